@@ -30,6 +30,7 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/RaceCheck.cpp
   Inspection/SyncCheck.cpp
   Inspection/ThreadOrder.cpp
+  JobBoard.cpp
   Kernel.cpp
   KernelLimits.cpp
   Library.cpp
@@ -43,7 +44,6 @@ ptxjit_add_component(ptxjit-runtime
   Program.cpp
   Specialization.cpp
   Stream.cpp
-  Team.cpp
   Texture.cpp
   Watchdog.cpp
   WorkerPool.cpp)

@@ -17,9 +17,9 @@ namespace ptxjit::runtime {
 /// What the kernels of one context share; `BlockContext::host` points to it.
 struct HostServices {
   /// Stops every kernel. It has a cache line to itself, as they all poll it.
-  alignas(64) std::atomic<uint32_t> cancelled = 0;
+  alignas(abi::kCacheLine) std::atomic<uint32_t> cancelled = 0;
   /// Whether standard output needs to be flushed.
-  alignas(64) std::atomic<bool> printed = false;
+  alignas(abi::kCacheLine) std::atomic<bool> printed = false;
   DeviceHeap heap;
 };
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Specialization.h"
+#include "ptxjit/Dialect/PTX/KernelABI.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
@@ -34,14 +35,13 @@ static bool hasValues(const Specialization &code,
 /// aligned pointer.
 static unsigned findMultiple(const ParamInfo &param,
                              std::span<const char> params) {
-  constexpr uint32_t kMinSize = 64, kMinMultiple = 4, kMaxMultiple = 128,
-                     kCacheLine = 64;
+  constexpr uint32_t kMinSize = 64, kMinMultiple = 4, kMaxMultiple = 128;
   if (param.offset % 4 || (param.size != 4 && param.size != 8) ||
       param.type.starts_with(".f"))
     return 1;
   uint32_t size = getWord(params, param.offset / 4);
   if (param.size == 8 && getWord(params, param.offset / 4 + 1))
-    return size % kCacheLine ? 1 : kCacheLine;
+    return size % abi::kCacheLine ? 1 : abi::kCacheLine;
   if (size < kMinSize || size % kMinMultiple)
     return 1;
   return std::min(size & -size, kMaxMultiple);

@@ -12,21 +12,22 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <functional>
 #include <optional>
 
 namespace ptxjit::runtime {
 
 #if LLVM_THREAD_SANITIZER_BUILD
 /// TSan cannot see how TBB synchronises, and would report correct code.
-struct WorkerPool::Impl : llvm::StdThreadPool {
-  explicit Impl(int size)
+struct WorkerPool::Threads : llvm::StdThreadPool {
+  explicit Threads(int size)
       : StdThreadPool(llvm::hardware_concurrency(size - 1)) {}
 
   void enqueue(std::function<void()> task) { async(std::move(task)); }
 };
 #else
-struct WorkerPool::Impl {
-  explicit Impl(int size) : arena(size - 1, /*reserved_for_masters=*/0) {
+struct WorkerPool::Threads {
+  explicit Threads(int size) : arena(size - 1, /*reserved_for_masters=*/0) {
     // The limit is the whole process's, so it is only ever raised.
     if (size > tbb::info::default_concurrency())
       limit.emplace(tbb::global_control::max_allowed_parallelism, size);
@@ -40,15 +41,29 @@ struct WorkerPool::Impl {
 #endif
 
 WorkerPool::WorkerPool(unsigned size)
-    : size(size ? size : tbb::info::default_concurrency()) {
+    : size(size ? size : tbb::info::default_concurrency()),
+      board(std::make_shared<JobBoard>(this->size - 1)) {
   if (this->size > 1)
-    impl = std::make_unique<Impl>(this->size);
+    threads = std::make_unique<Threads>(this->size);
 }
 
 WorkerPool::~WorkerPool() = default;
 
-void WorkerPool::enqueue(std::function<void()> task) {
-  impl->enqueue(std::move(task));
+void WorkerPool::wake(unsigned count) {
+  while (count--)
+    threads->enqueue([board = board] { board->help(); });
+}
+
+void Team::recruit(uint64_t helpers) {
+  job.wanted = std::min<uint64_t>(helpers, pool.getSize() - 1);
+  if (job.wanted)
+    pool.wake(pool.board->post(job));
+}
+
+void Team::run() {
+  job.work(0);
+  if (job.wanted)
+    pool.board->finish(job);
 }
 
 } // namespace ptxjit::runtime

@@ -7,15 +7,14 @@
 #ifndef PTXJIT_LIB_RUNTIME_WORKERPOOL_H
 #define PTXJIT_LIB_RUNTIME_WORKERPOOL_H
 
-#include "llvm/ADT/STLFunctionalExtras.h"
+#include "JobBoard.h"
 
-#include <functional>
 #include <memory>
 
 namespace ptxjit::runtime {
 
 /// The thread that starts a job is its first worker, so a pool of size n has
-/// n - 1 threads. This is all that the runtime needs of TBB.
+/// n - 1 threads, its *helpers*.
 class WorkerPool {
 public:
   /// With a `size` of 0, one worker for each CPU that the process may use.
@@ -23,13 +22,18 @@ public:
   ~WorkerPool();
 
   unsigned getSize() const { return size; }
-  /// Runs `task` once one of the pool's threads is free.
-  void enqueue(std::function<void()> task);
 
 private:
-  struct Impl;
+  friend class Team;
+  struct Threads;
+
+  /// Sets `count` more helpers to look at the board.
+  void wake(unsigned count);
+
   unsigned size;
-  std::unique_ptr<Impl> impl;
+  /// Shared with the helpers, which may outlive the pool.
+  std::shared_ptr<JobBoard> board;
+  std::unique_ptr<Threads> threads;
 };
 
 /// The workers of one job. Helpers come when they can, or never, so `work` must
@@ -38,7 +42,7 @@ class Team {
 public:
   /// `work` is given the worker's index; 0 is the caller of `run`.
   Team(WorkerPool &pool, llvm::function_ref<void(unsigned)> work)
-      : pool(pool), work(work) {}
+      : pool(pool), job{work} {}
 
   /// Asks for up to `helpers` more workers. Only worker 0 may, and only once.
   void recruit(uint64_t helpers);
@@ -46,11 +50,8 @@ public:
   void run();
 
 private:
-  struct Roster;
-
   WorkerPool &pool;
-  llvm::function_ref<void(unsigned)> work;
-  std::shared_ptr<Roster> roster;
+  Job job;
 };
 
 } // namespace ptxjit::runtime

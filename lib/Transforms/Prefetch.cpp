@@ -9,6 +9,7 @@
 #include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/ShapeAnalysis.h"
 #include "ptxjit/Dialect/PTX/IntBuilder.h"
+#include "ptxjit/Dialect/PTX/KernelABI.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -54,8 +55,6 @@ public:
   void run();
 
 private:
-  static constexpr int64_t kCacheLine = 64;
-
   bool isNewLine(Value address);
   bool isDense(Value address) const;
   bool walksRow(BlockOrder::Loop *loop) const;
@@ -128,7 +127,7 @@ bool Prefetcher::isNewLine(Value address) {
       address = sum.getLhs();
     }
   }
-  return covered.insert({address, offset / kCacheLine}).second;
+  return covered.insert({address, offset / abi::kCacheLine}).second;
 }
 
 bool Prefetcher::isDense(Value address) const {
@@ -206,7 +205,7 @@ Value Prefetcher::aheadOfGang(Operation *access, BlockOrder::Loop *loop) {
 Value Prefetcher::aheadOfThread(Operation *access, BlockOrder::Loop *loop) {
   constexpr int64_t kBytesAhead = 2048;
   int64_t stride = loop ? findStride(access, loop).value_or(0) : 0;
-  if (stride <= 0 || stride > kCacheLine)
+  if (stride <= 0 || stride > abi::kCacheLine)
     return {};
   return ptx::IntBuilder(access->getLoc(), access).i64(kBytesAhead);
 }

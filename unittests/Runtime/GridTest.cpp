@@ -49,6 +49,27 @@ TEST(GridTest, UsesAllWorkersAtOnce) {
   EXPECT_EQ(seen, 0b111U);
 }
 
+TEST(GridTest, TeamsGetTheirHelpersWhetherThoseWatchOrSleep) {
+  WorkerPool pool(3);
+  auto runPairs = [&] {
+    for (int pause = 0; pause < 400; ++pause) {
+      std::atomic<unsigned> seen = 0;
+      auto meet = [&](unsigned worker) {
+        seen |= 1U << worker;
+        while (std::popcount(seen.load()) < 2)
+          std::this_thread::yield();
+      };
+      Team team(pool, meet);
+      team.recruit(1);
+      team.run();
+      EXPECT_EQ(seen, 0b11U);
+      std::this_thread::sleep_for(std::chrono::microseconds(pause));
+    }
+  };
+  std::jthread other(runPairs);
+  runPairs();
+}
+
 TEST(GridTest, KernelsRoundToNearestWhateverTheCallerDoes) {
   volatile float one = 1;
   volatile float sum = 0;

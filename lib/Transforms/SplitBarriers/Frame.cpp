@@ -6,6 +6,7 @@
 
 #include "Frame.h"
 #include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Dialect/PTX/KernelABI.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -87,12 +88,12 @@ void Frame::updateInPlace(Block *header, DominanceInfo &dominance) {
 }
 
 int64_t Frame::allocate(uint64_t bytes) {
-  constexpr uint64_t kCacheLine = 64;
-  size = llvm::alignTo(size, std::min(llvm::PowerOf2Ceil(bytes), kCacheLine));
+  size = llvm::alignTo(
+      size, std::min<uint64_t>(llvm::PowerOf2Ceil(bytes), abi::kCacheLine));
   uint64_t offset = std::exchange(size, size + bytes);
   // A gang's values would otherwise all fall into the same few cache sets.
-  if (bytes % (8 * kCacheLine) == 0)
-    size += kCacheLine;
+  if (bytes % (8 * abi::kCacheLine) == 0)
+    size += abi::kCacheLine;
   return int64_t(offset);
 }
 

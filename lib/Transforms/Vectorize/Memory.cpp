@@ -18,6 +18,7 @@
 #include "Lowering.h"
 #include "Tiles.h"
 #include "ptxjit/Analysis/Explain.h"
+#include "ptxjit/Dialect/PTX/KernelABI.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -25,8 +26,6 @@
 using namespace mlir;
 using namespace ptxjit;
 using Values = GangBuilder::Values;
-
-constexpr int64_t kCacheLine = 64;
 
 namespace {
 
@@ -242,10 +241,11 @@ Values Load::readScalars(Value pointer) {
 /// stores. Whole lines can, and neighbouring taps of a stencil share them.
 Value Load::read(unsigned chunk, const Tile &tile) {
   TileAccess access = getTileAccess(chunk, tile);
-  std::optional<int64_t> phase = address.getPhase(kCacheLine);
-  int64_t skip = (phase.value_or(0) + tile.start * size) & (kCacheLine - 1);
+  std::optional<int64_t> phase = address.getPhase(abi::kCacheLine);
+  int64_t skip =
+      (phase.value_or(0) + tile.start * size) & (abi::kCacheLine - 1);
   if (!phase || !skip || skip % size || size < 4 || !hasMasks ||
-      b.gang.chunk * size != kCacheLine ||
+      b.gang.chunk * size != abi::kCacheLine ||
       (masked && !values.shapeOf(op.getGuard()).isConstant()))
     return readTile(b, access, type);
   return readTileByLines(b, access, type, skip / size);
@@ -438,11 +438,11 @@ void ptxjit::lowerPrefetch(Lowering &lowering, ptx::PrefetchOp op) {
   unsigned sharing = shape.level == Level::Chunk ? b.gang.chunk : b.gang.width;
   unsigned row = ptx::Kernel(op->getParentOfType<func::FuncOp>()).getBlock()[0];
   for (unsigned first = 0; first < b.gang.width; first += sharing) {
-    if (row && first % row * shape.offset(1) % kCacheLine)
+    if (row && first % row * shape.offset(1) % abi::kCacheLine)
       continue;
     llvm::SmallSetVector<int64_t, 4> lines;
     for (unsigned lane : llvm::seq(first, first + sharing))
-      lines.insert(shape.offset(lane) & -kCacheLine);
+      lines.insert(shape.offset(lane) & -abi::kCacheLine);
     Value pointer = address.getFirstPointer(first / b.gang.chunk);
     for (int64_t line : lines)
       LLVM::Prefetch::create(b, b.advance(pointer, line), /*rw=*/0, /*hint=*/3,

@@ -31,6 +31,9 @@ inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kMaxThreadsPerBlock = 1024;
 inline constexpr unsigned kBarrierCount = 16;
 
+/// The bytes in a line of the host's caches. Only speed depends on it.
+inline constexpr int64_t kCacheLine = 64;
+
 /// The alignment of every window in `BlockContext`.
 inline constexpr unsigned kWindowAlignment = 1024;
 
