@@ -23,6 +23,7 @@ ptxjit_add_component(ptxjit-runtime
   Image.cpp
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp
+  Inspection/GlobalHistory.cpp
   Inspection/InitCheck.cpp
   Inspection/Inspection.cpp
   Inspection/MemoryCheck.cpp

@@ -95,7 +95,7 @@ private:
   HostServices &services;
   const uint64_t blocks;
   Team team;
-  /// Whether the order of the blocks matters to a check or a user.
+  /// Whether the order of the blocks matters to the user.
   bool serial = false;
 
   Error firstError;
@@ -111,8 +111,9 @@ private:
   Clock::time_point startTime;
   uint64_t blocksTaken = 0;
 
-  alignas(64) std::atomic<uint64_t> nextBlock = 0;
-  alignas(64) uint32_t workspace[kWorkspaceBytes / 4] = {kWorkspaceBytes};
+  alignas(abi::kCacheLine) std::atomic<uint64_t> nextBlock = 0;
+  alignas(abi::kCacheLine) uint32_t workspace[kWorkspaceBytes / 4] = {
+      kWorkspaceBytes};
 };
 
 /// One thread's part in a launch.
@@ -172,7 +173,7 @@ Grid::Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services)
     inspection.emplace(launch, services);
   if (launch.kernel)
     seed = launch.kernel->getModule().getDevice().getOptions().scheduleSeed;
-  serial = seed || options.checks.race || options.debug;
+  serial = seed || options.debug;
 }
 
 Error Grid::run() {

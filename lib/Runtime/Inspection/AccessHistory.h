@@ -7,12 +7,17 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_ACCESSHISTORY_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_ACCESSHISTORY_H
 
+#include <oneapi/tbb/concurrent_vector.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <deque>
 
 namespace ptxjit::runtime {
+
+/// TBB's own allocator would load another library.
+template <typename T>
+using ConcurrentVector = tbb::concurrent_vector<T, std::allocator<T>>;
 
 /// Who made an access, and when. A time of 0 is none.
 struct Stamp {
@@ -31,6 +36,7 @@ struct Stamp {
 
 /// Keeps the last write and two reads, which is enough for any writer to find a
 /// reader other than itself. Words are kept whole until part of one is used.
+/// Different words may be used at the same time.
 ///
 /// An `Order` has `isOrdered(stamp, thread)`, which says whether an earlier
 /// access is sure to have come before what `thread` does now, and
@@ -200,13 +206,13 @@ private:
 
   std::array<Cell, kWordBytes> &getBytes(Cell &word) {
     if (!word.isSplit()) {
-      auto &added = bytes.emplace_back();
+      auto added = bytes.emplace_back();
       for (unsigned index = 0; index < kWordBytes; ++index) {
-        added[index] = word;
-        added[index].value = getByte(word.value, index);
+        (*added)[index] = word;
+        (*added)[index].value = getByte(word.value, index);
       }
       word.write = {0, kSpecial};
-      word.value = bytes.size() - 1;
+      word.value = added - bytes.begin();
     }
     return bytes[word.value];
   }
@@ -242,7 +248,7 @@ private:
 
   uint32_t *storage;
   size_t stride;
-  std::deque<std::array<Cell, kWordBytes>> bytes;
+  ConcurrentVector<std::array<Cell, kWordBytes>> bytes;
 };
 
 } // namespace ptxjit::runtime

@@ -9,6 +9,7 @@
 #include "../Faults.h"
 #include "../HostFunctions.h"
 #include "Findings.h"
+#include "GlobalHistory.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -34,6 +35,8 @@ Inspection::Inspection(const GridLaunch &launch, HostServices &services)
       threads(getVolume(launch.config.block)),
       sharedBytes(getSharedBytes(launch)),
       params(launch.params.begin(), launch.params.end()) {
+  if (launch.variant.options.checks.race)
+    globalHistory = std::make_unique<GlobalHistory>();
   size_t paramBytes = params.size(), words = paramBytes / sizeof(void *);
   params.resize(
       KnownRange::getOffset(paramBytes, KnownRange::FirstParameter + words));
@@ -54,6 +57,8 @@ Inspection::Inspection(const GridLaunch &launch, HostServices &services)
               reinterpret_cast<void *>(address));
   }
 }
+
+Inspection::~Inspection() = default;
 
 void Inspection::attach(ObservedBlock &block) {
   const CompileOptions &options = launch.variant.options;

@@ -104,6 +104,7 @@ class GlobalHistory;
 class Inspection {
 public:
   Inspection(const GridLaunch &launch, HostServices &services);
+  ~Inspection();
 
   /// The launch's parameters, and their `abi::KnownRange`s.
   std::span<const char> getParams() const { return params; }
@@ -124,7 +125,7 @@ public:
   /// Guards `launch.config.profile`.
   std::mutex profileMutex;
   /// The race check's.
-  std::shared_ptr<GlobalHistory> globalHistory;
+  std::unique_ptr<GlobalHistory> globalHistory;
 
 private:
   std::vector<char> params;

@@ -5,19 +5,18 @@
 //===----------------------------------------------------------------------===//
 //
 // Two accesses race if one writes, neither is volatile or atomic, and nothing
-// orders them. In global memory only blocks count: an access is ordered if its
-// block has had a fence since, and after that the other block has read
-// something volatile or atomic. All blocks run on one worker.
+// orders them. In global memory only blocks count.
 //
 //===----------------------------------------------------------------------===//
 
+#include "GlobalHistory.h"
 #include "ThreadOrder.h"
 
 #include "../Faults.h"
 #include "../HostFunctions.h"
 #include "../MakeError.h"
-#include "../Mapping.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace ptxjit::runtime {
@@ -27,45 +26,9 @@ using abi::ProbeSite;
 using llvm::formatv;
 using Space = Observation::Target::Space;
 
-/// A stamp's time is the index of an *epoch*: a block's run up to a fence.
-class GlobalHistory {
-public:
-  struct Epoch {
-    Dim3 block;
-    /// The block's first epoch, and the one that follows this, if any.
-    uint32_t first, next = UINT32_MAX;
-  };
-
-  Result<AccessHistory *> get(const Allocation &allocation) {
-    auto found = shadows.find(allocation.base);
-    if (found != shadows.end())
-      return &found->second.history;
-    Result<Mapping> storage = Mapping::create(
-        AccessHistory::getStorageWords(allocation.bytes) * sizeof(uint32_t));
-    if (!storage)
-      return storage.takeError();
-    AccessHistory history(reinterpret_cast<uint32_t *>(storage->data()),
-                          allocation.bytes);
-    return &shadows
-                .emplace(allocation.base,
-                         Shadow{std::move(*storage), std::move(history)})
-                .first->second.history;
-  }
-
-  std::vector<Epoch> epochs{1};
-
-private:
-  struct Shadow {
-    Mapping storage;
-    AccessHistory history;
-  };
-
-  std::map<char *, Shadow> shadows;
-};
-
 namespace {
 
-/// The orders that `AccessHistory` needs.
+/// An order for `AccessHistory`.
 struct SharedOrder {
   uint32_t isPlainlyOrdered(Stamp stamp, uint32_t thread) const {
     return uint32_t{stamp.time < blockTime} | (stamp.getThread() == thread);
@@ -78,66 +41,45 @@ struct SharedOrder {
   uint32_t now = threads.getTime(), blockTime = threads.getBlockTime();
 };
 
-struct GlobalOrder {
-  uint32_t isPlainlyOrdered(Stamp stamp, uint32_t) const {
-    return uint32_t{stamp.time == 0} | (stamp.time == now);
-  }
-  bool isOrdered(Stamp stamp, uint32_t thread) const {
-    return isPlainlyOrdered(stamp, thread) ||
-           epochs[stamp.time].first == first ||
-           epochs[stamp.time].next < acquired;
-  }
-
-  std::vector<GlobalHistory::Epoch> &epochs;
-  /// The block's epochs.
-  uint32_t first = 0, now = 0;
-  /// How many epochs there were when the block last heard from others.
-  uint32_t acquired = 0;
-};
-
 class RaceCheck final : public Observer {
 public:
   explicit RaceCheck(Inspection &inspection)
       : inspection(inspection), threadOrder(inspection.threads),
         sharedStorage(AccessHistory::getStorageWords(inspection.sharedBytes)),
         shared(sharedStorage.data(), inspection.sharedBytes),
-        blockOrder{inspection.globalHistory->epochs},
+        epochs(*inspection.globalHistory),
         allocations(inspection.device.getMemory()),
         hasOtherBlocks(getVolume(inspection.launch.config.grid) > 1) {}
 
   void startBlock(const abi::BlockContext &block) override {
     threadOrder.startBlock();
-    blockOrder.now = blockOrder.first = blockOrder.epochs.size();
-    blockOrder.acquired = 0;
-    blockOrder.epochs.push_back({std::to_array(block.ctaid), blockOrder.first});
+    epochs.startBlock(std::to_array(block.ctaid));
   }
   Error observe(const Observation &probe) override;
 
 private:
   Error access(const Observation &probe);
   void accessRun(const Observation &probe, unsigned first, unsigned count);
-  bool selectAllocation(const char *address, size_t bytes);
+  bool selectShadow(const char *address, size_t bytes);
   template <typename Order>
   void note(const Observation &probe, unsigned first, unsigned count,
             AccessHistory &history, uint64_t offset, const Order &order);
   void report(const Observation &probe, unsigned lane, uint64_t offset,
               AccessHistory::Conflict conflict, const SharedOrder &);
   void report(const Observation &probe, unsigned lane, uint64_t offset,
-              AccessHistory::Conflict conflict, const GlobalOrder &);
-  void release();
+              AccessHistory::Conflict conflict, const BlockEpochs &);
 
   Inspection &inspection;
   ThreadOrder threadOrder;
   std::vector<uint32_t> sharedStorage;
   AccessHistory shared;
 
-  GlobalOrder blockOrder;
+  BlockEpochs epochs;
   AllocationCache allocations;
   const bool hasOtherBlocks;
-  /// The last one that was accessed, and its history.
-  Allocation allocation;
-  AccessHistory *global = nullptr;
-  bool epochIsUsed = false;
+  llvm::SmallDenseMap<const char *, Shadow *, 8> shadows;
+  /// The last one that was used.
+  Shadow *global = nullptr;
 
   /// What the lanes of the current probe write, one after another.
   uint32_t written[abi::kWarpSize * 2 * (abi::ProbeRecord::kMaxRows - 1)];
@@ -169,14 +111,14 @@ void RaceCheck::report(const Observation &probe, unsigned lane, uint64_t offset,
 }
 
 void RaceCheck::report(const Observation &probe, unsigned lane, uint64_t offset,
-                       AccessHistory::Conflict conflict, const GlobalOrder &) {
+                       AccessHistory::Conflict conflict, const BlockEpochs &) {
   uint32_t line = conflict.stamp.getLine(), other = conflict.stamp.getThread();
   inspection.report(probe, lane, "race on global memory", line, [&] {
     return formatv("it {0} offset {1} of {2}, which block {3}, thread {4} {5} "
                    "at {6}",
                    getVerb(probe.site.has(ProbeSite::Writes)), offset,
-                   describeAllocation(allocation),
-                   toString(blockOrder.epochs[conflict.stamp.time].block),
+                   describeAllocation(global->allocation),
+                   toString(epochs.getBlock(conflict.stamp)),
                    toString(getThreadIndex(probe.block, other)),
                    getVerb(conflict.wrote),
                    describeLine(inspection.launch, line))
@@ -209,19 +151,22 @@ void RaceCheck::note(const Observation &probe, unsigned first, unsigned count,
       report(probe, lane, offset, conflict, order);
 }
 
-bool RaceCheck::selectAllocation(const char *address, size_t bytes) {
-  if (allocation.contains(address, bytes))
+bool RaceCheck::selectShadow(const char *address, size_t bytes) {
+  if (global && global->allocation.contains(address, bytes))
     return true;
   const Allocation *found = allocations.find(address, bytes);
   if (!found)
     return false;
-  Result<AccessHistory *> history = inspection.globalHistory->get(*found);
-  if (!history) {
-    failure = history.takeError();
-    return false;
+  Shadow *&known = shadows[found->base];
+  if (!known) {
+    Result<Shadow *> shadow = inspection.globalHistory->getShadow(*found);
+    if (!shadow) {
+      failure = shadow.takeError();
+      return false;
+    }
+    known = *shadow;
   }
-  allocation = *found;
-  global = *history;
+  global = known;
   return true;
 }
 
@@ -237,10 +182,13 @@ void RaceCheck::accessRun(const Observation &probe, unsigned first,
     return note(probe, first, count, shared, target.address,
                 SharedOrder{threadOrder});
   if (target.space == Space::Global &&
-      selectAllocation(target.getPointer(), bytes)) {
-    epochIsUsed = true;
-    return note(probe, first, count, *global,
-                target.getPointer() - allocation.base, blockOrder);
+      selectShadow(target.getPointer(), bytes)) {
+    static_assert(sizeof(written) <= Shadow::kStripeBytes);
+    epochs.prepare();
+    uint64_t offset = target.getPointer() - global->allocation.base;
+    return global->use(offset, bytes, [&](AccessHistory &history) {
+      note(probe, first, count, history, offset, epochs);
+    });
   }
   // Some of the lanes may still be in bounds.
   for (unsigned lane = first; count > 1 && lane < first + count; ++lane)
@@ -260,15 +208,6 @@ Error RaceCheck::access(const Observation &probe) {
   return failure ? std::move(failure) : Error::success();
 }
 
-void RaceCheck::release() {
-  if (!std::exchange(epochIsUsed, false))
-    return;
-  auto &epochs = blockOrder.epochs;
-  uint32_t ended = std::exchange(blockOrder.now, epochs.size());
-  epochs[ended].next = blockOrder.now;
-  epochs.push_back({epochs[ended].block, blockOrder.first});
-}
-
 Error RaceCheck::observe(const Observation &probe) {
   const ProbeSite &site = probe.site;
   if (site.kind == Probe::Bounds)
@@ -276,16 +215,14 @@ Error RaceCheck::observe(const Observation &probe) {
   if (site.kind == Probe::Access && !site.has(ProbeSite::Strong))
     return access(probe);
   if (site.kind == Probe::Fence || site.has(ProbeSite::Releases))
-    release();
+    epochs.release();
   if (site.has(ProbeSite::Observes) && site.space == abi::ProbeSpace::Generic)
-    blockOrder.acquired = blockOrder.epochs.size();
+    epochs.acquire();
   threadOrder.observe(probe);
   return Error::success();
 }
 
 std::unique_ptr<Observer> createRaceCheck(Inspection &inspection) {
-  if (!inspection.globalHistory)
-    inspection.globalHistory = std::make_shared<GlobalHistory>();
   return std::make_unique<RaceCheck>(inspection);
 }
 

@@ -1,0 +1,125 @@
+//===- GlobalHistory.h - What the blocks of a launch have accessed --------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// An access is ordered before another block's if its own block has had a fence
+// since, and after that the other has read something volatile or atomic. A
+// stamp's time is the index of an *epoch*: a block's run up to a fence.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_LIB_RUNTIME_INSPECTION_GLOBALHISTORY_H
+#define PTXJIT_LIB_RUNTIME_INSPECTION_GLOBALHISTORY_H
+
+#include "../Mapping.h"
+#include "AccessHistory.h"
+#include "Inspection.h"
+
+#include <oneapi/tbb/spin_mutex.h>
+
+namespace ptxjit::runtime {
+
+/// The history of one allocation, which all workers use at once.
+class Shadow {
+public:
+  /// The most bytes that `use` can lock.
+  static constexpr size_t kStripeBytes = 4096;
+
+  Shadow(const Allocation &allocation, Mapping storage)
+      : allocation(allocation), storage(std::move(storage)),
+        history(reinterpret_cast<uint32_t *>(this->storage.data()),
+                allocation.bytes),
+        locks(allocation.bytes / kStripeBytes + 1) {}
+
+  /// Calls `visit(history)` with `bytes` at `offset` locked.
+  template <typename Visit>
+  void use(uint64_t offset, size_t bytes, Visit visit) {
+    size_t first = offset / kStripeBytes,
+           last = (offset + bytes - 1) / kStripeBytes;
+    tbb::spin_mutex::scoped_lock lock(locks[first]), second;
+    if (last != first)
+      second.acquire(locks[last]);
+    visit(history);
+  }
+
+  const Allocation allocation;
+
+private:
+  Mapping storage;
+  AccessHistory history;
+  std::vector<tbb::spin_mutex> locks;
+};
+
+class GlobalHistory {
+public:
+  Result<Shadow *> getShadow(const Allocation &allocation);
+
+private:
+  friend class BlockEpochs;
+
+  struct Epoch {
+    Dim3 block = {};
+    /// The block's first epoch.
+    uint32_t first = 0;
+    /// The number of the fence that ended it.
+    std::atomic<uint32_t> fence = UINT32_MAX;
+  };
+
+  std::mutex mutex;
+  std::map<char *, Shadow> shadows;
+  /// Epoch 1 comes first.
+  ConcurrentVector<Epoch> epochs;
+  std::atomic<uint32_t> fences = 0;
+};
+
+/// One block's place in a `GlobalHistory`, and an order for `AccessHistory`.
+class BlockEpochs {
+public:
+  explicit BlockEpochs(GlobalHistory &history) : history(&history) {}
+
+  void startBlock(Dim3 index);
+  void release() {
+    if (now)
+      getEpoch(std::exchange(now, 0)).fence = ++history->fences;
+  }
+  /// A probe comes before its read, which may see later fences than it does. So
+  /// they are counted only at the next access.
+  void acquire() { hasAcquired = true; }
+  /// Comes before each access.
+  void prepare() {
+    if (!now)
+      startEpoch();
+    if (std::exchange(hasAcquired, false))
+      knownFences = history->fences;
+  }
+
+  uint32_t isPlainlyOrdered(Stamp stamp, uint32_t) const {
+    return uint32_t{stamp.time == 0} | (stamp.time == now);
+  }
+  bool isOrdered(Stamp stamp, uint32_t thread) const {
+    return isPlainlyOrdered(stamp, thread) ||
+           getEpoch(stamp.time).first == first ||
+           getEpoch(stamp.time).fence <= knownFences;
+  }
+  Dim3 getBlock(Stamp stamp) const { return getEpoch(stamp.time).block; }
+
+  /// The current epoch, or 0 if that has had no access yet.
+  uint32_t now = 0;
+
+private:
+  GlobalHistory::Epoch &getEpoch(uint32_t time) const {
+    return history->epochs[time - 1];
+  }
+  void startEpoch();
+
+  GlobalHistory *history;
+  Dim3 block = {};
+  uint32_t first = 0, knownFences = 0;
+  bool hasAcquired = false;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_LIB_RUNTIME_INSPECTION_GLOBALHISTORY_H
