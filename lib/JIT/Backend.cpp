@@ -12,6 +12,7 @@
 
 #include "Backend.h"
 #include "PinMaskedLoads.h"
+#include "SplitLongBlocks.h"
 #include "WidenMasks.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -30,8 +31,10 @@
 #include "llvm/CodeGen/CodeGenTargetMachineImpl.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/StackProtector.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -78,14 +81,23 @@ struct Analyses {
   FunctionAnalysisManager functions;
   ModuleAnalysisManager modules;
 };
+
+/// The code generator adds this pass in a way that `disablePass` cannot see.
+struct SkipStrengthReduction final : OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef name, StringRef) const override {
+    return name != "Loop Strength Reduction";
+  }
+};
 } // namespace
 
-/// What is hoisted out of a huge loop is only spilled, and its live ranges take
-/// time that grows with their number times that of the blocks.
-static bool isWorthHoisting(const Module &module) {
-  constexpr size_t kMaxBlocks = 1000;
-  return all_of(module, [](const Function &function) {
-    return function.size() <= kMaxBlocks;
+/// Some passes take time that grows with the square of a function's size, and
+/// gain little on a huge one: what is hoisted out of its loops is only spilled.
+static bool isHuge(const Module &module) {
+  constexpr size_t kMaxBlocks = 1000, kMaxInstructions = 40'000;
+  return any_of(module, [](const Function &function) {
+    return function.size() > kMaxBlocks ||
+           function.getInstructionCount() > kMaxInstructions;
   });
 }
 
@@ -97,7 +109,7 @@ void ptxjit::optimize(Module &module, const Target &target, unsigned level) {
   passes.addPass(EarlyCSEPass());
   if (level >= 2) {
     passes.addPass(InstCombinePass());
-    if (isWorthHoisting(module))
+    if (!isHuge(module))
       passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                                      /*UseMemorySSA=*/true));
     passes.addPass(SimplifyCFGPass());
@@ -121,8 +133,14 @@ std::string ptxjit::generateCode(Module &module, const Target &target,
   config->setDisableVerify(true);
   // The scheduler would undo the interleaving of chunks, to save registers.
   config->disablePass(&MachineSchedulerID);
-  if (!isWorthHoisting(module))
+  SkipStrengthReduction gate;
+  OptPassGate &usualGate = module.getContext().getOptPassGate();
+  if (isHuge(module)) {
     config->disablePass(&EarlyMachineLICMID);
+    config->disablePass(&MachineCombinerID);
+    module.getContext().setOptPassGate(gate);
+  }
+  config->insertPass(&StackProtector::ID, createSplitLongBlocksPass());
   passes.add(config);
   passes.add(info);
   config->addISelPasses();
@@ -132,5 +150,6 @@ std::string ptxjit::generateCode(Module &module, const Target &target,
   machine.addAsmPrinter(passes, stream, nullptr, type,
                         info->getMMI().getContext());
   passes.run(module);
+  module.getContext().setOptPassGate(usualGate);
   return std::string(bytes);
 }

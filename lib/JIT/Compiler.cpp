@@ -27,6 +27,21 @@ using namespace ptxjit;
 using llvm::Error;
 using llvm::Expected;
 
+bool ptxjit::isTooLargeToOptimize(const KernelInfo &kernel) {
+  constexpr uint32_t kMaxInstructions = 100'000;
+  return kernel.instructionCount > kMaxInstructions;
+}
+
+static unsigned getOptLevel(const CompileRequest &request) {
+  return isTooLargeToOptimize(request.kernel) ? 0 : request.options.optLevel;
+}
+
+static Expected<Target> createTarget(const CompileRequest &request) {
+  CompileOptions options = request.options;
+  options.optLevel = getOptLevel(request);
+  return Target::create(options);
+}
+
 /// The width of a gang, or 0 to have it chosen.
 static unsigned getWidth(const CompileOptions &options) {
   if (options.profile)
@@ -41,6 +56,7 @@ static unsigned getWidth(const CompileOptions &options) {
 static void buildPipeline(PassManager &pm, const CompileRequest &request,
                           const Target &target, Stage stage) {
   const CompileOptions &options = request.options;
+  unsigned level = getOptLevel(request);
   auto onFunctions = [&](std::unique_ptr<Pass> pass) {
     pm.addNestedPass<func::FuncOp>(std::move(pass));
   };
@@ -63,7 +79,7 @@ static void buildPipeline(PassManager &pm, const CompileRequest &request,
   pm.addPass(createLowerCalls({options.stackBytes}));
   onFunctions(createSpecialize(
       {llvm::to_vector(request.block), getWidth(options), target.vectorLanes,
-       target.gatherCost, /*jam=*/options.optLevel >= 2,
+       target.gatherCost, /*jam=*/level >= 2,
        llvm::to_vector(request.multiples), llvm::to_vector(request.values)}));
   onFunctions(
       createUnroll({options.unroll, options.unrollThreshold,
@@ -71,17 +87,17 @@ static void buildPipeline(PassManager &pm, const CompileRequest &request,
   if (stage == Stage::Unrolled)
     return;
 
-  if (options.optLevel >= 2) {
+  if (level >= 2) {
     onFunctions(createScalarizeLanes());
     onFunctions(createVersionBlocks());
     onFunctions(createInterleaveLoops());
   }
-  if (options.optLevel >= 1)
+  if (level >= 1)
     onFunctions(createGroupRemainders());
-  if (options.optLevel >= 2)
+  if (level >= 2)
     onFunctions(createPrefetch());
   onFunctions(createSplitBarriers({options.alwaysResumable}));
-  if (options.optLevel >= 2) {
+  if (level >= 2) {
     onFunctions(createSplitGangLoops());
     onFunctions(createVersionLoops());
   }
@@ -134,6 +150,12 @@ public:
 private:
   void report(Diagnostic &diagnostic);
   Error run(PassManager &pm);
+  /// Verifying after every pass more than doubles their time.
+  bool verifies() const {
+    constexpr unsigned kMaxInstructions = 10'000;
+    return request.options.optLevel == 0 &&
+           request.kernel.instructionCount <= kMaxInstructions;
+  }
   func::FuncOp getKernel() {
     return module->lookupSymbol<func::FuncOp>(request.kernel.name);
   }
@@ -162,8 +184,7 @@ void Compilation::report(Diagnostic &diagnostic) {
 
 Error Compilation::run(PassManager &pm) {
   pm.enableTiming(timer);
-  // Verifying after every pass doubles their time, so only -O0 does it.
-  pm.enableVerifier(request.options.optLevel == 0);
+  pm.enableVerifier(verifies());
   if (failed(pm.run(*module)))
     return llvm::createStringError(message);
   return Error::success();
@@ -227,9 +248,9 @@ Error Compilation::translate(bool withLines) {
   registerBuiltinDialectTranslation(context);
   registerLLVMDialectTranslation(context);
   llvmContext.setDiscardValueNames(true);
-  llvmModule = translateModuleToLLVMIR(
-      *module, llvmContext, request.module.info.name,
-      /*disableVerification=*/request.options.optLevel != 0);
+  llvmModule =
+      translateModuleToLLVMIR(*module, llvmContext, request.module.info.name,
+                              /*disableVerification=*/!verifies());
   if (!llvmModule)
     return llvm::createStringError(message);
   llvmModule->setTargetTriple(target.machine->getTargetTriple());
@@ -247,7 +268,7 @@ Error Compilation::translate(bool withLines) {
   if (request.options.debug)
     describeForDebugger(*llvmModule->getFunction(getSymbol()), request);
   else
-    optimize(*llvmModule, target, request.options.optLevel);
+    optimize(*llvmModule, target, getOptLevel(request));
   return Error::success();
 }
 
@@ -271,7 +292,7 @@ Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
 
 static Expected<KernelObject> compile(const CompileRequest &request,
                                       bool withLines) {
-  Expected<Target> target = Target::create(request.options);
+  Expected<Target> target = createTarget(request);
   if (!target)
     return target.takeError();
   Compilation compilation(request, *target);
@@ -303,7 +324,7 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
 
 Expected<std::string> ptxjit::emitKernel(const CompileRequest &request,
                                          Stage stage) {
-  Expected<Target> target = Target::create(request.options);
+  Expected<Target> target = createTarget(request);
   if (!target)
     return target.takeError();
   Compilation compilation(request, *target);

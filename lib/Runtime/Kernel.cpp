@@ -92,10 +92,12 @@ Result<KernelVariant *> Kernel::prepare(const LaunchConfig &config,
   std::scoped_lock lock(mutex);
   stackBytes = std::max(stackBytes * kStackFactor, compileOptions.stackBytes);
   // Code that was compiled ahead of time takes any parameters, and is ready.
-  bool isAhead = module.getProgram().getObjectFile();
+  // Code that is not optimised would gain too little to be compiled again.
+  bool isFinal =
+      module.getProgram().getObjectFile() || isTooLargeToOptimize(info);
   const Specialization &wanted = specializer->choose(
-      config, isAhead ? params.first(0) : params,
-      !isAhead && compileOptions.optLevel == 2 && compileOptions.isCacheable());
+      config, isFinal ? params.first(0) : params,
+      !isFinal && compileOptions.optLevel == 2 && compileOptions.isCacheable());
   for (const std::unique_ptr<KernelVariant> &variant : variants)
     if (variant->specialization == &wanted &&
         variant->options.stackBytes >= stackBytes)

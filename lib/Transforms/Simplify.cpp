@@ -160,6 +160,16 @@ static bool eraseDeadLoads(Region &body) {
   return changed;
 }
 
+/// Returns the blocks that are left, in reverse post-order.
+static SmallVector<Block *> keepReachable(Region &body,
+                                          RewriterBase &rewriter) {
+  SmallVector<Block *> blocks = getReversePostOrder(body);
+  // Erasing visits every op, even if there is nothing to erase.
+  if (blocks.size() != body.getBlocks().size())
+    (void)eraseUnreachableBlocks(rewriter, body);
+  return blocks;
+}
+
 void ptxjit::simplify(func::FuncOp function) {
   // Later rounds matter only where folding a branch or a loop's argument lets
   // something earlier fold.
@@ -169,9 +179,8 @@ void ptxjit::simplify(func::FuncOp function) {
   bool again = true;
   for (unsigned round = 0; again && round < kMaxRounds; ++round) {
     again = false;
-    (void)eraseUnreachableBlocks(rewriter, body);
     OperationFolder folder(function.getContext());
-    for (Block *block : getReversePostOrder(body)) {
+    for (Block *block : keepReachable(body, rewriter)) {
       again |= foldArguments(block);
       for (Operation &op : llvm::make_early_inc_range(*block)) {
         if (op.hasTrait<OpTrait::ConstantLike>())
@@ -182,7 +191,7 @@ void ptxjit::simplify(func::FuncOp function) {
       again |= foldBranch(block);
     }
   }
-  (void)eraseUnreachableBlocks(rewriter, body);
+  keepReachable(body, rewriter);
   mergeStraightLines(body, rewriter);
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, function);

@@ -32,6 +32,10 @@ struct CompileRequest {
   llvm::ArrayRef<int> values = {};
 };
 
+/// Whether `kernel` is compiled as at -O0, whatever the options say, since
+/// parts of LLVM would take time that grows with the square of its size.
+bool isTooLargeToOptimize(const KernelInfo &kernel);
+
 /// A relocatable object file that holds one kernel.
 struct KernelObject {
   std::string bytes;

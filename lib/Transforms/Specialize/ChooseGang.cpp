@@ -187,8 +187,11 @@ static unsigned chooseChunks(const Profile &profile) {
 static unsigned chooseWidth(const Profile &profile, unsigned chunk, bool jam) {
   if (profile.resumable)
     return abi::kWarpSize;
+  // LLVM's quick instruction selector knows few vector instructions.
+  constexpr size_t kMaxQuickVectorOps = 100'000;
   if (!profile.needsLockstep && !profile.hasBarrier &&
-      profile.scalarCost < profile.vectorCost)
+      (profile.scalarCost < profile.vectorCost ||
+       (!jam && profile.ops > kMaxQuickVectorOps)))
     return 1;
   return std::max(chunk * (jam ? chooseChunks(profile) : 1),
                   profile.needsLockstep ? abi::kWarpSize : 1);
