@@ -41,7 +41,8 @@ private:
   function_ref<bool(Block *)> matters;
   /// The blocks that threads wait at, by index.
   std::map<unsigned, Label> frontier;
-  Label nextLabel = 0;
+  /// For each label, how many of those blocks have it.
+  SmallVector<unsigned> counts;
   Divergence result;
 };
 
@@ -51,8 +52,11 @@ void Tracer::arrive(Block *to, Label label) {
   if (matters && !matters(to))
     return;
   auto [entry, isNew] = frontier.try_emplace(order.indexOf(to), label);
-  if (!isNew && entry->second != label) {
-    entry->second = nextLabel++;
+  if (isNew) {
+    ++counts[label];
+  } else if (entry->second != label) {
+    --counts[std::exchange(entry->second, counts.size())];
+    counts.push_back(1);
     result.joins.push_back(to);
   }
 }
@@ -94,12 +98,13 @@ void Tracer::advance(Block *block, Label label, Block *branch) {
 }
 
 bool Tracer::isApart() const {
-  return !llvm::all_equal(llvm::make_second_range(frontier));
+  return !frontier.empty() &&
+         counts[frontier.begin()->second] != frontier.size();
 }
 
 Divergence Tracer::run(Block *branch) {
   SuccessorRange successors = branch->getSuccessors();
-  nextLabel = successors.size();
+  counts.resize(successors.size());
   for (auto [label, successor] : llvm::enumerate(successors))
     arrive(successor, label);
   for (auto [label, successor] : llvm::enumerate(successors))
@@ -108,6 +113,7 @@ Divergence Tracer::run(Block *branch) {
   while (isApart()) {
     auto [index, label] = *frontier.begin();
     frontier.erase(frontier.begin());
+    --counts[label];
     Block *block = result.apart.emplace_back(order.getBlocks()[index]);
     advance(block, label, branch);
   }
