@@ -102,14 +102,14 @@ public:
   template <typename Order>
   bool readRun(Run run, Order order) {
     auto [writes, older, newer] = getStamps(run.index);
-    uint32_t plain = 1;
+    uint32_t plain = 0;
     for (uint32_t word = 0; word < run.words; ++word) {
       uint32_t thread = run.getStamp(word).getThread();
-      plain &= isPlain(writes[word], thread, order) &
+      plain += isPlain(writes[word], thread, order) &
                (order.isPlainlyOrdered(older[word], thread) |
                 order.isPlainlyOrdered(newer[word], thread));
     }
-    if (!plain)
+    if (plain != run.words)
       return false;
 #pragma clang loop vectorize(assume_safety)
     for (uint32_t word = 0; word < run.words; ++word) {
@@ -124,14 +124,14 @@ public:
   template <typename Order>
   bool writeRun(Run run, const uint32_t *data, Order order) {
     auto [writes, older, newer] = getStamps(run.index);
-    uint32_t plain = 1;
+    uint32_t plain = 0;
     for (uint32_t word = 0; word < run.words; ++word) {
       uint32_t thread = run.getStamp(word).getThread();
-      plain &= isPlain(writes[word], thread, order) &
+      plain += isPlain(writes[word], thread, order) &
                order.isPlainlyOrdered(older[word], thread) &
                order.isPlainlyOrdered(newer[word], thread);
     }
-    if (!plain)
+    if (plain != run.words)
       return false;
     uint32_t *values = getValues(run.index);
 #pragma clang loop vectorize(assume_safety)

@@ -96,12 +96,15 @@ static bool notifyObservers(ObservedBlock &block, const Observation &probe) {
 
 uint64_t handleProbe(abi::BlockContext *block, uint32_t thread,
                      const uint64_t *inputs) {
-  Observation probe = {*reinterpret_cast<const abi::ProbeRecord *>(inputs),
-                       *block, thread / abi::kWarpSize};
+  const auto &record = *reinterpret_cast<const abi::ProbeRecord *>(inputs);
   // A narrow gang may start inside its warp.
-  probe.lanes <<= thread % abi::kWarpSize;
-  for (const uint64_t *&row : probe.rows)
-    row -= thread % abi::kWarpSize;
+  unsigned first = thread % abi::kWarpSize;
+  Observation probe = {{record.site, record.lanes << first, {}},
+                       *block,
+                       thread / abi::kWarpSize};
+  // The kernel has just stored these one by one, so a wider load would stall.
+  for (auto [row, given] : llvm::zip(probe.rows, record.rows))
+    row = static_cast<const uint64_t *const volatile &>(given) - first;
   if (probe.lanes &&
       !notifyObservers(static_cast<ObservedBlock &>(*block), probe))
     FaultGuard::abandon();

@@ -57,6 +57,14 @@ struct Observation : abi::ProbeRecord {
     for (uint64_t left = lanes; left;) {
       unsigned first = std::countr_zero(left), end = first + 1;
       unsigned limit = first + std::countr_one(left >> first);
+      // Mostly the lanes are one run, which vector code can tell.
+      if (end < limit && rows[0][limit - 1] - rows[0][first] ==
+                             uint64_t{site.size} * (limit - end)) {
+        uint64_t gaps = 0;
+        for (size_t lane = end; lane < limit; ++lane)
+          gaps |= rows[0][lane] - rows[0][lane - 1] - site.size;
+        end = gaps ? end : limit;
+      }
       while (end < limit && rows[0][end] - rows[0][end - 1] == site.size)
         ++end;
       visit(first, end - first);
