@@ -39,8 +39,9 @@ struct Stamp {
 /// Different words may be used at the same time.
 ///
 /// An `Order` has `isOrdered(stamp, thread)`, which says whether an earlier
-/// access is sure to have come before what `thread` does now, and
-/// `isPlainlyOrdered`, which has no branches and may wrongly say no.
+/// write is sure to have come before what `thread` does now, `isReadOrdered`
+/// for a read, and `isPlainlyOrdered`, which has no branches and may wrongly
+/// say no.
 class AccessHistory {
 public:
   static constexpr unsigned kWordBytes = 4;
@@ -224,7 +225,8 @@ private:
 
   template <typename Order>
   static Conflict read(Cell &cell, Stamp now, const Order &order) {
-    cell.reads[order.isOrdered(cell.reads[0], now.getThread()) ? 0 : 1] = now;
+    cell.reads[order.isReadOrdered(cell.reads[0], now.getThread()) ? 0 : 1] =
+        now;
     if (cell.isRepeated() || order.isOrdered(cell.write, now.getThread()))
       return {};
     return {cell.write, true};
@@ -235,7 +237,7 @@ private:
                         const Order &order) {
     Conflict conflict;
     for (Stamp reader : cell.reads)
-      if (!order.isOrdered(reader, now.getThread()))
+      if (!order.isReadOrdered(reader, now.getThread()))
         conflict = {reader, false};
     bool collides = !order.isOrdered(cell.getWrite(), now.getThread());
     if (collides)

@@ -4,9 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// An access is ordered before another block's if its own block has had a fence
-// since, and after that the other has read something volatile or atomic. A
-// stamp's time is the index of an *epoch*: a block's run up to a fence.
+// A write is ordered before another block's access if its own block has had a
+// fence since, and after that the other has read something volatile or atomic.
+// For a read, a volatile or atomic write does in place of the fence: libraries
+// count on a load being done by the time that its thread sets a flag.
+//
+// A stamp's time is the index of an *epoch*: a block's run up to a fence.
 //
 //===----------------------------------------------------------------------===//
 
@@ -59,19 +62,22 @@ public:
 private:
   friend class BlockEpochs;
 
+  static constexpr uint32_t kNever = UINT32_MAX;
+
   struct Epoch {
     Dim3 block = {};
     /// The block's first epoch.
     uint32_t first = 0;
-    /// The number of the fence that ended it.
-    std::atomic<uint32_t> fence = UINT32_MAX;
+    /// The numbers of the fence that ended it, and of its first flag.
+    std::atomic<uint32_t> fence = kNever, flag = kNever;
   };
 
   std::mutex mutex;
   std::map<char *, Shadow> shadows;
   /// Epoch 1 comes first.
   ConcurrentVector<Epoch> epochs;
-  std::atomic<uint32_t> fences = 0;
+  /// Numbers the fences and flags.
+  std::atomic<uint32_t> events = 0;
 };
 
 /// One block's place in a `GlobalHistory`, and an order for `AccessHistory`.
@@ -82,9 +88,13 @@ public:
   void startBlock(Dim3 index);
   void release() {
     if (now)
-      getEpoch(std::exchange(now, 0)).fence = ++history->fences;
+      getEpoch(std::exchange(now, 0)).fence = ++history->events;
   }
-  /// A probe comes before its read, which may see later fences than it does. So
+  void signal() {
+    if (now && getEpoch(now).flag == GlobalHistory::kNever)
+      getEpoch(now).flag = ++history->events;
+  }
+  /// A probe comes before its read, which may see later events than it does. So
   /// they are counted only at the next access.
   void acquire() { hasAcquired = true; }
   /// Comes before each access.
@@ -92,7 +102,7 @@ public:
     if (!now)
       startEpoch();
     if (std::exchange(hasAcquired, false))
-      knownFences = history->fences;
+      knownEvents = history->events;
   }
 
   uint32_t isPlainlyOrdered(Stamp stamp, uint32_t) const {
@@ -101,7 +111,10 @@ public:
   bool isOrdered(Stamp stamp, uint32_t thread) const {
     return isPlainlyOrdered(stamp, thread) ||
            getEpoch(stamp.time).first == first ||
-           getEpoch(stamp.time).fence <= knownFences;
+           getEpoch(stamp.time).fence <= knownEvents;
+  }
+  bool isReadOrdered(Stamp stamp, uint32_t thread) const {
+    return isOrdered(stamp, thread) || getEpoch(stamp.time).flag <= knownEvents;
   }
   Dim3 getBlock(Stamp stamp) const { return getEpoch(stamp.time).block; }
 
@@ -116,7 +129,7 @@ private:
 
   GlobalHistory *history;
   Dim3 block = {};
-  uint32_t first = 0, knownFences = 0;
+  uint32_t first = 0, knownEvents = 0;
   bool hasAcquired = false;
 };
 

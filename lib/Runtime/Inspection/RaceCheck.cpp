@@ -36,6 +36,9 @@ struct SharedOrder {
   bool isOrdered(Stamp stamp, uint32_t thread) const {
     return threads.isOrdered(stamp, thread);
   }
+  bool isReadOrdered(Stamp stamp, uint32_t thread) const {
+    return isOrdered(stamp, thread);
+  }
 
   const ThreadOrder &threads;
   uint32_t now = threads.getTime(), blockTime = threads.getBlockTime();
@@ -216,8 +219,12 @@ Error RaceCheck::observe(const Observation &probe) {
     return access(probe);
   if (site.kind == Probe::Fence || site.has(ProbeSite::Releases))
     epochs.release();
-  if (site.has(ProbeSite::Observes) && site.space == abi::ProbeSpace::Generic)
-    epochs.acquire();
+  if (site.space == abi::ProbeSpace::Generic) {
+    if (site.has(ProbeSite::Writes))
+      epochs.signal();
+    if (site.has(ProbeSite::Observes))
+      epochs.acquire();
+  }
   threadOrder.observe(probe);
   return Error::success();
 }
