@@ -49,6 +49,8 @@ function(ptxjit_sanitize_folder)
   if(PTXJIT_SANITIZER)
     add_compile_options(-fsanitize=${PTXJIT_SANITIZER} -fno-sanitize=vptr,function
                         -fno-sanitize-recover=all -gline-tables-only)
+    # Instrumented loops cannot be vectorised, whatever their pragmas ask.
+    add_compile_options(-Wno-pass-failed)
   endif()
 endfunction()
 
