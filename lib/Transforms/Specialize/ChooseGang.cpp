@@ -40,21 +40,22 @@ struct Profile {
 
 /// Whether threads may talk without a barrier between them, through shared or
 /// volatile accesses. Old programs expect a warp to perform those in step.
-static bool needsLockstep(func::FuncOp kernel, const BlockOrder &order) {
+static bool needsLockstep(func::FuncOp kernel) {
   enum : uint8_t { kReads = 1, kWrites = 2 };
+  auto isShared = [](auto op) { return op.getSpace() == ptx::Space::Shared; };
   bool hasGenericShared =
-      llvm::any_of(kernel.getOps<ptx::WindowOp>(), [](ptx::WindowOp window) {
-        return window.getSpace() == ptx::Space::Shared;
-      });
+      llvm::any_of(kernel.getOps<ptx::WindowOp>(), isShared) ||
+      llvm::any_of(kernel.getOps<ptx::ToGenericOp>(), isShared);
   auto isVisible = [&](auto access) {
-    return access.getSpace() == ptx::Space::Shared ||
+    return isShared(access) ||
            (access.getSpace() == ptx::Space::Generic && hasGenericShared) ||
            access.getOrdering() != ptx::Ordering::Weak;
   };
   // What may have happened since the last barrier, where each block starts.
   DenseMap<Block *, uint8_t> before;
+  SmallVector<Block *> blocks = getReversePostOrder(kernel.getBody());
   for (bool changed = true; std::exchange(changed, false);) {
-    for (Block *block : order.getBlocks()) {
+    for (Block *block : blocks) {
       uint8_t seen = before[block];
       for (Operation &op : *block) {
         TypeSwitch<Operation *>(&op)
@@ -121,7 +122,7 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
 
   Profile profile;
   profile.resumable = needsScheduler(*kernel, order, shapes);
-  profile.needsLockstep = needsLockstep(*kernel, order);
+  profile.needsLockstep = needsLockstep(*kernel);
   // How often a thread runs each loop's body, and how much more a gang does.
   DenseMap<BlockOrder::Loop *, std::pair<double, double>> runs{
       {nullptr, {1, 1}}};
@@ -187,11 +188,8 @@ static unsigned chooseChunks(const Profile &profile) {
 static unsigned chooseWidth(const Profile &profile, unsigned chunk, bool jam) {
   if (profile.resumable)
     return abi::kWarpSize;
-  // LLVM's quick instruction selector knows few vector instructions.
-  constexpr size_t kMaxQuickVectorOps = 100'000;
   if (!profile.needsLockstep && !profile.hasBarrier &&
-      (profile.scalarCost < profile.vectorCost ||
-       (!jam && profile.ops > kMaxQuickVectorOps)))
+      profile.scalarCost < profile.vectorCost)
     return 1;
   return std::max(chunk * (jam ? chooseChunks(profile) : 1),
                   profile.needsLockstep ? abi::kWarpSize : 1);
@@ -220,6 +218,11 @@ ptx::Gang ptxjit::chooseGang(func::FuncOp function,
     return gangOf(width ? std::min(width, abi::kWarpSize) : abi::kWarpSize);
   if (width)
     return gangOf(width);
+  // LLVM's quick instruction selector knows few vector instructions.
+  constexpr size_t kMaxQuickVectorOps = 100'000;
+  if (!options.jam && countOps(function.getBody()) > kMaxQuickVectorOps &&
+      function.getOps<ptx::BarrierOp>().empty() && !needsLockstep(function))
+    return gangOf(1);
 
   width =
       chooseWidth(measure(function, gangOf(abi::kWarpSize), options.gatherCost),
