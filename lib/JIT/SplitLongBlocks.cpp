@@ -22,7 +22,7 @@ struct SplitLongBlocks final : FunctionPass {
   }
 
   bool runOnFunction(Function &function) override {
-    // Unrolled loops stay below the first, and so are selected as a whole.
+    // A cut hides values from instruction selection, so most blocks stay whole.
     constexpr size_t kLongBlock = 4000, kPiece = 500;
     SmallVector<Instruction *> cuts;
     for (BasicBlock &block : function) {
