@@ -8,6 +8,8 @@
 
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -23,8 +25,6 @@ BlockOrder::BlockOrder(Region &body) {
   if (!body.hasOneBlock())
     loops.analyze(dominance.getDomTree(&body));
   sort(body);
-  for (auto [index, block] : llvm::enumerate(blocks))
-    indices[block] = index;
 }
 
 Block *BlockOrder::getDominator(Block *block) const {
@@ -48,9 +48,16 @@ void BlockOrder::sort(Region &body) {
   SmallVector<Block *> stack{&body.front()};
   while (!stack.empty()) {
     Block *block = blocks.emplace_back(stack.pop_back_val());
+    indices[block] = blocks.size() - 1;
     llvm::append_range(stack, llvm::reverse(after[block]));
     llvm::append_range(stack, llvm::reverse(inside[block]));
   }
+
+  sizes.assign(blocks.size(), 1);
+  for (unsigned index : llvm::reverse(llvm::seq(blocks.size())))
+    for (Block *child : llvm::concat<Block *>(inside.at(blocks[index]),
+                                              after.at(blocks[index])))
+      sizes[index] += sizes[indexOf(child)];
 }
 
 ArrayRef<Block *> BlockOrder::getExits(const Loop *loop) const {
@@ -60,20 +67,48 @@ ArrayRef<Block *> BlockOrder::getExits(const Loop *loop) const {
   return entry->second;
 }
 
-Block *BlockOrder::findEquivalent(Block *block) const {
-  if (block->isEntryBlock() || isHeader(block))
-    return nullptr;
-  Block *candidate = getDominator(block);
-  while (getLoop(candidate) != getLoop(block))
-    candidate = getDominator(getLoop(candidate)->getHeader());
-
-  // No thread may get from the candidate to beyond the block, or stop.
-  unsigned index = indexOf(block);
-  for (unsigned i = index; i-- > indexOf(candidate);) {
-    if (blocks[i]->hasNoSuccessors() ||
-        llvm::any_of(blocks[i]->getSuccessors(),
-                     [&](Block *next) { return indexOf(next) > index; }))
-      return nullptr;
+void BlockOrder::findSubtreeExits() const {
+  subtreeExits.resize(blocks.size());
+  for (unsigned index : llvm::reverse(llvm::seq(blocks.size()))) {
+    unsigned end = index + sizes[index];
+    llvm::SmallSetVector<Block *, 4> targets(llvm::from_range,
+                                             blocks[index]->getSuccessors());
+    for (unsigned child = index + 1; child < end; child += sizes[child])
+      targets.insert_range(subtreeExits[child]);
+    for (Block *target : targets)
+      if (unsigned at = indexOf(target); at < index || at >= end)
+        subtreeExits[index].push_back(target);
   }
-  return candidate;
+}
+
+ArrayRef<Block *> BlockOrder::getSubtreeExits(Block *block) const {
+  if (subtreeExits.empty())
+    findSubtreeExits();
+  return subtreeExits[indexOf(block)];
+}
+
+DenseMap<Block *, Block *> BlockOrder::findEquivalents() const {
+  DenseMap<Block *, Block *> equivalents;
+  // The earlier blocks from which a thread can get beyond the current one, or
+  // stop, with how far it gets.
+  struct Bypass {
+    size_t from, to;
+  };
+  SmallVector<Bypass> bypasses;
+  for (auto [index, block] : llvm::enumerate(blocks)) {
+    while (!bypasses.empty() && bypasses.back().to <= index)
+      bypasses.pop_back();
+    if (!block->isEntryBlock() && !isHeader(block)) {
+      Block *candidate = getDominator(block);
+      while (getLoop(candidate) != getLoop(block))
+        candidate = getDominator(getLoop(candidate)->getHeader());
+      if (bypasses.empty() || bypasses.back().from < indexOf(candidate))
+        equivalents[block] = candidate;
+    }
+    size_t to = block->hasNoSuccessors() ? blocks.size() : 0;
+    for (Block *next : block->getSuccessors())
+      to = std::max<size_t>(to, indexOf(next));
+    bypasses.push_back({index, to});
+  }
+  return equivalents;
 }

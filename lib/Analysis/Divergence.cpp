@@ -7,6 +7,8 @@
 // Label propagation, after Rosemann, Moll and Hack, "An Abstract Interpretation
 // for SPMD Divergence on Reducible Control Flow Graphs" (POPL 2021). Each edge
 // of the branch starts a label, and a block that two labels reach is a join.
+// Only one label can enter a subtree of `BlockOrder`, so it crosses in one
+// step.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +36,7 @@ private:
 
   void arrive(Block *to, Label label);
   void checkExit(Block *from, Block *to, Label label);
-  void advance(Block *block, Label label, Block *branch);
+  void advance(Block *block, Label label);
   bool isApart() const;
 
   const BlockOrder &order;
@@ -80,20 +82,22 @@ void Tracer::checkExit(Block *from, Block *to, Label label) {
   }
 }
 
-void Tracer::advance(Block *block, Label label, Block *branch) {
-  ArrayRef<Block *> targets;
-  SmallVector<Block *, 2> successors(block->getSuccessors());
-  if (successors.size() != 1 || !order.isBackEdge(block, successors.front())) {
-    targets = successors;
-  } else if (BlockOrder::Loop *loop = order.getLoop(block);
-             loop->contains(branch)) {
-    // These threads go round again, and may then leave by any exit.
-    llvm::append_range(result.apart, order.getBlocks(loop));
-    targets = order.getExits(loop);
-  }
-  for (Block *target : targets) {
+/// Takes the threads at `block` through its subtree.
+void Tracer::advance(Block *block, Label label) {
+  auto goTo = [&](Block *target) {
     checkExit(block, target, label);
     arrive(target, label);
+  };
+  result.apart.push_back(order.getSubtree(block));
+  for (Block *target : order.getSubtreeExits(block)) {
+    if (!order.isBackEdge(block, target)) {
+      goTo(target);
+    } else if (!matters || matters(target)) {
+      // These threads go round again, and may then leave by any exit.
+      BlockOrder::Loop *loop = order.getLoop(target);
+      result.apart.push_back(order.getBlocks(loop));
+      llvm::for_each(order.getExits(loop), goTo);
+    }
   }
 }
 
@@ -114,8 +118,7 @@ Divergence Tracer::run(Block *branch) {
     auto [index, label] = *frontier.begin();
     frontier.erase(frontier.begin());
     --counts[label];
-    Block *block = result.apart.emplace_back(order.getBlocks()[index]);
-    advance(block, label, branch);
+    advance(order.getBlocks()[index], label);
   }
   return std::move(result);
 }

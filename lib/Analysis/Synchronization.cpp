@@ -9,6 +9,7 @@
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/BitVector.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -70,9 +71,10 @@ bool PollFinder::taintBranch(Block *block) {
     return true;
   for (Block *join : divergence.joins)
     taint(join->getArguments());
-  for (Block *controlled : divergence.apart)
-    for (auto store : controlled->getOps<ptx::StoreOp>())
-      taintMemory(store);
+  for (ArrayRef<Block *> stretch : divergence.apart)
+    for (Block *controlled : stretch)
+      for (auto store : controlled->getOps<ptx::StoreOp>())
+        taintMemory(store);
   return false;
 }
 
@@ -135,11 +137,21 @@ BlockSet ptxjit::findBlocksReaching(ArrayRef<Block *> targets) {
 BlockSet ptxjit::findDivergentBlocks(const BlockOrder &order,
                                      const ShapeAnalysis &shapes, Level scope,
                                      const BlockSet &relevant) {
-  BlockSet divergent;
+  BitVector apart(order.getBlocks().size());
   auto matters = [&](Block *block) { return relevant.contains(block); };
-  for (Block *block : order.getBlocks())
-    if (matters(block) && shapes.getBranchAgreement(block) > scope)
-      divergent.insert_range(traceDivergence(order, block, matters).apart);
+  for (Block *block : order.getBlocks()) {
+    if (!matters(block) || shapes.getBranchAgreement(block) <= scope)
+      continue;
+    Divergence divergence = traceDivergence(order, block, matters);
+    for (ArrayRef<Block *> stretch : divergence.apart) {
+      unsigned first = order.indexOf(stretch.front());
+      apart.set(first, first + stretch.size());
+    }
+  }
+  BlockSet divergent;
+  for (unsigned index : apart.set_bits())
+    if (Block *block = order.getBlocks()[index]; matters(block))
+      divergent.insert(block);
   return divergent;
 }
 

@@ -1,6 +1,7 @@
 ptxjit_add_component(PtxJitTransforms MLIR
   Bounds.cpp
-  DivergenceToMask.cpp
+  DivergenceToMask/DivergenceToMask.cpp
+  DivergenceToMask/Pending.cpp
   FuseMultiplyAdd.cpp
   GroupRemainders.cpp
   Inline.cpp

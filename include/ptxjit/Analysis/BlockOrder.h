@@ -41,12 +41,21 @@ public:
   /// The blocks outside `loop` that it branches to.
   llvm::ArrayRef<mlir::Block *> getExits(const Loop *loop) const;
 
-  /// An earlier block that exactly the same threads run, as often, or null.
-  mlir::Block *findEquivalent(mlir::Block *block) const;
+  /// `block` and those that stand together after it. It is their only way in.
+  llvm::ArrayRef<mlir::Block *> getSubtree(mlir::Block *block) const {
+    return getBlocks().slice(indexOf(block), sizes[indexOf(block)]);
+  }
+  /// The blocks outside the subtree of `block` that it branches to.
+  llvm::ArrayRef<mlir::Block *> getSubtreeExits(mlir::Block *block) const;
+
+  /// For each block, an earlier one that exactly the same threads run, as
+  /// often, if there is one.
+  llvm::DenseMap<mlir::Block *, mlir::Block *> findEquivalents() const;
 
 private:
   mlir::Block *getDominator(mlir::Block *block) const;
   void sort(mlir::Region &body);
+  void findSubtreeExits() const;
 
   mutable mlir::DominanceInfo dominance;
   llvm::LoopInfoBase<mlir::Block, Loop> loops;
@@ -54,6 +63,9 @@ private:
   llvm::DenseMap<mlir::Block *, unsigned> indices;
   mutable llvm::DenseMap<const Loop *, llvm::SmallVector<mlir::Block *, 0>>
       exits;
+  /// Of subtrees, by index.
+  llvm::SmallVector<unsigned> sizes;
+  mutable std::vector<llvm::SmallVector<mlir::Block *, 2>> subtreeExits;
 };
 
 /// The reachable blocks of `body`, each before its successors but for cycles.

@@ -13,8 +13,9 @@ namespace ptxjit {
 
 /// The consequences of threads disagreeing at one branch.
 struct Divergence {
-  /// Blocks that some of the threads run while others are elsewhere.
-  llvm::SmallVector<mlir::Block *> apart;
+  /// Stretches of the order that some of the threads run while others are
+  /// elsewhere. They may include blocks that do not matter.
+  llvm::SmallVector<llvm::ArrayRef<mlir::Block *>> apart;
   /// Blocks that they reach by different edges, or in different iterations.
   llvm::SmallVector<mlir::Block *> joins;
   /// The joins that some reach while others stay in a loop.
@@ -23,7 +24,8 @@ struct Divergence {
 
 /// Follows the threads from the branch that ends `block` until they are all
 /// together again. Threads that enter a block for which `matters` is false are
-/// forgotten. Loops must be in the form that `ptx-normalize-loops` gives.
+/// forgotten, so it must be false for that block's successors too. Loops must
+/// be in the form that `ptx-normalize-loops` gives.
 Divergence
 traceDivergence(const BlockOrder &order, mlir::Block *block,
                 llvm::function_ref<bool(mlir::Block *)> matters = {});

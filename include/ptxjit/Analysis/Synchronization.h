@@ -20,7 +20,8 @@ llvm::SmallVector<BlockOrder::Loop *> findPollingLoops(const BlockOrder &order);
 BlockSet findBlocksReaching(llvm::ArrayRef<mlir::Block *> targets);
 
 /// The blocks that only part of the threads within `scope` may be running, not
-/// counting threads that have gone to a block outside `relevant`.
+/// counting threads that have gone to a block outside `relevant`. No path may
+/// lead back from there.
 BlockSet findDivergentBlocks(const BlockOrder &order,
                              const ShapeAnalysis &shapes, Level scope,
                              const BlockSet &relevant);

@@ -18,14 +18,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Pending.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Explain.h"
 #include "ptxjit/Analysis/ShapeAnalysis.h"
 #include "ptxjit/Dialect/PTX/IntBuilder.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
-
-#include <map>
 
 namespace ptxjit {
 #define GEN_PASS_DEF_DIVERGENCETOMASK
@@ -36,16 +35,6 @@ using namespace mlir;
 using namespace ptxjit;
 
 namespace {
-
-/// The lanes that wait at one block.
-struct Waiting {
-  /// Their mask, and then the block's arguments.
-  SmallVector<Value, 4> values;
-  bool surelySome = false;
-};
-
-/// By the index of the block.
-using Pending = std::map<unsigned, Waiting>;
 
 /// An edge of the new flow graph: an empty block that lacks its terminator.
 struct Edge {
@@ -58,7 +47,8 @@ public:
   explicit Linearizer(func::FuncOp kernel)
       : kernel(kernel), order(kernel.getBody()), shapes(kernel, order),
         b(kernel.getLoc(), kernel.getContext()),
-        incoming(order.getBlocks().size()) {}
+        incoming(order.getBlocks().size()),
+        equivalents(order.findEquivalents()) {}
 
   void run();
 
@@ -70,11 +60,11 @@ private:
   };
 
   Block *newBlock() { return b.createBlock(&kernel.getBody(), kernel.end()); }
-  Waiting nobodyAt(unsigned index);
-  Pending merge(MutableArrayRef<Edge> edges);
+  Waiting getOrNobody(const Pending &pending, unsigned index);
+  Pending merge(ArrayRef<Edge> edges);
   void openLoop(Block *header, Pending &pending);
-  void closeLoop(Block *header, Pending pending);
-  void leave(Pending pending);
+  void closeLoop(Block *header, const Pending &pending);
+  void leave(const Pending &pending);
   bool isCheap(Block *block) const;
   void guardOps(Block *block, Value mask, bool live);
   void send(Pending &pending, BlockOperand &edge, Value mask, bool live);
@@ -87,6 +77,7 @@ private:
   ShapeAnalysis shapes;
   ptx::IntBuilder b;
   Value all, none;
+  Pending::Storage storage;
   std::vector<SmallVector<Edge, 2>> incoming;
   DenseMap<Block *, Value> masks;
   DenseMap<Block *, LoopHead> heads;
@@ -97,7 +88,9 @@ private:
 
 } // namespace
 
-Waiting Linearizer::nobodyAt(unsigned index) {
+Waiting Linearizer::getOrNobody(const Pending &pending, unsigned index) {
+  if (const Waiting *waiting = pending.lookup(index))
+    return *waiting;
   Waiting waiting{{none}};
   auto atEntry = OpBuilder::atBlockBegin(none.getParentBlock());
   for (Type type : order.getBlocks()[index]->getArgumentTypes())
@@ -106,35 +99,35 @@ Waiting Linearizer::nobodyAt(unsigned index) {
 }
 
 /// Leads `edges` into one block, and leaves the builder there.
-Pending Linearizer::merge(MutableArrayRef<Edge> edges) {
+Pending Linearizer::merge(ArrayRef<Edge> edges) {
+  Pending merged = edges.front().pending;
   if (edges.size() == 1) {
     b.setInsertionPointToEnd(edges.front().source);
-    return std::move(edges.front().pending);
+    return merged;
   }
-  Pending merged;
-  for (Edge &edge : edges)
-    merged.insert(edge.pending.begin(), edge.pending.end());
+  std::set<unsigned> differences;
+  for (const Edge &edge : edges.drop_front())
+    merged.findDifferences(edge.pending, differences);
 
   Block *join = newBlock();
   SmallVector<SmallVector<Value>> operands(edges.size());
-  for (auto &[index, waiting] : merged) {
-    SmallVector<Waiting *> sources;
-    for (Edge &edge : edges) {
-      auto [entry, isNew] = edge.pending.try_emplace(index);
-      if (isNew)
-        entry->second = nobodyAt(index);
-      waiting.surelySome &= entry->second.surelySome;
-      sources.push_back(&entry->second);
-    }
+  for (unsigned index : differences) {
+    auto sources = llvm::map_to_vector<2>(edges, [&](const Edge &edge) {
+      return getOrNobody(edge.pending, index);
+    });
+    Waiting waiting = sources.front();
+    for (const Waiting &source : sources)
+      waiting.surelySome &= source.surelySome;
     for (auto [i, value] : llvm::enumerate(waiting.values)) {
-      if (llvm::all_of(sources, [&](Waiting *source) {
-            return source->values[i] == value;
+      if (llvm::all_of(sources, [&](const Waiting &source) {
+            return source.values[i] == value;
           }))
         continue;
       value = join->addArgument(value.getType(), value.getLoc());
       for (auto [list, source] : llvm::zip(operands, sources))
-        list.push_back(source->values[i]);
+        list.push_back(source.values[i]);
     }
+    merged.set(index, std::move(waiting));
   }
   for (auto [edge, list] : llvm::zip(edges, operands)) {
     b.setInsertionPointToEnd(edge.source);
@@ -157,36 +150,36 @@ void Linearizer::openLoop(Block *header, Pending &pending) {
   head.block = newBlock();
   SmallVector<Value> operands;
   for (unsigned index : head.carried) {
-    if (!pending.contains(index))
-      pending[index] = nobodyAt(index);
-    for (Value &value : pending[index].values) {
+    Waiting waiting = getOrNobody(pending, index);
+    for (Value &value : waiting.values) {
       operands.push_back(value);
       value = head.block->addArgument(value.getType(), value.getLoc());
     }
+    pending.set(index, std::move(waiting));
   }
   b.setInsertionPointToEnd(preheader);
   cf::BranchOp::create(b, head.block, operands);
   b.setInsertionPointToEnd(head.block);
 }
 
-void Linearizer::closeLoop(Block *header, Pending pending) {
+void Linearizer::closeLoop(Block *header, const Pending &pending) {
   LoopHead &head = heads[header];
   SmallVector<Value> operands;
   for (unsigned index : head.carried)
-    operands.append(pending.at(index).values);
+    operands.append(pending.lookup(index)->values);
   cf::BranchOp::create(b, head.block, operands);
 }
 
 /// Ends the current block with an edge to the first block that lanes wait at.
-void Linearizer::leave(Pending pending) {
+void Linearizer::leave(const Pending &pending) {
   if (pending.empty()) {
     func::ReturnOp::create(b);
     return;
   }
-  unsigned index = pending.begin()->first;
+  unsigned index = pending.getFirst();
   if (Block *next = order.getBlocks()[index]; heads.contains(next))
-    return closeLoop(next, std::move(pending));
-  incoming[index].push_back({b.getBlock(), std::move(pending)});
+    return closeLoop(next, pending);
+  incoming[index].push_back({b.getBlock(), pending});
 }
 
 /// Whether running `block` for nobody costs less than a test and a branch.
@@ -232,17 +225,16 @@ void Linearizer::send(Pending &pending, BlockOperand &edge, Value mask,
   for (unsigned i : llvm::seq(target->getNumArguments()))
     sent.values.push_back(getIncomingValue(edge, i));
 
-  auto [entry, isNew] = pending.try_emplace(order.indexOf(target), sent);
-  if (isNew)
-    return;
-  Waiting &waiting = entry->second;
-  waiting.surelySome |= live;
-  waiting.values.front() = b.bitOr(waiting.values.front(), sent.values.front());
-  for (auto [kept, value] :
-       llvm::drop_begin(llvm::zip(waiting.values, sent.values)))
-    kept = shapes.isDivergentJoin(target)
-               ? b.createOrFold<ptx::BlendOp>(mask, value, kept)
-               : value;
+  unsigned index = order.indexOf(target);
+  if (const Waiting *before = pending.lookup(index)) {
+    sent.surelySome |= before->surelySome;
+    sent.values.front() = b.bitOr(before->values.front(), sent.values.front());
+    if (shapes.isDivergentJoin(target))
+      for (auto [kept, value] :
+           llvm::drop_begin(llvm::zip(before->values, sent.values)))
+        value = b.createOrFold<ptx::BlendOp>(mask, value, kept);
+  }
+  pending.set(index, std::move(sent));
 }
 
 SmallVector<Value> Linearizer::getEdgeConditions(Operation *branch) {
@@ -268,12 +260,12 @@ void Linearizer::lowerBranch(Operation *branch, Value mask, bool live,
   if (edges.size() <= 1) {
     if (!edges.empty())
       send(pending, edges.front(), mask, live);
-    return leave(std::move(pending));
+    return leave(pending);
   }
   if (!uniformBranches.contains(branch->getBlock())) {
     for (auto [edge, condition] : llvm::zip(edges, getEdgeConditions(branch)))
       send(pending, edge, b.bitAnd(condition, mask), /*live=*/false);
-    return leave(std::move(pending));
+    return leave(pending);
   }
 
   auto copy = cast<BranchOpInterface>(b.clone(*branch));
@@ -283,7 +275,7 @@ void Linearizer::lowerBranch(Operation *branch, Value mask, bool live,
     copy->setSuccessor(newBlock(), index);
     Pending taken = pending;
     send(taken, edge, testsFull && index == 0 ? all : mask, live);
-    leave(std::move(taken));
+    leave(taken);
   }
 }
 
@@ -295,7 +287,7 @@ void Linearizer::visit(Block *block) {
   if (order.isHeader(block))
     openLoop(block, pending);
 
-  Waiting own = std::move(pending.extract(index).mapped());
+  Waiting own = pending.take(index);
   if (Block *equivalent = equivalents.lookup(block)) {
     own.values.front() = masks.at(equivalent);
     own.surelySome = !cheapBlocks.contains(equivalent);
@@ -324,7 +316,6 @@ void Linearizer::run() {
   // Branches at the kernel's own line are the compiler's, not the user's.
   bool explains = ptx::Kernel(kernel).wantsRemarks();
   for (Block *block : order.getBlocks()) {
-    equivalents[block] = order.findEquivalent(block);
     if (shapes.getBranchAgreement(block) <= Level::Gang)
       uniformBranches.insert(block);
     else if (Value condition = getBranchCondition(block);
@@ -340,7 +331,9 @@ void Linearizer::run() {
   Block *entry = newBlock();
   all = b.i1(true);
   none = b.i1(false);
-  incoming.front().push_back({entry, {{0, {{all}, true}}}});
+  Pending pending(storage);
+  pending.set(0, {{all}, /*surelySome=*/true});
+  incoming.front().push_back({entry, pending});
   for (Block *block : order.getBlocks())
     visit(block);
 
