@@ -8,6 +8,7 @@
 #include "Emitter.h"
 #include "KernelImporter.h"
 
+#include "ptxjit/Dialect/PTX/LoopDepth.h"
 #include "ptxjit/Dialect/PTX/Registers.h"
 
 using namespace mlir;
@@ -89,6 +90,8 @@ OwningOpRef<ModuleOp> KernelImporter::run() {
   for (size_t next = 0; next != functions.size();) {
     auto [function, op] = functions.getArrayRef()[next++];
     Emitter(*this, *function, op).emitBody();
+    if (failed(ptx::checkLoopDepth(op.getBody())))
+      return nullptr;
     ptx::promoteRegisters(op.getBody());
   }
   return std::move(result);

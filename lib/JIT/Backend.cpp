@@ -15,6 +15,7 @@
 #include "SplitLongBlocks.h"
 #include "WidenMasks.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
@@ -33,6 +34,7 @@
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/StackProtector.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/IR/PassInstrumentation.h"
@@ -101,14 +103,47 @@ static bool isHuge(const Module &module) {
   });
 }
 
+/// Most passes, and the greedy register allocator, take time that grows with
+/// the square of the number of blocks.
+static bool hasTooManyBlocks(const Module &module) {
+  constexpr size_t kMaxBlocks = 10'000;
+  return any_of(module, [](const Function &function) {
+    return function.size() > kMaxBlocks;
+  });
+}
+
+/// InstCombine can take seconds over the masks of a long `else if` chain.
+static bool hasLongMaskChain(const Module &module) {
+  constexpr unsigned kMaxLength = 64;
+  DenseMap<const Value *, unsigned> lengths;
+  for (const Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    for (const BasicBlock *block : ReversePostOrderTraversal(&function)) {
+      for (const Instruction &op : *block) {
+        if (op.getOpcode() != Instruction::And ||
+            !op.getType()->isIntOrIntVectorTy(1))
+          continue;
+        unsigned length = 1 + std::max(lengths.lookup(op.getOperand(0)),
+                                       lengths.lookup(op.getOperand(1)));
+        if (length > kMaxLength)
+          return true;
+        lengths[&op] = length;
+      }
+    }
+  }
+  return false;
+}
+
 void ptxjit::optimize(Module &module, const Target &target, unsigned level) {
-  if (level == 0)
+  if (level == 0 || hasTooManyBlocks(module))
     return;
   FunctionPassManager passes;
   passes.addPass(SimplifyCFGPass());
   passes.addPass(EarlyCSEPass());
   if (level >= 2) {
-    passes.addPass(InstCombinePass());
+    if (!hasLongMaskChain(module))
+      passes.addPass(InstCombinePass());
     if (!isHuge(module))
       passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                                      /*UseMemorySSA=*/true));
@@ -128,6 +163,8 @@ std::string ptxjit::generateCode(Module &module, const Target &target,
   legacy::PassManager passes;
   // What `addPassesToEmitFile` does, but with a say in the passes.
   auto &machine = static_cast<CodeGenTargetMachineImpl &>(*target.machine);
+  if (hasTooManyBlocks(module))
+    machine.setOptLevel(CodeGenOptLevel::None);
   auto *info = new MachineModuleInfoWrapperPass(&machine);
   TargetPassConfig *config = machine.createPassConfig(passes);
   config->setDisableVerify(true);

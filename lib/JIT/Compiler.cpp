@@ -203,6 +203,8 @@ Error Compilation::transform(Stage stage) {
                            .namesInstructions = options.hasProbes(),
                            .debug = options.debug});
   }
+  if (!module)
+    return llvm::createStringError(message);
   ptx::Kernel kernel(getKernel());
   if (request.options.remarks)
     kernel.requestRemarks();

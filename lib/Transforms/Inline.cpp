@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ptxjit/Dialect/PTX/LoopDepth.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -142,7 +143,10 @@ void InlinePass::runOnOperation() {
   for (size_t i = 0; i < used.size(); ++i)
     for (auto call : cast<func::FuncOp>(used[i]).getOps<func::CallOp>())
       used.insert(symbols.lookup(call.getCallee()));
-  for (func::FuncOp function : bottomUp)
+  for (func::FuncOp function : bottomUp) {
     if (!used.contains(function))
       function.erase();
+    else if (failed(ptx::checkLoopDepth(function.getBody())))
+      signalPassFailure();
+  }
 }

@@ -124,7 +124,10 @@ void LoopCloser::close(Value value, BlockOrder::Loop *loop) {
   ptx::WriteOp::create(builder, value.getLoc(), index, value);
 
   SetVector<Block *> exits;
-  for (; loop; loop = loop->getParentLoop())
+  auto isOutside = [&](OpOperand *use) {
+    return !loop->contains(use->getOwner()->getBlock());
+  };
+  for (; loop && llvm::any_of(outside, isOutside); loop = loop->getParentLoop())
     exits.insert_range(order.getExits(loop));
   for (Block *exit : exits) {
     if (!dominance.properlyDominates(value.getParentBlock(), exit))

@@ -99,7 +99,7 @@ static LogicalResult translate(StringRef text, StringRef name,
     }
     mlir::OwningOpRef<mlir::ModuleOp> imported =
         importKernel(*module, kernel, context);
-    if (failed(mlir::verify(*imported)))
+    if (!imported || failed(mlir::verify(*imported)))
       return failure();
     imported->print(outs(),
                     mlir::OpPrintingFlags()

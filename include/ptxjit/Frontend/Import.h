@@ -27,7 +27,8 @@ struct ImportOptions {
 };
 
 /// Builds the IR of `kernel`, which must be supported, and of the functions
-/// that it can call, which are private.
+/// that it can call, which are private. Returns null, after a diagnostic, if
+/// loops nest too deeply.
 mlir::OwningOpRef<mlir::ModuleOp> importKernel(const ParsedModule &module,
                                                const KernelInfo &kernel,
                                                mlir::MLIRContext &context,

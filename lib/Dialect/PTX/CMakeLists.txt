@@ -1,6 +1,7 @@
 ptxjit_add_component(PtxJitDialect MLIR
   IntBuilder.cpp
   Kernel.cpp
+  LoopDepth.cpp
   PTXDialect.cpp
   PTXMathOps.cpp
   PTXMatrixOps.cpp
