@@ -104,11 +104,15 @@ static bool isHuge(const Module &module) {
 }
 
 /// Most passes, and the greedy register allocator, take time that grows with
-/// the square of the number of blocks.
-static bool hasTooManyBlocks(const Module &module) {
-  constexpr size_t kMaxBlocks = 10'000;
+/// the square of the number of blocks, or of the values that flow into them.
+static bool hasTooMuchFlow(const Module &module) {
+  constexpr size_t kMaxBlocks = 10'000, kMaxIncomingValues = 80'000;
   return any_of(module, [](const Function &function) {
-    return function.size() > kMaxBlocks;
+    size_t incoming = 0;
+    for (const BasicBlock &block : function)
+      for (const PHINode &phi : block.phis())
+        incoming += phi.getNumIncomingValues();
+    return function.size() > kMaxBlocks || incoming > kMaxIncomingValues;
   });
 }
 
@@ -136,7 +140,7 @@ static bool hasLongMaskChain(const Module &module) {
 }
 
 void ptxjit::optimize(Module &module, const Target &target, unsigned level) {
-  if (level == 0 || hasTooManyBlocks(module))
+  if (level == 0 || hasTooMuchFlow(module))
     return;
   FunctionPassManager passes;
   passes.addPass(SimplifyCFGPass());
@@ -163,7 +167,7 @@ std::string ptxjit::generateCode(Module &module, const Target &target,
   legacy::PassManager passes;
   // What `addPassesToEmitFile` does, but with a say in the passes.
   auto &machine = static_cast<CodeGenTargetMachineImpl &>(*target.machine);
-  if (hasTooManyBlocks(module))
+  if (hasTooMuchFlow(module))
     machine.setOptLevel(CodeGenOptLevel::None);
   auto *info = new MachineModuleInfoWrapperPass(&machine);
   TargetPassConfig *config = machine.createPassConfig(passes);

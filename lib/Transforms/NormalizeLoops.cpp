@@ -92,15 +92,36 @@ public:
   void run();
 
 private:
+  SetVector<Block *> findExits(BlockOrder::Loop *loop,
+                               ArrayRef<OpOperand *> uses) const;
   void close(Value value, BlockOrder::Loop *loop);
 
   Region &body;
   const BlockOrder &order;
-  DominanceInfo dominance;
   unsigned registers = 0;
 };
 
 } // namespace
+
+/// The exits of `loop`, and of those around it, on the way from it to `uses`.
+SetVector<Block *> LoopCloser::findExits(BlockOrder::Loop *loop,
+                                         ArrayRef<OpOperand *> uses) const {
+  SetVector<Block *> way, exits;
+  for (OpOperand *use : uses)
+    way.insert(use->getOwner()->getBlock());
+  for (size_t i = 0; i < way.size(); ++i) {
+    Block *block = way[i];
+    for (Block *pred : block->getPredecessors()) {
+      for (BlockOrder::Loop *left = order.getLoop(pred);
+           left && !left->contains(block); left = left->getParentLoop())
+        if (left->contains(loop->getHeader()))
+          exits.insert(block);
+      if (!loop->contains(pred))
+        way.insert(pred);
+    }
+  }
+  return exits;
+}
 
 /// If `value` is used outside `loop`, passes it through a register, which each
 /// exit of each loop on the way reads and writes back.
@@ -123,15 +144,7 @@ void LoopCloser::close(Value value, BlockOrder::Loop *loop) {
   builder.setInsertionPointAfterValue(value);
   ptx::WriteOp::create(builder, value.getLoc(), index, value);
 
-  SetVector<Block *> exits;
-  auto isOutside = [&](OpOperand *use) {
-    return !loop->contains(use->getOwner()->getBlock());
-  };
-  for (; loop && llvm::any_of(outside, isOutside); loop = loop->getParentLoop())
-    exits.insert_range(order.getExits(loop));
-  for (Block *exit : exits) {
-    if (!dominance.properlyDominates(value.getParentBlock(), exit))
-      continue;
+  for (Block *exit : findExits(loop, outside)) {
     for (BlockOperand &edge : exit->getUses())
       cast<BranchOpInterface>(edge.getOwner())
           .getSuccessorOperands(edge.getOperandNumber())

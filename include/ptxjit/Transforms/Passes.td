@@ -107,8 +107,8 @@ def Specialize : PTX_Pass<"ptx-specialize"> {
     A known stride gives lanes a known distance, and loops a known trip count.
 
     Unless a width is asked for, kernels with warp operations run a warp at a
-    time, those that mostly chase pointers a thread at a time, and others as
-    several vectors side by side.
+    time, those that mostly chase pointers or whose branches are very tangled a
+    thread at a time, and others as several vectors side by side.
   }];
   let options = [
     ListOption<"block", "block", "unsigned",

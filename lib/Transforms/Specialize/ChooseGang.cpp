@@ -27,6 +27,8 @@ struct Profile {
   bool branchesInLoop = false;
   size_t ops = 0;
   size_t floatOps = 0;
+  /// Summed over blocks, the places that lanes from there may be left waiting.
+  size_t waitingPlaces = 0;
   /// The most vectors that one loop carries for each chunk.
   size_t carried = 0;
   /// The same for an inner loop, with those that it only reads.
@@ -146,8 +148,10 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
   }
   for (Block *block : order.getBlocks()) {
     auto [weight, slowdown] = runs[order.getLoop(block)];
-    profile.branchesInLoop |=
-        order.getLoop(block) && shapes.getBranchAgreement(block) > Level::Gang;
+    if (shapes.getBranchAgreement(block) > Level::Gang) {
+      profile.branchesInLoop |= order.getLoop(block) != nullptr;
+      profile.waitingPlaces += order.getSubtreeExits(block).size();
+    }
     for (Operation &op : block->without_terminator()) {
       if (isa<arith::ConstantOp, arith::BitcastOp>(op))
         continue;
@@ -188,8 +192,11 @@ static unsigned chooseChunks(const Profile &profile) {
 static unsigned chooseWidth(const Profile &profile, unsigned chunk, bool jam) {
   if (profile.resumable)
     return abi::kWarpSize;
+  // Each place has a mask and values, which every path to it carries along.
+  constexpr size_t kMaxWaitingPlaces = 10'000;
   if (!profile.needsLockstep && !profile.hasBarrier &&
-      profile.scalarCost < profile.vectorCost)
+      (profile.scalarCost < profile.vectorCost ||
+       profile.waitingPlaces > kMaxWaitingPlaces))
     return 1;
   return std::max(chunk * (jam ? chooseChunks(profile) : 1),
                   profile.needsLockstep ? abi::kWarpSize : 1);

@@ -1,9 +1,16 @@
-"""Print a kernel of N nested `ifs` or `loops`, N loops in a `row`, or N nested loops around a `call` of N more."""
+"""Print a kernel of the KIND in `bodies`, with N levels."""
 
 import sys
 
 kind, levels = sys.argv[1], range(int(sys.argv[2]))
 REGISTERS = ".reg .pred %p; .reg .u32 %x, %sum; .reg .u64 %at;"
+
+
+def branch_to(labels):
+    return [
+        *(f"setp.le.u32 %p, %x, {i}; @%p bra l{i}; add.u32 %sum, %sum, 1;" for i in levels),
+        *(f"l{i}: add.u32 %sum, %sum, 10000; st.global.u32 [%at], %sum;" for i in labels),
+    ]
 
 
 def repeat(level):
@@ -15,10 +22,8 @@ def nest_loops(inside):
 
 
 bodies = {
-    "ifs": [
-        *(f"setp.le.u32 %p, %x, {i}; @%p bra l{i}; add.u32 %sum, %sum, 1;" for i in levels),
-        *(f"l{i}: add.u32 %sum, %sum, 10000; st.global.u32 [%at], %sum;" for i in reversed(levels)),
-    ],
+    "ifs": branch_to(reversed(levels)),
+    "ladder": branch_to(levels),
     "loops": nest_loops(""),
     "row": [f"l{i}: {repeat(i)}" for i in levels],
     "call": nest_loops("call (%sum), inner, (%x);"),
