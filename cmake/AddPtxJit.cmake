@@ -43,8 +43,7 @@ function(ptxjit_add_component name)
   target_sources(ptxjit-engine PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
-# Instruments the targets of this folder, and of those below it. The compiler is
-# left out: it takes the longest to build, and the fuzzers cover it.
+# Instruments the targets of this folder, and of those below it.
 function(ptxjit_sanitize_folder)
   if(PTXJIT_SANITIZER)
     add_compile_options(-fsanitize=${PTXJIT_SANITIZER} -fno-sanitize=vptr,function

@@ -1,3 +1,9 @@
+# The compiler takes the longest to build, and the fuzzers cover it under ASan
+# and UBSan. TSan needs it too, or misses the guards of its static variables.
+if(PTXJIT_SANITIZER STREQUAL "thread")
+  ptxjit_sanitize_folder()
+endif()
+
 add_library(ptxjit-pch OBJECT Precompiled.cpp)
 target_precompile_headers(ptxjit-pch PRIVATE Precompiled.h)
 

@@ -9,7 +9,8 @@
 #include <fstream>
 #include <thread>
 
-#if __has_feature(address_sanitizer)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define HAS_SHADOW_MEMORY
 #include <sanitizer/allocator_interface.h>
 #endif
 #include <unistd.h>
@@ -19,8 +20,8 @@ namespace {
 constexpr unsigned kThreads = 8;
 
 size_t getBytesInUse() {
-#if __has_feature(address_sanitizer)
-  // ASan keeps what is freed, and the shadow of what is unmapped.
+#ifdef HAS_SHADOW_MEMORY
+  // The sanitizer's own resident memory grows while ours does not.
   return __sanitizer_get_current_allocated_bytes();
 #else
   size_t pages = 0;
