@@ -6,7 +6,10 @@
 
 #include "DeviceHeap.h"
 
+#include "llvm/Support/Alignment.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
 
 namespace ptxjit::runtime {
 
@@ -24,8 +27,8 @@ bool DeviceHeap::resize(size_t bytes) {
   return size == bytes;
 }
 
-char *DeviceHeap::allocate(size_t requested) {
-  if (requested > size)
+char *DeviceHeap::allocate(size_t requested, size_t alignment) {
+  if (requested > size || !llvm::isPowerOf2_64(alignment))
     return nullptr;
   size_t bytes =
       llvm::alignTo(std::max<size_t>(requested + gap, 1), kAlignment);
@@ -38,11 +41,26 @@ char *DeviceHeap::allocate(size_t requested) {
     mapping = std::move(*created);
     addFreeChunk(mapping.data(), size);
   }
-  auto fit = freeBySize.lower_bound({bytes, mapping.data()});
+  auto getPadding = [&](char *start) {
+    return llvm::offsetToAlignedAddr(start, llvm::Align(alignment));
+  };
+  // A chunk with room for any padding is found without a search.
+  size_t ample = bytes + std::max(alignment, kAlignment) - kAlignment;
+  auto fit = freeBySize.lower_bound({ample, mapping.data()});
+  if (fit == freeBySize.end())
+    fit = std::find_if(freeBySize.lower_bound({bytes, mapping.data()}), fit,
+                       [&](const std::pair<size_t, char *> &chunk) {
+                         return getPadding(chunk.second) <= chunk.first - bytes;
+                       });
   if (fit == freeBySize.end())
     return nullptr;
   auto [available, address] = *fit;
   freeBySize.erase(fit);
+  if (size_t padding = getPadding(address)) {
+    addFreeChunk(address, padding);
+    address += padding;
+    available -= padding;
+  }
   chunks[address] = {bytes, true, requested};
   if (available > bytes)
     addFreeChunk(address + bytes, available - bytes);

@@ -28,8 +28,8 @@ public:
   /// False if it is in use with another size.
   bool resize(size_t bytes);
 
-  /// Null if there is no room.
-  char *allocate(size_t bytes);
+  /// Null if there is no room, or if `alignment` is not a power of two.
+  char *allocate(size_t bytes, size_t alignment = 1);
   /// False if `address` is not allocated.
   bool free(char *address);
 

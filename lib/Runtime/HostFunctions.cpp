@@ -51,6 +51,12 @@ static uint64_t deviceMalloc(BlockContext *context, uint32_t,
   return std::bit_cast<uint64_t>(getServices(context).heap.allocate(inputs[0]));
 }
 
+static uint64_t deviceAlignedMalloc(BlockContext *context, uint32_t,
+                                    const uint64_t *inputs) {
+  return std::bit_cast<uint64_t>(
+      getServices(context).heap.allocate(inputs[0], inputs[1]));
+}
+
 static uint64_t deviceFree(BlockContext *context, uint32_t,
                            const uint64_t *inputs) {
   char *address = toPointer(inputs[0]);
@@ -85,6 +91,7 @@ abi::HostFunction findHostFunction(std::string_view name) {
   return llvm::StringSwitch<abi::HostFunction>(name)
       .Case("vprintf", devicePrintf)
       .Case("malloc", deviceMalloc)
+      .Case("aligned_malloc", deviceAlignedMalloc)
       .Case("free", deviceFree)
       .Case("assertfail", assertFail)
       .Case("clock", readClock<std::chrono::steady_clock>)
