@@ -13,7 +13,9 @@ endfunction()
 
 ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/BlockSchedulerTest.cpp
+  Runtime/DeviceHeapTest.cpp
   Runtime/GridTest.cpp
+  Runtime/HostLimitsTest.cpp
   Runtime/MemoryTest.cpp
   Runtime/PrintfTest.cpp
   Runtime/SpecializationTest.cpp

@@ -20,6 +20,7 @@ ptxjit_add_component(ptxjit-runtime
   Graph.cpp
   Grid.cpp
   HostFunctions.cpp
+  HostLimits.cpp
   Image.cpp
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp

@@ -6,6 +6,8 @@
 
 #include "WorkerPool.h"
 
+#include "HostLimits.h"
+
 #include "llvm/Support/ThreadPool.h"
 
 #include <oneapi/tbb/global_control.h>
@@ -41,7 +43,7 @@ struct WorkerPool::Threads {
 #endif
 
 WorkerPool::WorkerPool(unsigned size)
-    : size(size ? size : tbb::info::default_concurrency()),
+    : size(size ? size : getUsableCores()),
       board(std::make_shared<JobBoard>(this->size - 1)) {
   if (this->size > 1)
     threads = std::make_unique<Threads>(this->size);

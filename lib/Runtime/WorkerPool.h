@@ -17,7 +17,7 @@ namespace ptxjit::runtime {
 /// n - 1 threads, its *helpers*.
 class WorkerPool {
 public:
-  /// With a `size` of 0, one worker for each CPU that the process may use.
+  /// With a `size` of 0, one worker for each core that the process may use.
   explicit WorkerPool(unsigned size);
   ~WorkerPool();
 
