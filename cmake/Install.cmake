@@ -9,6 +9,11 @@ set_target_properties(ptx-jit PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 set_target_properties(ptxjit PROPERTIES INSTALL_RPATH "$ORIGIN")
 set_target_properties(${PTXJIT_CUDA_LIBRARIES} PROPERTIES
   INSTALL_RPATH "$ORIGIN;$ORIGIN/..")
+# The build has the same layout. Given a path of its own, CMake would pad it for
+# rewriting with empty entries, each of which stands for the current folder.
+set_target_properties(ptx-jit ptxjit ${PTXJIT_CUDA_LIBRARIES} PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH_USE_LINK_PATH ON)
 
 set_target_properties(ptx-jit PROPERTIES EXPORT_NAME Command)
 set_target_properties(ptxjit PROPERTIES EXPORT_NAME PtxJit)

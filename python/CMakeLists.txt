@@ -14,6 +14,9 @@ endif()
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind REQUIRED CONFIG)
 
+# These binaries are only used once installed; see Install.cmake.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
 nanobind_add_module(ptxjit-python NB_SUPPRESS_WARNINGS Interrupts.cpp Native.cpp)
 target_compile_definitions(ptxjit-python PRIVATE
   PTXJIT_VERSION="${PROJECT_VERSION}")
