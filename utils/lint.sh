@@ -14,9 +14,11 @@ status=0
 list '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror || status=1
 ruff format --check || status=1
 ruff check || status=1
-# Two scripts are called `run`, so mypy takes each folder apart.
+# Several scripts are called `run`, so mypy takes each folder apart.
 mypy benchmarks/{chart,regenerate,run,scaling,startup} utils/*.py || status=1
 mypy test/conformance test/conformance/run || status=1
+mypy test/differential test/differential/run || status=1
+mypy test/faults/run || status=1
 mypy python/ptxjit examples/clients || status=1
 list '*.cpp' | xargs -0 python utils/tidy.py build || status=1
 exit $status

@@ -1,0 +1,98 @@
+"""What a launch must give, from the interpreter in reference/, which shares no code with ptx-jit."""
+
+from __future__ import annotations
+
+import ctypes as C
+import functools
+import hashlib
+import os
+import random
+import struct
+import subprocess
+from pathlib import Path
+
+from case import Launch
+
+HERE = Path(__file__).resolve().parent
+PATTERN_WORDS = 4099  # a prime, so that no stride meets the same words again
+FUEL = 6_000_000  # instructions for each launch
+Receiver = C.CFUNCTYPE(None, C.c_void_p, C.c_size_t)
+
+
+class Invalid(Exception):
+    """The launch has no one right result: it races, strays out of bounds or takes too long."""
+
+
+class Request(C.Structure):
+    _fields_ = (
+        ("ptx", C.c_char_p),
+        ("grid", C.c_uint32 * 3),
+        ("block", C.c_uint32 * 3),
+        ("arguments", C.POINTER(C.c_uint64)),
+        ("is_pointer", C.POINTER(C.c_bool)),
+        ("patterns", C.POINTER(C.c_char_p)),
+        ("argument_count", C.c_uint32),
+        ("buffer_count", C.c_uint32),
+        ("pattern_bytes", C.c_uint32),
+        ("fuel", C.c_int64),
+    )
+
+
+@functools.cache
+def pattern(buffer: str) -> bytes:
+    """What the buffer of that name repeats before a launch."""
+    rng = random.Random(buffer)
+    if buffer.startswith("floats"):
+        return struct.pack(f"<{PATTERN_WORDS}f", *(rng.uniform(-8, 8) for _ in range(PATTERN_WORDS)))
+    if buffer.startswith("runs"):  # on which neighbouring threads mostly agree
+        return b"".join(rng.randbytes(4) * rng.randint(20, 200) for _ in range(PATTERN_WORDS // 20 + 1))[
+            : 4 * PATTERN_WORDS
+        ]
+    return rng.randbytes(4 * PATTERN_WORDS)
+
+
+def initial_bytes(buffer: str, size: int) -> bytes:
+    return (pattern(buffer) * (size // (4 * PATTERN_WORDS) + 1))[:size]
+
+
+def build_reference() -> Path:
+    """Compiles the interpreter into the build folder, unless that has it already."""
+    sources = sorted((HERE / "reference").glob("*.cpp"))
+    text = b"".join(path.read_bytes() for path in sources + sorted((HERE / "reference").glob("*.h")))
+    library = HERE.parents[1] / "build" / f"differential-reference-{hashlib.sha256(text).hexdigest()[:12]}.so"
+    if not library.exists():
+        library.parent.mkdir(exist_ok=True)
+        partial = library.with_suffix(f".{os.getpid()}")
+        flags = ["-std=c++20", "-O2", "-frounding-math", "-fvisibility=hidden", "-fPIC", "-shared", "-xc++", "-"]
+        unit = "".join(f'#include "{source.name}"\n' for source in sources)
+        command = [os.environ.get("CXX", "c++"), *flags, "-o", str(partial)]
+        subprocess.run(command, input=unit, text=True, cwd=HERE / "reference", check=True)
+        partial.rename(library)
+    return library
+
+
+class Reference:
+    def __init__(self, library: Path) -> None:
+        self._evaluate = C.CDLL(str(library)).evaluate
+        self._evaluate.restype = C.c_char_p
+
+    def evaluate(self, ptx: str, launch: Launch) -> dict[str, bytes]:
+        """Each buffer's final bytes, up to the last that the launch accesses."""
+        buffers, values = launch.buffers, list(launch.arguments.values())
+        request = Request(
+            ptx.encode(),
+            launch.grid,
+            launch.block,
+            (C.c_uint64 * len(values))(*(buffers.index(v) if isinstance(v, str) else v for v in values)),
+            (C.c_bool * len(values))(*(isinstance(v, str) for v in values)),
+            (C.c_char_p * len(buffers))(*map(pattern, buffers)),
+            len(values),
+            len(buffers),
+            4 * PATTERN_WORDS,
+            FUEL,
+        )
+        results: list[bytes] = []
+        receive = Receiver(lambda data, size: results.append(C.string_at(data, size)))
+        if reason := self._evaluate(C.byref(request), receive):
+            raise Invalid(reason.decode())
+        return dict(zip(buffers, results))

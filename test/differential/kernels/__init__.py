@@ -1,0 +1,1 @@
+"""Generates race-free kernels, by composing at random the shapes that the optimiser looks for."""

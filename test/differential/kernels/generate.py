@@ -1,0 +1,95 @@
+"""Turns a seed into a case."""
+
+from __future__ import annotations
+
+import math
+import random
+from dataclasses import replace
+
+from case import Case, Launch, Shape
+from configuration import WIDTHS
+
+from . import calls, cooperation, warps  # noqa: F401 (they register their shapes)
+from .builder import SHAPES, Builder, Module, Together
+from .flow import finish
+from .memory import declare_local, element_load
+
+# By the number of dimensions.
+BLOCKS: dict[int, list[Shape]] = {
+    1: [(x, 1, 1) for x in (32, 64, 64, 96, 128, 128, 128, 192, 256, 256, 256, 512, 1024, 1, 7, 24, 33, 48, 100, 130, 255)],
+    2: [(x, y, 1) for x, y in ((16, 16), (32, 4), (32, 8), (8, 8), (16, 4), (64, 2), (4, 16), (12, 5), (5, 7), (1, 40), (24, 4), (2, 32))],
+    3: [(8, 4, 2), (4, 4, 4), (16, 2, 2), (32, 2, 2), (8, 8, 2), (3, 5, 2), (2, 1, 17)],
+}  # fmt: skip
+MAX_THREADS = 1600
+FIRST_TIER_THREADS = 32768  # a larger launch gets the optimised code at -O2
+# Rounding down, up and towards zero, and flushing subnormals, with all exceptions masked.
+FLOAT_MODES = (0x3F80, 0x5F80, 0x7F80, 0x9FC0, 0xDFC0)
+
+
+def draw_grid(rng: random.Random, block: Shape, dimensions: int) -> Shape:
+    grid = [rng.choice((1, 2, 3, 3, 4, 5, 7)) if axis < dimensions else 1 for axis in range(3)]
+    while math.prod(grid) > 1 and math.prod(grid) * math.prod(block) > MAX_THREADS * dimensions:
+        grid[grid.index(max(grid))] -= 1
+    return grid[0], grid[1], grid[2]
+
+
+def draw_launches(rng: random.Random, changes_tier: bool) -> list[Launch]:
+    dimensions = rng.choice((1, 1, 1, 1, 2, 2, 3))
+    blocks = [rng.choice(BLOCKS[dimensions])] * rng.choice((1, 1, 1, 1, 1, 1, 2, 2, 3))
+    if rng.random() < 0.005:  # more shapes than get code of their own
+        blocks = rng.sample(sorted(set(BLOCKS[1] + BLOCKS[min(dimensions, 2)])), 10)
+    elif len(blocks) > 1 and rng.random() < 0.15:
+        blocks[-1] = rng.choice(BLOCKS[dimensions])
+    launches: list[Launch] = []
+    for block in blocks:
+        same = launches and launches[-1].block == block and rng.random() < 0.7
+        launches.append(Launch(launches[-1].grid if same else draw_grid(rng, block, dimensions), block, {}))
+    if changes_tier:
+        first = launches[0]
+        across = FIRST_TIER_THREADS // (first.threads * first.grid[1] * first.grid[2]) + 1
+        launches[1:1] = [Launch((across, *first.grid[1:]), first.block, {})]
+    return launches
+
+
+def draw_environment(rng: random.Random, cpus: list[str]) -> dict[str, str]:
+    options = {"OPT": rng.choices("0123", (8, 8, 4, 80))[0], "THREADS": rng.choice("1123")}
+    # One draw whatever the host, so that the rest of a case is the same everywhere.
+    if (cpu := cpus[max(int((2 * rng.random() - 0.6) / 1.4 * len(cpus)), 0)]) != "native":
+        options["MCPU"] = cpu
+    if rng.random() < 0.4:
+        options["VECTOR_WIDTH"] = str(rng.choice((*WIDTHS, 64, 128)))
+    if rng.random() < 0.25:
+        options["UNROLL"] = rng.choice(("off", "full", "2", "3", "4"))
+        options["UNROLL_STRATEGY"] = rng.choice(("remainder", "guarded"))
+        if rng.random() < 0.3:
+            options["UNROLL_IGNORE_PRAGMAS"] = "1"
+    elif rng.random() < 0.1:
+        options["UNROLL_THRESHOLD"] = rng.choice(("16", "512"))
+    return {f"PTXJIT_{name}": value for name, value in options.items()}
+
+
+def write_kernel(rng: random.Random, launches: list[Launch]) -> str:
+    # Each kernel draws on a few of the shapes, since many optimisations need others to be absent.
+    waits = rng.choice(([], [], [Together.BLOCK], [Together.BLOCK], [Together.WARP], [Together.WARP, Together.BLOCK]))
+    shapes = [
+        replace(shape, weight=shape.weight * (1 if shape.needs == Together.THREAD else 2))
+        for shape in SHAPES
+        if shape.emit is element_load or (shape.needs in (Together.THREAD, *waits) and rng.random() < 0.55)
+    ]
+    b = Builder(Module(rng, launches, shapes, may_exit=rng.random() < 0.35))
+    if b.chance(0.25):
+        declare_local(b)
+    b.statements(5, 2)
+    b.close_scope()
+    finish(b)
+    b.emit("ret")
+    return "\n".join([".version 8.0", ".target sm_80", ".address_size 64", *b.module.definitions, b.text(), ""])
+
+
+def generate(seed: str, cpus: list[str]) -> Case:
+    """A case that is very likely free of races; the reference has the last word."""
+    rng = random.Random(seed)
+    environment = draw_environment(rng, cpus)
+    launches = draw_launches(rng, changes_tier=environment["PTXJIT_OPT"] == "2")
+    mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.5 else None
+    return Case(write_kernel(rng, launches), launches, environment, mxcsr, rng.choice((0, 0, 0, 16, 48)))

@@ -1,0 +1,90 @@
+//===- Launch.cpp - What a launch must leave in its buffers ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Block.h"
+
+#include <algorithm>
+
+using namespace reference;
+
+/// As `Launch` in expectation.py.
+struct Launch {
+  const char *ptx;
+  std::array<uint32_t, 3> grid, block;
+  /// A number, or the number of a buffer where `isPointer` says so.
+  const uint64_t *arguments;
+  const bool *isPointer;
+  /// What each buffer repeats at first.
+  const char *const *patterns;
+  uint32_t argumentCount, bufferCount, patternBytes;
+  /// The most instructions that the threads may run between them.
+  int64_t fuel;
+};
+
+static std::array<uint32_t, 3> getPosition(uint32_t number,
+                                           std::array<uint32_t, 3> shape) {
+  return {number % shape[0], number / shape[0] % shape[1],
+          number / shape[0] / shape[1]};
+}
+
+static std::vector<Object> run(const Launch &launch, bool backwards) {
+  Machine machine;
+  machine.skew = backwards ? 0x5A70 : 0;
+  machine.fuel = launch.fuel;
+  machine.program = parse(launch.ptx, machine.skew);
+  for (uint32_t i = 0; i < launch.bufferCount; ++i)
+    machine.buffers.emplace_back(
+        std::string_view(launch.patterns[i], launch.patternBytes));
+  for (uint32_t i = 0; i < launch.argumentCount; ++i) {
+    uint64_t bits = launch.arguments[i];
+    if (launch.isPointer[i])
+      bits = getWindow(Space::Global) + getObjectAddress(bits, machine.skew);
+    machine.arguments.push_back({bits, true});
+  }
+
+  auto getVolume = [](auto shape) { return shape[0] * shape[1] * shape[2]; };
+  std::vector<Thread> threads(getVolume(launch.block), Thread(machine));
+  std::array<uint32_t, kSpecials> specials = {};
+  auto set = [&](Special first, std::array<uint32_t, 3> values) {
+    std::ranges::copy(values, &specials[first]);
+  };
+  set(kNtid, launch.block);
+  set(kNctaid, launch.grid);
+  for (uint32_t i = 0, blocks = getVolume(launch.grid); i < blocks; ++i) {
+    uint32_t block = backwards ? blocks - 1 - i : i;
+    set(kCtaid, getPosition(block, launch.grid));
+    machine.shared = createVariables(machine.program, Space::Shared);
+    for (uint32_t number = 0; number < threads.size(); ++number) {
+      set(kTid, getPosition(number, launch.block));
+      specials[kLaneId] = number % kWarpSize;
+      threads[number].accessor = {block, uint16_t(number)};
+      threads[number].start(specials);
+    }
+    runBlock(threads, backwards);
+  }
+  return std::move(machine.buffers);
+}
+
+/// Passes each buffer, up to the last byte that is accessed, to `receive`.
+/// Returns null, or else why the launch has no one right result.
+extern "C" [[gnu::visibility("default")]] const char *
+evaluate(const Launch *launch, void (*receive)(const char *, size_t)) {
+  static std::string reason;
+  try {
+    std::vector<Object> first = run(*launch, false);
+    std::vector<Object> second = run(*launch, true);
+    for (size_t i = 0; i < first.size(); ++i) {
+      const std::string &bytes = first[i].getBytes();
+      if (bytes != second[i].getBytes())
+        throw Invalid("the result depends on the order of threads, on an "
+                      "address or on the bits of a NaN");
+      receive(bytes.data(), bytes.size());
+    }
+    return nullptr;
+  } catch (const std::exception &error) {
+    return (reason = error.what()).c_str();
+  }
+}
