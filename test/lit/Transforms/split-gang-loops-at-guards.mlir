@@ -36,3 +36,39 @@ func.func @last_gangs() attributes {ptx.kernel} {
 ^done:
   return
 }
+
+// Which gangs pass is not known before the launch, so all are visited.
+// CHECK-LABEL: @unknown_bound
+// CHECK: cf.br ^{{.*}}(%c0_i32 : i32)
+// CHECK-DAG: ptx.store
+// CHECK-DAG: arith.cmpi ult, %{{.*}}, %c8_i32
+func.func @unknown_bound() attributes {ptx.kernel} {
+  %n = ptx.sreg nctaid_x
+  %tid = ptx.sreg tid_x
+  %inside = arith.cmpi ult, %tid, %n : i32
+  cf.cond_br %inside, ^store, ^done
+^store:
+  ptx.store weak shared[%tid], %tid : i32, i32
+  cf.br ^done
+^done:
+  return
+}
+
+// The gangs that fail the test still have work.
+// CHECK-LABEL: @work_behind_the_guard
+// CHECK-DAG: ptx.store weak shared
+// CHECK-DAG: ptx.store weak global
+// CHECK-DAG: arith.cmpi ult, %{{.*}}, %c8_i32
+func.func @work_behind_the_guard() attributes {ptx.kernel} {
+  %c2 = arith.constant 2 : i32
+  %tid = ptx.sreg tid_x
+  %inside = arith.cmpi ult, %tid, %c2 : i32
+  cf.cond_br %inside, ^store, ^done
+^store:
+  ptx.store weak shared[%tid], %tid : i32, i32
+  cf.br ^done
+^done:
+  %address = arith.extui %tid : i32 to i64
+  ptx.store weak global[%address], %tid : i64, i32
+  return
+}
