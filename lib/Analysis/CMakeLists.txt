@@ -4,6 +4,8 @@ ptxjit_add_component(PtxJitAnalysis MLIR
   Explain.cpp
   Induction.cpp
   LaneShape.cpp
+  Polling.cpp
+  Residues.cpp
   ShapeAnalysis.cpp
   ShapeTransfer.cpp
   Synchronization.cpp)

@@ -18,9 +18,10 @@ using namespace mlir;
 using namespace ptxjit;
 using llvm::KnownBits;
 
-ShapeAnalysis::ShapeAnalysis(func::FuncOp function, const BlockOrder *order)
+ShapeAnalysis::ShapeAnalysis(func::FuncOp function, const BlockOrder *order,
+                             LoadFilter isAgreed)
     : kernel(function), lattice(function.getContext(), kernel.getGang()),
-      order(order) {
+      order(order), isAgreed(isAgreed) {
   SmallVector<Block *> blocks = order ? llvm::to_vector(order->getBlocks())
                                       : getReversePostOrder(function.getBody());
   staleBlocks.insert_range(blocks);
@@ -113,10 +114,13 @@ LaneShape ShapeAnalysis::computeLoad(ptx::LoadOp load, Type type) const {
   LaneShape address = lattice.perChunk(get(load.getAddress()));
   if (!address.isUniform(Level::Chunk) || load.getSpace() == ptx::Space::Local)
     return lattice.varying(type.getIntOrFloatBitWidth());
-  // Gangs run one after another. They can see different values only in a race,
-  // which needs an ordering, or if one of them skips the load.
+  bool isFixed = load.getSpace() == ptx::Space::Const ||
+                 load.getSpace() == ptx::Space::Param ||
+                 kernel.getMaxGangs() == 1;
+  // A gang that skips the load has no value in common with the others.
   bool perGang =
       load.getOrdering() != ptx::Ordering::Weak ||
+      !(isFixed || (isAgreed && isAgreed(load))) ||
       (load.getGuard() && !get(load.getGuard()).isUniform(Level::Block));
   return LaneShape::uniform(
       std::max(address.level, perGang ? Level::Gang : Level::Block), type);
@@ -148,7 +152,7 @@ LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
         return special.getReg() <= ptx::SpecialRegister::TidZ ? varying
                                                               : perBlock;
       })
-      .Case([&](ptx::GangIdOp) {
+      .Case<ptx::GangIdOp, ptx::SlotOp>([&](auto) {
         perGang.base.Zero.setBitsFrom(llvm::Log2_32_Ceil(kernel.getMaxGangs()));
         return perGang;
       })

@@ -115,6 +115,7 @@ private:
   MaybePattern proveExtension() const;
   MaybePattern proveByLowBits() const;
   bool staysInLowBits(const LaneShape &shape, unsigned count) const;
+  bool masksPattern() const;
 
   const ShapeLattice &lattice;
   Operation *op;
@@ -242,6 +243,18 @@ MaybePattern Rules::proveByLowBits() const {
   return pattern;
 }
 
+/// Whether the op keeps only low bits that all lanes have in common, as a test
+/// of alignment does. A lane that has wrapped is off by a multiple of 2^32.
+bool Rules::masksPattern() const {
+  if (!isa<arith::AndIOp>(op) || !isScalarConstant(in[1]) || !in[0].pattern)
+    return false;
+  int kept = in[1].base.countMaxActiveBits();
+  return kept <= 32 &&
+         llvm::all_of(in[0].pattern.asArrayRef(), [&](uint64_t offset) {
+           return llvm::countr_zero(offset) >= kept;
+         });
+}
+
 std::optional<LaneShape> Rules::prove() const {
   if (llvm::all_of(in, [](auto &s) { return s.isUniform(Level::Chunk); }))
     return withPattern({});
@@ -257,6 +270,8 @@ std::optional<LaneShape> Rules::prove() const {
       result.proof = LaneShape::Proof::Guarded;
     return result;
   }
+  if (masksPattern())
+    return withPattern({});
   if (guarded)
     return std::nullopt;
 

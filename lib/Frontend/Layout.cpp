@@ -25,6 +25,8 @@ static constexpr uint64_t kMaxParamBytes = 32764;
 static constexpr uint64_t kMaxGlobalBytes = uint64_t{1} << 46;
 static constexpr uint64_t kMaxLocalBytes = uint64_t{1} << 30;
 static constexpr uint64_t kDynamicSharedAlignment = 16;
+/// CUDA promises this of every global variable, whatever it declares.
+static constexpr uint64_t kGlobalAlignment = 256;
 static constexpr uint64_t kReservedSharedBytes = 1024;
 /// An indirect call becomes a direct one for each function that it fits.
 static constexpr uint64_t kMaxIndirectTargets = 1 << 18;
@@ -189,6 +191,10 @@ void ModuleLayout::findCallTargets() {
 
 ParseResult ModuleLayout::placeVariable(Variable &variable) {
   SegmentInfo &segment = segmentOf(variable);
+  if (variable.space == Space::Global) {
+    segment.size = alignTo(segment.size, kGlobalAlignment);
+    segment.alignment = std::max(segment.alignment, kGlobalAlignment);
+  }
   variable.offset = allocate(segment.size, variable);
   segment.alignment = std::max<uint64_t>(segment.alignment, variable.alignment);
   if (variable.referenceKind)

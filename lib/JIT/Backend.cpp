@@ -38,6 +38,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/IR/PassInstrumentation.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LICM.h"
@@ -50,12 +51,15 @@ namespace {
 /// The analyses that the pipeline needs. `PassBuilder` would register these
 /// too, but links in every pass that LLVM has.
 struct Analyses {
-  explicit Analyses(const TargetMachine &machine) {
+  Analyses(const TargetMachine &machine,
+           PassInstrumentationCallbacks *callbacks) {
     add<PassInstrumentationAnalysis>(loops);
-    add<PassInstrumentationAnalysis, AssumptionAnalysis, BasicAA,
-        DominatorTreeAnalysis, LastRunTrackingAnalysis, LoopAnalysis,
-        MemorySSAAnalysis, OptimizationRemarkEmitterAnalysis,
-        ScalarEvolutionAnalysis, TargetLibraryAnalysis, BlockFrequencyAnalysis,
+    functions.registerPass(
+        [&] { return PassInstrumentationAnalysis(callbacks); });
+    add<AssumptionAnalysis, BasicAA, DominatorTreeAnalysis,
+        LastRunTrackingAnalysis, LoopAnalysis, MemorySSAAnalysis,
+        OptimizationRemarkEmitterAnalysis, ScalarEvolutionAnalysis,
+        TargetLibraryAnalysis, BlockFrequencyAnalysis,
         BranchProbabilityAnalysis, PostDominatorTreeAnalysis>(functions);
     add<PassInstrumentationAnalysis, ProfileSummaryAnalysis>(modules);
     functions.registerPass([&] { return machine.getTargetIRAnalysis(); });
@@ -139,9 +143,10 @@ static bool hasLongMaskChain(const Module &module) {
   return false;
 }
 
-void ptxjit::optimize(Module &module, const Target &target, unsigned level) {
+Error ptxjit::optimize(Module &module, const Target &target, unsigned level,
+                       bool verify) {
   if (level == 0 || hasTooMuchFlow(module))
-    return;
+    return Error::success();
   FunctionPassManager passes;
   passes.addPass(SimplifyCFGPass());
   passes.addPass(EarlyCSEPass());
@@ -155,13 +160,24 @@ void ptxjit::optimize(Module &module, const Target &target, unsigned level) {
   }
   if (!target.masks)
     passes.addPass(WidenMasksPass());
-  Analyses analyses(*target.machine);
+
+  std::string fault;
+  PassInstrumentationCallbacks callbacks;
+  callbacks.registerAfterPassCallback(
+      [&](StringRef pass, const Any &unit, const PreservedAnalyses &) {
+        const auto *function = any_cast<const Function *>(&unit);
+        raw_string_ostream os(fault);
+        if (function && fault.empty() && verifyFunction(**function, &os))
+          os << "after LLVM's " << pass;
+      });
+  Analyses analyses(*target.machine, verify ? &callbacks : nullptr);
   createModuleToFunctionPassAdaptor(std::move(passes))
       .run(module, analyses.modules);
+  return fault.empty() ? Error::success() : createStringError(fault);
 }
 
 std::string ptxjit::generateCode(Module &module, const Target &target,
-                                 CodeGenFileType type) {
+                                 CodeGenFileType type, bool verify) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
@@ -171,7 +187,7 @@ std::string ptxjit::generateCode(Module &module, const Target &target,
     machine.setOptLevel(CodeGenOptLevel::None);
   auto *info = new MachineModuleInfoWrapperPass(&machine);
   TargetPassConfig *config = machine.createPassConfig(passes);
-  config->setDisableVerify(true);
+  config->setDisableVerify(!verify);
   // The scheduler would undo the interleaving of chunks, to save registers.
   config->disablePass(&MachineSchedulerID);
   SkipStrengthReduction gate;

@@ -13,11 +13,12 @@
 
 namespace ptxjit {
 
-void optimize(llvm::Module &module, const Target &target, unsigned level);
+llvm::Error optimize(llvm::Module &module, const Target &target, unsigned level,
+                     bool verify);
 
 /// The bytes of an object file, or assembly text.
 std::string generateCode(llvm::Module &module, const Target &target,
-                         llvm::CodeGenFileType type);
+                         llvm::CodeGenFileType type, bool verify);
 
 } // namespace ptxjit
 

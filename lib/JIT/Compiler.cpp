@@ -13,6 +13,7 @@
 #include "ptxjit/Transforms/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -76,6 +77,8 @@ static void buildPipeline(PassManager &pm, const CompileRequest &request,
                             .races = checks.race,
                             .synchronization = checks.race || checks.sync,
                             .paramBytes = request.kernel.paramBytes}));
+  onFunctions(createCheckAlignment(
+      {llvm::to_vector(request.multiples), llvm::to_vector(request.values)}));
   pm.addPass(createLowerCalls({options.stackBytes}));
   onFunctions(createSpecialize(
       {llvm::to_vector(request.block), getWidth(options), target.vectorLanes,
@@ -130,7 +133,7 @@ public:
 
   std::string generate(llvm::CodeGenFileType type) {
     TimingScope scope = timer.nest("LLVM code generation");
-    return generateCode(*llvmModule, target, type);
+    return generateCode(*llvmModule, target, type, request.options.verify);
   }
 
   const CompileRequest &request;
@@ -150,12 +153,6 @@ public:
 private:
   void report(Diagnostic &diagnostic);
   Error run(PassManager &pm);
-  /// Verifying after every pass more than doubles their time.
-  bool verifies() const {
-    constexpr unsigned kMaxInstructions = 10'000;
-    return request.options.optLevel == 0 &&
-           request.kernel.instructionCount <= kMaxInstructions;
-  }
   func::FuncOp getKernel() {
     return module->lookupSymbol<func::FuncOp>(request.kernel.name);
   }
@@ -184,7 +181,7 @@ void Compilation::report(Diagnostic &diagnostic) {
 
 Error Compilation::run(PassManager &pm) {
   pm.enableTiming(timer);
-  pm.enableVerifier(verifies());
+  pm.enableVerifier(request.options.verify);
   if (failed(pm.run(*module)))
     return llvm::createStringError(message);
   return Error::success();
@@ -201,6 +198,7 @@ Error Compilation::transform(Stage stage) {
                           {.truncatesMad = options.truncatesMad,
                            .profile = options.profile,
                            .namesInstructions = options.hasProbes(),
+                           .tracksCopies = options.checks.race,
                            .debug = options.debug});
   }
   if (!module)
@@ -208,6 +206,10 @@ Error Compilation::transform(Stage stage) {
   ptx::Kernel kernel(getKernel());
   if (request.options.remarks)
     kernel.requestRemarks();
+  if (request.options.statistics)
+    ptx::requestStatistics(getKernel());
+  if (request.options.verify && failed(verify(*module)))
+    return llvm::createStringError(message);
   kernel.setWindowBytes(ptx::Space::Const, request.module.info.constants.size);
   kernel.setWindowBytes(ptx::Space::Param, request.kernel.paramBytes);
 
@@ -217,6 +219,7 @@ Error Compilation::transform(Stage stage) {
     return error;
   for (const std::string &remark : llvm::make_second_range(remarks))
     llvm::errs() << remark << "\n";
+  llvm::errs() << ptx::formatStatistics(getKernel());
   layout = kernel.getLayout();
   return Error::success();
 }
@@ -252,7 +255,7 @@ Error Compilation::translate(bool withLines) {
   llvmContext.setDiscardValueNames(true);
   llvmModule =
       translateModuleToLLVMIR(*module, llvmContext, request.module.info.name,
-                              /*disableVerification=*/!verifies());
+                              /*disableVerification=*/!request.options.verify);
   if (!llvmModule)
     return llvm::createStringError(message);
   llvmModule->setTargetTriple(target.machine->getTargetTriple());
@@ -267,10 +270,10 @@ Error Compilation::translate(bool withLines) {
           llvmContext, llvm::Align(4 * target.vectorLanes)));
   }
   scope = timer.nest("LLVM passes");
-  if (request.options.debug)
-    describeForDebugger(*llvmModule->getFunction(getSymbol()), request);
-  else
-    optimize(*llvmModule, target, getOptLevel(request));
+  if (!request.options.debug)
+    return optimize(*llvmModule, target, getOptLevel(request),
+                    request.options.verify);
+  describeForDebugger(*llvmModule->getFunction(getSymbol()), request);
   return Error::success();
 }
 
@@ -316,7 +319,7 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
   if (request.options.debug || address < text.begin() || address >= text.end())
     return 0;
   CompileOptions options = request.options;
-  options.remarks = options.timePasses = false;
+  options.remarks = options.statistics = options.timePasses = false;
   std::optional<KernelObject> object = llvm::expectedToOptional(
       compile({request.module, request.kernel, request.block, options,
                request.multiples, request.values},

@@ -60,7 +60,8 @@ static std::string findBuildId() {
 std::optional<std::string>
 ptxjit::computeKernelKey(const CompileRequest &request) {
   static const std::string &buildId = *new std::string(findBuildId());
-  if (buildId.empty() || !request.options.isCacheable())
+  if (buildId.empty() || !request.options.isCacheable() ||
+      request.options.statistics)
     return std::nullopt;
   HashBuilder<BLAKE3, endianness::little> hash;
   hash.add(buildId, describeHost(), request.module.fingerprint,

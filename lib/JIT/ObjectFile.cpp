@@ -60,7 +60,7 @@ Expected<std::string> ObjectFile::write(const ParsedModule &module,
   std::vector<std::string> strings = {module.info.name, module.source.str()};
   // The code is the same with reports, but they would leave it without a key.
   CompileOptions quiet = options;
-  quiet.remarks = quiet.timePasses = false;
+  quiet.remarks = quiet.statistics = quiet.timePasses = false;
   for (const KernelInfo &kernel : module.info.kernels) {
     std::set<BlockShape> shapes = {
         kernel.requiredThreads.value_or(block),

@@ -28,6 +28,7 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/InitCheck.cpp
   Inspection/Inspection.cpp
   Inspection/MemoryCheck.cpp
+  Inspection/PendingCopies.cpp
   Inspection/Profiler.cpp
   Inspection/RaceCheck.cpp
   Inspection/SyncCheck.cpp

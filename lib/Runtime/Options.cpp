@@ -155,6 +155,14 @@ static constexpr OptionSpec kOptionSpecs[] = {
      [](std::string_view text, Options &options) {
        return parseSwitch(text, options.compile.remarks);
      }},
+    {"--verify", "PTXJIT_VERIFY", "", "verify the IR after every pass",
+     [](std::string_view text, Options &options) {
+       return parseSwitch(text, options.compile.verify);
+     }},
+    {"--stats", "PTXJIT_STATS", "", "count the optimisations that fire",
+     [](std::string_view text, Options &options) {
+       return parseSwitch(text, options.compile.statistics);
+     }},
     {"--time-passes", "PTXJIT_TIME_PASSES", "", "show where compile time goes",
      [](std::string_view text, Options &options) {
        return parseSwitch(text, options.compile.timePasses);

@@ -32,34 +32,41 @@ static bool hasValues(const Specialization &code,
 }
 
 /// A power of two that divides `param`, if that looks like a round size or an
-/// aligned pointer.
+/// aligned pointer. `quick` code only needs to be spared the tests of
+/// alignment.
 static unsigned findMultiple(const ParamInfo &param,
-                             std::span<const char> params) {
+                             std::span<const char> params, bool quick) {
   constexpr uint32_t kMinSize = 64, kMinMultiple = 4, kMaxMultiple = 128;
+  constexpr uint32_t kWidestAccess = 16;
   if (param.offset % 4 || (param.size != 4 && param.size != 8) ||
       param.type.starts_with(".f"))
     return 1;
   uint32_t size = getWord(params, param.offset / 4);
-  if (param.size == 8 && getWord(params, param.offset / 4 + 1))
-    return size % abi::kCacheLine ? 1 : abi::kCacheLine;
-  if (size < kMinSize || size % kMinMultiple)
+  if (param.size == 8 && getWord(params, param.offset / 4 + 1)) {
+    if (!quick && size % abi::kCacheLine == 0)
+      return abi::kCacheLine;
+    return size % kWidestAccess ? 1 : kWidestAccess;
+  }
+  if (quick || size < kMinSize || size % kMinMultiple)
     return 1;
   return std::min(size & -size, kMaxMultiple);
 }
 
-/// Each guess that fails is dropped for good, and the second drops all.
-std::vector<unsigned>
-Specializer::chooseMultiples(std::span<const char> params) const {
+/// Each guess that fails is dropped for good, and the second drops all. Each
+/// tier has guesses of its own.
+std::vector<unsigned> Specializer::chooseMultiples(std::span<const char> params,
+                                                   bool quick) const {
   std::vector<const std::vector<unsigned> *> guesses;
   for (const std::unique_ptr<Specialization> &code : chosen)
-    if (!code->quick && (guesses.empty() || *guesses.back() != code->multiples))
+    if (code->quick == quick &&
+        (guesses.empty() || *guesses.back() != code->multiples))
       guesses.push_back(&code->multiples);
 
   std::vector<unsigned> multiples(params.size() / 4, 1);
   if (guesses.empty()) {
     for (const ParamInfo &param : info.params)
       if (param.size >= 4 && param.offset + param.size <= params.size())
-        multiples[param.offset / 4] = findMultiple(param, params);
+        multiples[param.offset / 4] = findMultiple(param, params, quick);
   } else {
     for (auto [index, multiple] : llvm::enumerate(*guesses.back()))
       if (getWord(params, index) % multiple == 0)
@@ -102,11 +109,11 @@ const Specialization &Specializer::choose(const LaunchConfig &config,
   BlockShape shape = chooseShape(config.block);
   const Specialization *firstTier = nullptr;
   for (const std::unique_ptr<Specialization> &code : chosen) {
-    if (code->shape != shape)
+    if (code->shape != shape || !hasMultiples(*code, params))
       continue;
     if (code->quick)
       firstTier = code.get();
-    else if (hasMultiples(*code, params) && hasValues(*code, params))
+    else if (hasValues(*code, params))
       return *code;
   }
   bool quick =
@@ -119,10 +126,9 @@ const Specialization &Specializer::choose(const LaunchConfig &config,
   auto code = std::make_unique<Specialization>();
   code->shape = shape;
   code->quick = quick;
-  if (!quick) {
-    code->multiples = chooseMultiples(params);
+  code->multiples = chooseMultiples(params, quick);
+  if (!quick)
     code->values = chooseValues(params);
-  }
   return *chosen.emplace_back(std::move(code));
 }
 

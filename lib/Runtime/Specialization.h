@@ -45,7 +45,8 @@ public:
 
 private:
   BlockShape chooseShape(const Dim3 &block);
-  std::vector<unsigned> chooseMultiples(std::span<const char> params) const;
+  std::vector<unsigned> chooseMultiples(std::span<const char> params,
+                                        bool quick) const;
   std::vector<int> chooseValues(std::span<const char> params) const;
 
   const KernelInfo &info;

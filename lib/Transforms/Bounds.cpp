@@ -16,7 +16,7 @@
 #include "ptxjit/Analysis/Induction.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -26,6 +26,14 @@ using MaybeBounds = std::optional<Bounds>;
 /// Small enough that neither a sum nor a difference of two wraps in 32 bits.
 static constexpr unsigned kSmallBits = 30;
 static constexpr unsigned kMaxBits = 62;
+/// A value that is further than this from its sources has no bounds.
+static constexpr unsigned kMaxDepth = 128;
+
+/// Whether `op` reads one of the three registers that start at `x`.
+static bool isAxisOf(Operation *op, ptx::SpecialRegister x) {
+  auto special = dyn_cast_or_null<ptx::SpecialRegisterOp>(op);
+  return special && unsigned(special.getReg()) - unsigned(x) < 3;
+}
 
 void Bounds::inherit(const Bounds &source) {
   conditions.insert_range(source.conditions);
@@ -89,30 +97,35 @@ Bounds BoundsBuilder::multiply(Bounds lhs, Bounds rhs) {
   return lhs;
 }
 
-Value BoundsBuilder::hoist(Value value) {
+BoundsBuilder::Hoisted BoundsBuilder::hoist(Value value) {
   Operation *op = value.getDefiningOp();
-  if (auto entry = hoisted.find(value); entry != hoisted.end() || !op)
-    return op ? entry->second : Value();
-  bool isFixed = ptx::isParameterLoad(op) ||
-                 op->hasTrait<OpTrait::Elementwise>() ||
-                 isa<arith::ConstantOp, ptx::SpecialRegisterOp>(op);
+  if (auto entry = hoisted.find(value); entry != hoisted.end())
+    return entry->second;
+  if (!op || depth == kMaxDepth ||
+      !(ptx::isParameterLoad(op) || op->hasTrait<OpTrait::Elementwise>() ||
+        isa<arith::ConstantOp, ptx::SpecialRegisterOp>(op)))
+    return {};
+  llvm::SaveAndRestore deeper(depth, depth + 1);
+  bool byBlock = isAxisOf(op, ptx::SpecialRegister::CtaidX);
   IRMapping mapping;
   for (Value operand : op->getOperands()) {
-    Value copy = isFixed ? hoist(operand) : Value();
-    isFixed &= bool(copy);
-    mapping.map(operand, copy);
+    Hoisted source = hoist(operand);
+    if (!source.copy)
+      return hoisted[value] = {};
+    byBlock |= source.byBlock;
+    mapping.map(operand, source.copy);
   }
-  Value copy;
-  if (isFixed)
-    copy = b.clone(*op, mapping)
-               ->getResult(cast<OpResult>(value).getResultNumber());
-  return hoisted[value] = copy;
+  Value copy =
+      b.clone(*op, mapping)->getResult(cast<OpResult>(value).getResultNumber());
+  return hoisted[value] = {copy, byBlock};
 }
 
 MaybeBounds BoundsBuilder::get(Value value) {
   // A value that is met again on a cycle has no bounds.
-  if (auto [entry, isNew] = known.try_emplace(value); !isNew)
+  if (auto [entry, isNew] = known.try_emplace(value);
+      !isNew || depth == kMaxDepth)
     return entry->second;
+  llvm::SaveAndRestore deeper(depth, depth + 1);
   MaybeBounds bounds = compute(value);
   return known[value] = bounds;
 }
@@ -124,23 +137,17 @@ MaybeBounds BoundsBuilder::getExact(Value value, bool isSigned) {
   return bounds;
 }
 
-/// Whether arithmetic leads to `value` from an axis of the register at `x`.
-static bool dependsOn(Value value, ptx::SpecialRegister x) {
+bool ptxjit::dependsOnGridSize(Value value) {
   SetVector<Value> sources;
   sources.insert(value);
-  for (size_t i = 0; i < sources.size(); ++i) {
+  for (size_t i = 0; i < std::min<size_t>(sources.size(), kMaxDepth); ++i) {
     Operation *op = sources[i].getDefiningOp();
-    if (auto special = dyn_cast_or_null<ptx::SpecialRegisterOp>(op);
-        special && unsigned(special.getReg()) - unsigned(x) < 3)
+    if (isAxisOf(op, ptx::SpecialRegister::NctaidX))
       return true;
     if (op && op->hasTrait<OpTrait::Elementwise>())
       sources.insert_range(op->getOperands());
   }
   return false;
-}
-
-bool ptxjit::dependsOnGridSize(Value value) {
-  return dependsOn(value, ptx::SpecialRegister::NctaidX);
 }
 
 MaybeBounds BoundsBuilder::compute(Value value) {
@@ -149,11 +156,11 @@ MaybeBounds BoundsBuilder::compute(Value value) {
     return std::nullopt;
   if (std::optional<int64_t> number = getConstantIntValue(value))
     return between(*number, *number);
-  if (Value copy = hoist(value)) {
+  if (auto [copy, byBlock] = hoist(value); copy) {
     Bounds bounds;
     bounds.low = bounds.high = b.resize(copy, 64, /*isSigned=*/true);
     bounds.bits = type.getIntOrFloatBitWidth() - 1;
-    bounds.byBlock = dependsOn(value, ptx::SpecialRegister::CtaidX);
+    bounds.byBlock = byBlock;
     return bounds;
   }
   auto argument = dyn_cast<BlockArgument>(value);
@@ -187,7 +194,7 @@ MaybeBounds BoundsBuilder::computeOp(Operation *op) {
     bounds.byThread = true;
     return bounds;
   };
-  if (isa<ptx::GangIdOp>(op))
+  if (isa<ptx::GangIdOp, ptx::SlotOp>(op))
     return ofThread(0, kernel.getMaxGangs() - 1);
   if (auto lanes = dyn_cast<ptx::LaneConstantOp>(op))
     return ofThread(*llvm::min_element(lanes.getValues()),
@@ -344,7 +351,7 @@ Value BoundsBuilder::getValidity(const Bounds &bounds) {
 }
 
 Value BoundsBuilder::getAlways(Value predicate, bool wanted) {
-  if (Value copy = hoist(predicate))
+  if (Value copy = hoist(predicate).copy)
     return wanted ? copy : b.bitNot(copy);
   auto compare = predicate.getDefiningOp<arith::CmpIOp>();
   if (!compare || compare.getPredicate() <= Predicate::ne)
@@ -363,15 +370,18 @@ Value BoundsBuilder::getAlways(Value predicate, bool wanted) {
 }
 
 Value BoundsBuilder::getUnreached(Block *block) {
-  if (block->isEntryBlock())
-    return b.i1(false);
-  if (Value found = unreached.lookup(block))
-    return found;
-  Value never = getUnreached(dominance.getNode(block)->getIDom()->getBlock());
-  if (Block *pred = block->getSinglePredecessor())
-    if (auto branch = dyn_cast<cf::CondBranchOp>(pred->getTerminator()))
-      if (Value taken = hoist(branch.getCondition()))
-        never = b.bitOr(branch.getTrueDest() == block ? b.bitNot(taken) : taken,
-                        never);
-  return unreached[block] = never;
+  SmallVector<Block *> way;
+  for (; !block->isEntryBlock() && !unreached.contains(block);
+       block = dominance.getNode(block)->getIDom()->getBlock())
+    way.push_back(block);
+  Value never = block->isEntryBlock() ? b.i1(false) : unreached.at(block);
+  for (Block *step : llvm::reverse(way)) {
+    if (Block *pred = step->getSinglePredecessor())
+      if (auto branch = dyn_cast<cf::CondBranchOp>(pred->getTerminator()))
+        if (Value taken = hoist(branch.getCondition()).copy)
+          never = b.bitOr(
+              branch.getTrueDest() == step ? b.bitNot(taken) : taken, never);
+    unreached[step] = never;
+  }
+  return never;
 }

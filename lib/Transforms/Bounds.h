@@ -48,8 +48,13 @@ public:
   mlir::Value getUnreached(mlir::Block *block);
 
 private:
+  struct Hoisted {
+    mlir::Value copy;
+    bool byBlock = false;
+  };
+
   /// A copy of `value`, if it can be computed when the block starts.
-  mlir::Value hoist(mlir::Value value);
+  Hoisted hoist(mlir::Value value);
   std::optional<Bounds> compute(mlir::Value value);
   std::optional<Bounds> computeOp(mlir::Operation *op);
   std::optional<Bounds> computeHull(mlir::ValueRange values);
@@ -64,7 +69,9 @@ private:
   const BlockOrder &order;
   ptx::IntBuilder &b;
   llvm::DenseMap<mlir::Value, std::optional<Bounds>> known;
-  llvm::DenseMap<mlir::Value, mlir::Value> hoisted;
+  llvm::DenseMap<mlir::Value, Hoisted> hoisted;
+  /// The calls of `get` and `hoist` that are under way.
+  unsigned depth = 0;
   llvm::DenseMap<mlir::Block *, mlir::Value> unreached;
   mlir::DominanceInfo dominance;
 };

@@ -1,5 +1,6 @@
 ptxjit_add_component(PtxJitTransforms MLIR
   Bounds.cpp
+  CheckAlignment.cpp
   DivergenceToMask/DivergenceToMask.cpp
   DivergenceToMask/Pending.cpp
   FuseMultiplyAdd.cpp
@@ -22,6 +23,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Specialize/AddressSpaces.cpp
   Specialize/ChooseGang.cpp
   Specialize/Specialize.cpp
+  SplitBarriers/Agreement.cpp
   SplitBarriers/Counters.cpp
   SplitBarriers/Direct.cpp
   SplitBarriers/Frame.cpp

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Transforms/Passes.h"
 
 namespace ptxjit {
@@ -12,6 +13,7 @@ namespace ptxjit {
 } // namespace ptxjit
 
 using namespace mlir;
+using namespace ptxjit;
 
 static bool mayContract(Operation *op) {
   auto flags = cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr();
@@ -62,6 +64,7 @@ struct FuseMultiplyAddPass
     }
     for (auto [sum, productIndex] : sums)
       fuse(sum, productIndex);
+    ptx::count(getOperation(), ptx::Optimization::FusedSums, sums.size());
 
     auto none = arith::FastMathFlagsAttr::get(&getContext(),
                                               arith::FastMathFlags::none);

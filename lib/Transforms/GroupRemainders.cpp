@@ -201,6 +201,7 @@ struct GroupRemaindersPass
     unsigned registers = 0;
     for (UnrolledLoop &loop : loops)
       group(loop, registers);
+    ptx::count(kernel, ptx::Optimization::GroupedLoops, loops.size());
     ptx::promoteRegisters(kernel.getBody());
     simplify(kernel);
   }

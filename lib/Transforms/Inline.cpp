@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/LoopDepth.h"
+#include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -109,6 +110,7 @@ void InlinePass::inlineInto(func::FuncOp caller, const SymbolTable &symbols) {
       size += entry->second;
       allowance -= entry->second;
       inlineOne(call, callee);
+      ptx::count(caller, ptx::Optimization::InlinedCalls);
     }
   }
   Block *entry = &caller.front();

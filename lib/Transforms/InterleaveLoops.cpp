@@ -175,6 +175,7 @@ void Interleaver::run() {
   counts->moveBefore(entry);
   for (const Plan &found : plans)
     apply(found);
+  ptx::count(kernel, ptx::Optimization::InterleavedLoops, plans.size());
   simplify(kernel);
 }
 

@@ -37,7 +37,7 @@ public:
         seed(seed) {}
 
   /// An `i64`, or null for none.
-  Value get(Value value, unsigned depth = 0);
+  Value get(Value value);
 
 private:
   const BlockOrder &order;
@@ -46,6 +46,8 @@ private:
   ptx::IntBuilder b;
   function_ref<Value(Value)> seed;
   DenseMap<Value, Value> slopes;
+  /// The values that may still be looked at.
+  unsigned budget = 96;
 };
 
 class Prefetcher {
@@ -74,8 +76,7 @@ private:
 
 } // namespace
 
-Value SlopeBuilder::get(Value value, unsigned depth) {
-  constexpr unsigned kMaxDepth = 24;
+Value SlopeBuilder::get(Value value) {
   auto wide = [&](Value narrow) {
     return b.resize(narrow, 64, /*isSigned=*/true);
   };
@@ -84,8 +85,9 @@ Value SlopeBuilder::get(Value value, unsigned depth) {
   Operation *op = value.getDefiningOp();
   if (auto entry = slopes.find(value); entry != slopes.end())
     return entry->second;
-  if (depth == kMaxDepth)
+  if (budget == 0)
     return {};
+  --budget;
   if (!op) {
     // It is taken to be what comes along the earliest edge.
     Block *block = value.getParentBlock();
@@ -94,16 +96,14 @@ Value SlopeBuilder::get(Value value, unsigned depth) {
              order.indexOf(rhs.getOwner()->getBlock());
     });
     return get(
-        getIncomingValue(*edge, cast<BlockArgument>(value).getArgNumber()),
-        depth + 1);
+        getIncomingValue(*edge, cast<BlockArgument>(value).getArgNumber()));
   }
   if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp>(op))
-    return get(op->getOperand(0), depth + 1);
+    return get(op->getOperand(0));
   if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp>(op))
     return {};
 
-  Value lhs = get(op->getOperand(0), depth + 1),
-        rhs = get(op->getOperand(1), depth + 1), slope;
+  Value lhs = get(op->getOperand(0)), rhs = get(op->getOperand(1)), slope;
   if (isa<arith::AddIOp, arith::SubIOp>(op)) {
     if (rhs && isa<arith::SubIOp>(op))
       rhs = b.mul(rhs, -1);
@@ -228,8 +228,10 @@ void Prefetcher::run() {
         continue;
       ptx::IntBuilder b(op.getLoc(), &op);
       if (Value ahead =
-              isScalar ? aheadOfThread(&op, loop) : aheadOfGang(&op, loop))
+              isScalar ? aheadOfThread(&op, loop) : aheadOfGang(&op, loop)) {
         ptx::PrefetchOp::create(b, b.add(address, ahead));
+        ptx::count(&op, ptx::Optimization::Prefetches);
+      }
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "ptxjit/Dialect/PTX/IntBuilder.h"
 #include "ptxjit/Dialect/PTX/Registers.h"
+#include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -165,6 +166,8 @@ struct PromoteVariablesPass
     for (auto variable : getOperation().front().getOps<ptx::VariableOp>())
       if (!promotions.emplace_back(variable).match())
         promotions.pop_back();
+    ptx::count(getOperation(), ptx::Optimization::PromotedVariables,
+               promotions.size());
     unsigned registers = 0;
     for (Promotion &promotion : promotions)
       promotion.rewrite(registers);

@@ -123,8 +123,10 @@ struct ScalarizeLanesPass
         continue;
       if (std::optional<unsigned> position =
               findOnlyPosition(shapes.get(branch.getCondition()),
-                               branch.getTrueDest() == block, gang))
+                               branch.getTrueDest() == block, gang)) {
         scalarize(block, *position, shapes);
+        ptx::count(kernel, ptx::Optimization::ScalarizedBlocks);
+      }
     }
     if (countOps(kernel.getBody()) != ops)
       simplify(kernel);

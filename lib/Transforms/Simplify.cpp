@@ -81,6 +81,8 @@ static void inferSpace(OpT op) {
 static void simplifyOp(Operation *op, OperationFolder &folder) {
   if (auto guarded = dyn_cast<ptx::GuardedOpInterface>(op)) {
     if (Value guard = guarded.getGuard()) {
+      if (isa<ptx::TrapOp>(op) && matchPattern(guard, m_Zero()))
+        return op->erase();
       skipBlends(op->getOpOperands(), guard);
       if (matchPattern(guard, m_One()) || ptx::needsNoMask(op)) {
         guarded.getGuardMutable().clear();

@@ -285,6 +285,7 @@ struct SplitGangLoopsPass
     }
     for (Splitter &splitter : chosen)
       splitter.apply();
+    ptx::count(function, ptx::Optimization::SplitLoops, chosen.size());
     if (!chosen.empty())
       simplify(function);
   }

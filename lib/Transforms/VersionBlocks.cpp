@@ -51,7 +51,6 @@ private:
   void expect(Operation *op, Bounds &source, Value replacement);
   void expectApart(Operation *op, Placement &placement, bool strictly,
                    Value replacement);
-  bool endsLoop(Value condition) const;
   void examine(Operation *op);
 
   func::FuncOp kernel;
@@ -59,6 +58,7 @@ private:
   ShapeAnalysis shapes;
   ptx::IntBuilder b;
   BoundsBuilder bounds;
+  SetVector<Value> loopConditions;
   Value interior;
   /// What each op comes to in the copy; null for an extension that cannot wrap.
   SmallVector<std::pair<Operation *, Value>> facts;
@@ -101,15 +101,18 @@ void Versioner::expectApart(Operation *op, Placement &placement, bool strictly,
   expect(op, index, replacement);
 }
 
-bool Versioner::endsLoop(Value condition) const {
-  return llvm::any_of(condition.getUsers(), [&](Operation *user) {
-    if (isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp>(user))
-      return endsLoop(user->getResult(0));
-    BlockOrder::Loop *loop = order.getLoop(user->getBlock());
-    return loop && llvm::any_of(user->getSuccessors(), [&](Block *next) {
-             return !loop->contains(next);
-           });
-  });
+/// The predicates that logic leads from to a branch out of a loop.
+static SetVector<Value> findLoopConditions(const BlockOrder &order) {
+  SetVector<Value> conditions;
+  for (Block *block : order.getBlocks())
+    if (BlockOrder::Loop *loop = order.getLoop(block);
+        loop && loop->isLoopExiting(block))
+      conditions.insert_range(block->getTerminator()->getOperands());
+  for (size_t next = 0; next < conditions.size(); ++next)
+    if (Operation *op = conditions[next].getDefiningOp();
+        isa_and_present<arith::AndIOp, arith::OrIOp, arith::XOrIOp>(op))
+      conditions.insert_range(op->getOperands());
+  return conditions;
 }
 
 void Versioner::examine(Operation *op) {
@@ -143,7 +146,7 @@ void Versioner::examine(Operation *op) {
       return;
     std::optional<Placement> at =
         place(op, compare.getPredicate() <= Predicate::sge);
-    if (!at || endsLoop(compare))
+    if (!at || loopConditions.contains(compare))
       return;
     auto evaluate = [&](bool lhs, bool rhs) {
       return arith::applyCmpPredicate(compare.getPredicate(), APInt(2, lhs),
@@ -160,6 +163,7 @@ bool Versioner::findFacts() {
   // One check at the start costs next to nothing, and a loop repeats its
   // checks.
   constexpr unsigned kMinGain = 4;
+  loopConditions = findLoopConditions(order);
   for (Block *block : order.getBlocks())
     for (Operation &op : *block)
       examine(&op);
@@ -172,11 +176,21 @@ bool Versioner::findFacts() {
   return gain >= kMinGain;
 }
 
+static ptx::Optimization classify(Operation *op) {
+  if (isa<arith::ExtSIOp, arith::ExtUIOp>(op))
+    return ptx::Optimization::DroppedWrapTests;
+  if (isa<arith::DivUIOp>(op))
+    return ptx::Optimization::SharedTripCounts;
+  return isa<arith::CmpIOp>(op) ? ptx::Optimization::DroppedChecks
+                                : ptx::Optimization::DroppedClamps;
+}
+
 void Versioner::rewrite() {
   Block *general = &kernel.front();
   IRMapping mapping;
   cloneBlocks(order.getBlocks(), general, mapping);
   for (auto [op, replacement] : llvm::reverse(facts)) {
+    ptx::count(kernel, classify(op));
     Operation *copy = mapping.lookup(op);
     if (replacement)
       copy->getResult(0).replaceAllUsesWith(

@@ -66,6 +66,7 @@ struct VersionLoopsPass : ptxjit::impl::VersionLoopsBase<VersionLoopsPass> {
         chosen.emplace_back(order.getBlocks(loop), loop->getLoopPredecessor());
     for (auto [blocks, preheader] : chosen)
       addUnmaskedCopy(blocks, preheader);
+    ptx::count(kernel, ptx::Optimization::UnmaskedLoops, chosen.size());
   }
 };
 } // namespace

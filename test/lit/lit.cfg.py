@@ -18,6 +18,7 @@ config.test_exec_root = os.path.join(config.ptxjit_binary_dir, "test", "lit")
 tools = [os.path.join(config.ptxjit_binary_dir, "bin"), config.llvm_tools_dir]
 config.environment["PATH"] = os.pathsep.join([*tools, config.environment["PATH"]])
 config.environment["CUDA_CACHE_DISABLE"] = "1"
+config.environment["PTXJIT_VERIFY"] = "1"
 
 config.substitutions.append(("%python", config.python))
 config.substitutions.append(("%ptx-jit", os.path.join(tools[0], "ptx-jit")))

@@ -36,7 +36,7 @@ protected:
         mayBeQuick);
   }
 
-  uint32_t pointer = 0x1010;
+  uint32_t pointer = 0x1004;
   KernelInfo info;
   Specializer specializer{info};
 };
@@ -64,6 +64,17 @@ TEST_F(SpecializationTest, AlignedPointersAreReliedOn) {
   EXPECT_EQ(choose(kLarge, 1).multiples, Multiples({1, 1, 1, 1, 64}));
   pointer = 0x1020;
   EXPECT_EQ(choose(kLarge, 1).multiples, Multiples());
+}
+
+TEST_F(SpecializationTest, TheFirstTierReliesOnPointersAlone) {
+  pointer = 0x1000;
+  const Specialization &first = choose(kSmall, 1024);
+  EXPECT_EQ(first.multiples, Multiples({1, 1, 1, 1, 16}));
+  pointer = 0x1010;
+  EXPECT_EQ(&choose(kSmall, 7), &first);
+  pointer = 0x1004;
+  EXPECT_TRUE(choose(kSmall, 7).quick);
+  EXPECT_EQ(choose(kSmall, 7).multiples, Multiples());
 }
 
 TEST_F(SpecializationTest, CodeServesEveryLaunchThatFitsIt) {

@@ -17,12 +17,17 @@ namespace ptxjit {
 /// no notion of a value that depends on the path that a lane took.
 class ShapeAnalysis {
 public:
-  /// For one thread's program, whose loops are normalised.
-  ShapeAnalysis(mlir::func::FuncOp kernel, const BlockOrder &order)
-      : ShapeAnalysis(kernel, &order) {}
+  using LoadFilter = llvm::function_ref<bool(mlir::Operation *)>;
+
+  /// For one thread's program, whose loops are normalised. Gangs run one after
+  /// another, and memory may change in between, so they read one value from one
+  /// address only by the weak loads for which the caller says `isAgreed`.
+  ShapeAnalysis(mlir::func::FuncOp kernel, const BlockOrder &order,
+                LoadFilter isAgreed = {})
+      : ShapeAnalysis(kernel, &order, isAgreed) {}
   /// For masked code, in which all lanes take every branch together.
   explicit ShapeAnalysis(mlir::func::FuncOp kernel)
-      : ShapeAnalysis(kernel, nullptr) {}
+      : ShapeAnalysis(kernel, nullptr, {}) {}
 
   const ShapeLattice &getLattice() const { return lattice; }
   LaneShape get(mlir::Value value) const;
@@ -39,7 +44,8 @@ public:
   }
 
 private:
-  ShapeAnalysis(mlir::func::FuncOp kernel, const BlockOrder *order);
+  ShapeAnalysis(mlir::func::FuncOp kernel, const BlockOrder *order,
+                LoadFilter isAgreed);
 
   void visit(mlir::Block *block);
   void visitArgument(mlir::BlockArgument argument);
@@ -51,6 +57,8 @@ private:
   ptx::Kernel kernel;
   ShapeLattice lattice;
   const BlockOrder *order;
+  /// Valid only during construction.
+  LoadFilter isAgreed;
   llvm::DenseMap<mlir::Value, LaneShape> shapes;
   llvm::DenseMap<mlir::Block *, Level> traced, joins;
   llvm::DenseSet<mlir::Block *> staggeredExits;

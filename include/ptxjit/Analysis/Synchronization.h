@@ -13,9 +13,6 @@ namespace ptxjit {
 
 using BlockSet = llvm::DenseSet<mlir::Block *>;
 
-/// The loops that may go round until another thread writes memory.
-llvm::SmallVector<BlockOrder::Loop *> findPollingLoops(const BlockOrder &order);
-
 /// The blocks from which a path leads to one of `targets`, and those too.
 BlockSet findBlocksReaching(llvm::ArrayRef<mlir::Block *> targets);
 

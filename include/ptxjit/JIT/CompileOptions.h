@@ -16,7 +16,6 @@
 
 namespace ptxjit {
 
-/// No option but `truncatesMad` changes a result.
 /// The kinds of bug that are looked for.
 struct Checks {
   bool memory = false;
@@ -30,6 +29,7 @@ struct Checks {
   bool operator==(const Checks &) const = default;
 };
 
+/// No option but `truncatesMad` and `debug` changes a result.
 struct CompileOptions {
   /// From 0 to 3.
   unsigned optLevel = 2;
@@ -56,10 +56,13 @@ struct CompileOptions {
   bool debug = false;
   /// Whether the runtime decides the order of any kernel's warps.
   bool alwaysResumable = false;
+  /// Whether the verifiers run after every pass.
+  bool verify = false;
 
-  /// Whether to say on standard error what stayed slow and why, and where
-  /// compile time went.
+  /// Whether to say on standard error what stayed slow and why, which
+  /// optimisations fired, and where compile time went.
   bool remarks = false;
+  bool statistics = false;
   bool timePasses = false;
 
   static constexpr unsigned kMaxVectorWidth = 256;
@@ -69,7 +72,7 @@ struct CompileOptions {
     return std::tie(optLevel, cpu, vectorWidth, stackBytes, truncatesMad,
                     unroll, unrollThreshold, unrollIgnorePragmas,
                     unrollStrategy, checks.memory, checks.race, checks.sync,
-                    checks.init, profile, debug, alwaysResumable);
+                    checks.init, profile, debug, alwaysResumable, verify);
   }
   bool hasProbes() const { return profile || checks.watchesKernels(); }
   /// A cached kernel would print nothing, and name the files of another run.

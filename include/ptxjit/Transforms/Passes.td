@@ -73,6 +73,20 @@ def InsertProbes : PTX_Pass<"ptx-insert-probes"> {
   ];
 }
 
+def CheckAlignment : PTX_Pass<"ptx-check-alignment"> {
+  let summary = "Make misaligned accesses fault, as on a GPU";
+  let description = [{
+    An address is a root plus a constant, modulo the alignment that it needs.
+    Without a root, it needs no test. Otherwise the root is tested, which is
+    usually a pointer that all threads share: once for the accesses that the test
+    dominates, and in front of a loop that is sure to access it.
+  }];
+  let options = [
+    ListOption<"multiples", "multiples", "unsigned", "As for `ptx-specialize`">,
+    ListOption<"values", "values", "int", "As for `ptx-specialize`">,
+  ];
+}
+
 def LowerCalls : PTX_Pass<"ptx-lower-calls", "::mlir::ModuleOp"> {
   let summary = "Lay out local memory, and turn calls into branches";
   let description = [{
@@ -100,7 +114,8 @@ def Specialize : PTX_Pass<"ptx-specialize"> {
   let description = [{
     Replaces `%ntid` by constants and `%tid` by a scalar plus a constant for
     each lane, and places each thread's local memory. Words of local memory are
-    interleaved by lane, unless a generic address of it is taken.
+    interleaved by lane, unless a generic address of it is taken. Such an address
+    is the same in all threads, so an access that may get one moves it first.
 
     A size that is known to be a multiple of the gang's width makes a test such
     as `i < n` the same in all lanes, and keeps indices from wrapping between them.
@@ -224,7 +239,9 @@ def SplitBarriers : PTX_Pass<"ptx-split-barriers"> {
 
     A value that crosses regions is recomputed if that is cheap, and otherwise
     kept in the frame: once for the block, the gang or the chunk if its shape
-    allows, or else for each lane.
+    allows, or else for each lane. Gangs may load different values from one
+    address. Where that would decide whether they reach a barrier, a barrier
+    behind the load gives them all the last gang's value.
   }];
   let options = [
     Option<"resumable", "resumable", "bool", "false",

@@ -1,4 +1,5 @@
 ptxjit_add_component(PtxJitDialect MLIR
+  Accesses.cpp
   IntBuilder.cpp
   Kernel.cpp
   LoopDepth.cpp
@@ -6,4 +7,5 @@ ptxjit_add_component(PtxJitDialect MLIR
   PTXMathOps.cpp
   PTXMatrixOps.cpp
   PTXOps.cpp
-  Registers.cpp)
+  Registers.cpp
+  Statistics.cpp)

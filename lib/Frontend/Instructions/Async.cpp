@@ -4,12 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A copy is complete as soon as it is issued, so nothing waits for one.
+// A copy is complete as soon as it is issued, so only the race check cares
+// where a program waits for one.
 //
 //===----------------------------------------------------------------------===//
 
+#include "../KernelImporter.h"
 #include "Memory.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
+#include "ptxjit/Dialect/PTX/Probes.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -28,6 +31,17 @@ static void emitCopy(Emitter &e) {
   Value target = e.address('a', ptx::Space::Shared).value;
   ptx::CopyOp::create(e, size, target, e.address('b', ptx::Space::Global).value,
                       available, e.guard());
+}
+
+static void emitGroup(Emitter &e) {
+  if (!e.kernel().getOptions().tracksCopies)
+    return;
+  if (!e.has("wait_group"))
+    ptx::createProbe(e, {.kind = abi::Probe::CommitCopies}, {}, e.guard());
+  if (!e.has("commit_group"))
+    ptx::createProbe(e, {.kind = abi::Probe::AwaitCopies},
+                     e.i32(e.hasOperand('n') ? e.operand('n').value : 0),
+                     e.guard());
 }
 
 /// The variable that an address names, if it does.
@@ -125,6 +139,15 @@ static void emitChange(Emitter &e) {
   e.write('d', emitUpdate(e, e.address('a'), 64, {arrivals, bytes}, update));
 }
 
+static void emitCopyArrival(Emitter &e) {
+  if (e.kernel().getOptions().tracksCopies)
+    ptx::createProbe(e, {.kind = abi::Probe::TrackCopies},
+                     e.toGeneric(e.address('a')), e.guard());
+  // Without `.noinc`, the arrival only undoes an increment of its own.
+  if (e.has("noinc"))
+    emitChange(e);
+}
+
 static void emitTest(Emitter &e) {
   auto [space, address] = e.address('a');
   auto load = ptx::LoadOp::create(e, e.getI64Type(), space,
@@ -158,11 +181,9 @@ static constexpr Row kRows[] = {
     COPY(""),
     COPY(", m:u32"),
     COPY(", {!}i:pred"),
-    {"cp.async.commit_group|wait_all", emitNothing},
-    {"cp.async.wait_group n:imm", emitNothing},
-    // Without `.noinc`, the arrival only undoes an increment of its own.
-    {"cp.async.mbarrier.arrive{.$own}.b64 [a]", emitNothing},
-    {"cp.async.mbarrier.arrive.noinc{.$own}.b64 [a]", emitChange},
+    {"cp.async.commit_group|wait_all", emitGroup},
+    {"cp.async.wait_group n:imm", emitGroup},
+    {"cp.async.mbarrier.arrive{.noinc}{.$own}.b64 [a]", emitCopyArrival},
     {"mbarrier.init{.$own}.b64 [a], n:u32", emitInit},
     {"mbarrier.inval{.$own}.b64 [a]", emitNothing},
     {"mbarrier.$arrive{.release|relaxed}{.$near}{.$shared}.b64 d, [a]{, n:u32}",

@@ -6,6 +6,7 @@
 
 #include "../Floats.h"
 #include "Memory.h"
+#include "ptxjit/Dialect/PTX/Accesses.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -84,11 +85,13 @@ static void emitFloat(Emitter &e) {
 
   // Each element of a vector is atomic on its own.
   SmallVector<Value> values = e.readVector('b');
-  for (Value &value : values) {
+  for (auto [index, value] : llvm::enumerate(values)) {
     SmallVector<Value, 2> inputs{value};
     if (isShared)
       inputs.push_back(isShared);
     value = emitUpdate(e, place, type.bits(), inputs, update);
+    if (index == 0 && values.size() > 1)
+      ptx::setAlignment(value.getDefiningOp(), values.size() * type.bytes());
     place.value = e.add(place.value, type.bytes());
   }
   if (e.hasOperand('d'))

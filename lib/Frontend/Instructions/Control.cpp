@@ -8,6 +8,7 @@
 #include "../Emitter.h"
 #include "../KernelImporter.h"
 #include "../TokenParser.h"
+#include "ptxjit/Dialect/PTX/Accesses.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -84,14 +85,17 @@ static SmallVector<Operand, 1> elementsOf(const Operand &actual,
 static ValueRange loadParam(Emitter &e, Value address,
                             const ast::Variable &formal) {
   SmallVector<Type> types(formal.vectorLength, e.getType(formal.type));
-  return ptx::LoadOp::create(e, types, ptx::Space::Local, ptx::Ordering::Weak,
-                             address, nullptr)
-      .getValues();
+  auto load = ptx::LoadOp::create(e, types, ptx::Space::Local,
+                                  ptx::Ordering::Weak, address, nullptr);
+  ptx::setAlignment(load, 1);
+  return load.getValues();
 }
 
 static void storeParam(Emitter &e, Value address, ValueRange values) {
-  ptx::StoreOp::create(e, ptx::Space::Local, ptx::Ordering::Weak, address,
-                       values, nullptr);
+  ptx::setAlignment(ptx::StoreOp::create(e, ptx::Space::Local,
+                                         ptx::Ordering::Weak, address, values,
+                                         nullptr),
+                    1);
 }
 
 static SmallVector<Value> readArgument(Emitter &e, const Operand &actual,

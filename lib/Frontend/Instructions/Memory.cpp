@@ -83,10 +83,11 @@ static void emitZero(Emitter &e) {
 }
 
 static void emitFence(Emitter &e) {
-  if (!e.has("cta") && !e.has("cluster"))
-    ptx::FenceOp::create(e, getOrdering(e, e.mnemonic() == "membar"
-                                               ? ptx::Ordering::SeqCst
-                                               : ptx::Ordering::AcqRel));
+  ptx::Ordering ordering =
+      getOrdering(e, e.mnemonic() == "membar" ? ptx::Ordering::SeqCst
+                                              : ptx::Ordering::AcqRel);
+  bool staysInBlock = e.has("cta") || e.has("cluster");
+  ptx::FenceOp::create(e, staysInBlock ? ptx::Ordering::Relaxed : ordering);
 }
 
 static void emitAlloca(Emitter &e) {

@@ -6,6 +6,7 @@
 
 #include "../Floats.h"
 #include "../Textures/Descriptor.h"
+#include "ptxjit/Dialect/PTX/Accesses.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -73,14 +74,16 @@ static void emitLoad(Emitter &e) {
                                   e.has("cv") ? ptx::Ordering::Relaxed
                                               : ptx::Ordering::Weak,
                                   address, exists);
+  ptx::setAlignment(load, 1);
   e.writeVector('d', llvm::map_to_vector(load.getValues(), [&](Value value) {
                   return e.select(exists, value, 0);
                 }));
 }
 
 static void store(Emitter &e, Place place, ValueRange values) {
-  ptx::StoreOp::create(e, ptx::Space::Global, ptx::Ordering::Weak,
-                       place.address, values, place.exists);
+  auto op = ptx::StoreOp::create(e, ptx::Space::Global, ptx::Ordering::Weak,
+                                 place.address, values, place.exists);
+  ptx::setAlignment(op, 1);
 }
 
 static void emitStore(Emitter &e) {

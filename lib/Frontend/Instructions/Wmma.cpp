@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Matrix.h"
+#include "ptxjit/Dialect/PTX/Accesses.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -164,10 +165,12 @@ void Access::load() {
       continue;
     }
     SmallVector<Type> types(next.size(), e.getI32Type());
-    llvm::append_range(loaded,
-                       ptx::LoadTilesOp::create(e, types, locateTiles(next),
-                                                !isStraight, e.guard())
-                           .getTiles());
+    auto tiles = ptx::LoadTilesOp::create(e, types, locateTiles(next),
+                                          !isStraight, e.guard());
+    // A GPU reads only such factors by whole rows, and all else by registers.
+    if (start.space != ptx::Space::Shared || bits != 16 || e.has("c"))
+      ptx::setAlignment(tiles, isStraight ? 4 : bits / 8);
+    llvm::append_range(loaded, tiles.getTiles());
   }
   for (size_t i = 0; loaded.size() < fragment.registers; ++i)
     loaded.push_back(loaded[i]);
@@ -177,13 +180,19 @@ void Access::load() {
 void Access::store() {
   SmallVector<Value> stored = e.readVector('b');
   if (takesWholeTiles()) {
-    ptx::StoreTilesOp::create(e, locateTiles(fragment.origins), !isStraight,
-                              stored, e.guard());
+    auto tiles = ptx::StoreTilesOp::create(e, locateTiles(fragment.origins),
+                                           !isStraight, stored, e.guard());
+    ptx::setAlignment(tiles, isStraight ? 4 : bits / 8);
     return;
   }
-  for (auto [value, origin] : llvm::zip(stored, fragment.origins))
-    ptx::StoreOp::create(e, start.space, ptx::Ordering::Weak,
-                         locateElement(origin, 0), value, e.guard());
+  for (auto [value, origin] : llvm::zip(stored, fragment.origins)) {
+    auto store =
+        ptx::StoreOp::create(e, start.space, ptx::Ordering::Weak,
+                             locateElement(origin, 0), value, e.guard());
+    // A GPU writes two neighbouring sums at once.
+    if (isStraight && bits == 32 && origin.place % 2 == 0)
+      ptx::setAlignment(store, 8);
+  }
 }
 
 static void emitLoad(Emitter &e) { Access(e).load(); }

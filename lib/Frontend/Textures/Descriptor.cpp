@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Descriptor.h"
+#include "ptxjit/Dialect/PTX/Accesses.h"
 
 using namespace mlir;
 
@@ -38,9 +39,12 @@ Geometry::Geometry(const ast::Opcode &opcode) {
 }
 
 Value loadGlobal(ScalarBuilder &b, unsigned width, Value address, Value guard) {
-  return ptx::LoadOp::create(b, b.getIntegerType(width), ptx::Space::Global,
-                             ptx::Ordering::Weak, address, guard)
-      .getResult(0);
+  auto load =
+      ptx::LoadOp::create(b, b.getIntegerType(width), ptx::Space::Global,
+                          ptx::Ordering::Weak, address, guard);
+  // The address is ours, and not the program's.
+  ptx::setAlignment(load, 1);
+  return load.getResult(0);
 }
 
 Value Level::getRow(ScalarBuilder &b, Value y, Value z) const {

@@ -43,9 +43,10 @@ struct Observation : abi::ProbeRecord {
     auto shared = reinterpret_cast<uintptr_t>(block.shared);
     if (address - shared < abi::kSharedWindowBytes)
       return {Target::Space::Shared, address - shared};
-    bool inSlot = address < shared &&
-                  address >= reinterpret_cast<uintptr_t>(block.params);
-    return {inSlot ? Target::Space::Other : Target::Space::Global, address};
+    bool isOwn = abi::isInLocalWindow(address) ||
+                 (address < shared &&
+                  address >= reinterpret_cast<uintptr_t>(block.params));
+    return {isOwn ? Target::Space::Other : Target::Space::Global, address};
   }
   uint32_t getThread(unsigned lane) const {
     return warp * abi::kWarpSize + lane;

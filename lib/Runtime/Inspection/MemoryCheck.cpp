@@ -59,7 +59,7 @@ uint64_t MemoryCheck::getLocalBytes() const {
   const KernelVariant &variant = inspection.launch.variant;
   uint64_t threads = getVolume(variant.specialization->shape);
   return variant.layout.localBytes /
-         (threads ? llvm::alignTo(threads, abi::kWarpSize)
+         (threads ? llvm::alignTo(threads, variant.layout.gangWidth)
                   : abi::kMaxThreadsPerBlock);
 }
 
@@ -103,7 +103,7 @@ std::optional<Violation> MemoryCheck::checkBounds(const Observation &probe,
     return checkOffset(llvm::SignExtend64(offset, isLocal ? 32 : 64), size,
                        probe.rows[2][lane], "a local variable");
   }
-  if (isLocal)
+  if (isLocal || abi::isInLocalWindow(target.address))
     return checkOffset(static_cast<int32_t>(target.address), size,
                        getLocalBytes(), "local memory");
   // Atomics on bytes are made from those on the words around them.
@@ -115,14 +115,12 @@ std::optional<Violation> MemoryCheck::checkBounds(const Observation &probe,
                        inspection.sharedBytes, "shared memory");
   if (target.space == Space::Global)
     return checkGlobal(probe, target.getPointer());
-  auto within = [&](char *start, uint64_t bytes) {
-    return Allocation{start, bytes}.contains(target.getPointer(), size);
-  };
-  if (within(probe.block.params, inspection.launch.params.size()) ||
-      within(probe.block.local, inspection.launch.variant.layout.localBytes))
+  if (Allocation{probe.block.params, inspection.launch.params.size()}.contains(
+          target.getPointer(), size))
     return std::nullopt;
-  return Violation{"out-of-bounds",
-                   "it is near shared or local memory, but outside both"};
+  return Violation{
+      "out-of-bounds",
+      "it is near shared memory or the parameters, but outside both"};
 }
 
 Error MemoryCheck::observe(const Observation &probe) {

@@ -5,11 +5,13 @@
 //===----------------------------------------------------------------------===//
 //
 // Two accesses race if one writes, neither is volatile or atomic, and nothing
-// orders them. In global memory only blocks count.
+// orders them. In global memory only blocks count. An asynchronous copy writes
+// when it starts, when its thread has waited for it, and all the while between.
 //
 //===----------------------------------------------------------------------===//
 
 #include "GlobalHistory.h"
+#include "PendingCopies.h"
 #include "ThreadOrder.h"
 
 #include "../Faults.h"
@@ -50,18 +52,22 @@ public:
       : inspection(inspection), threadOrder(inspection.threads),
         sharedStorage(AccessHistory::getStorageWords(inspection.sharedBytes)),
         shared(sharedStorage.data(), inspection.sharedBytes),
+        copies(inspection.threads, inspection.sharedBytes),
         epochs(*inspection.globalHistory),
         allocations(inspection.device.getMemory()),
         hasOtherBlocks(getVolume(inspection.launch.config.grid) > 1) {}
 
   void startBlock(const abi::BlockContext &block) override {
     threadOrder.startBlock();
+    copies.clear();
     epochs.startBlock(std::to_array(block.ctaid));
   }
   Error observe(const Observation &probe) override;
 
 private:
   Error access(const Observation &probe);
+  void followCopies(const Observation &probe, unsigned lane);
+  void checkCopiesAwaited(const Observation &probe, unsigned lane);
   void accessRun(const Observation &probe, unsigned first, unsigned count);
   bool selectShadow(const char *address, size_t bytes);
   template <typename Order>
@@ -76,6 +82,7 @@ private:
   ThreadOrder threadOrder;
   std::vector<uint32_t> sharedStorage;
   AccessHistory shared;
+  PendingCopies copies;
 
   BlockEpochs epochs;
   AllocationCache allocations;
@@ -211,10 +218,62 @@ Error RaceCheck::access(const Observation &probe) {
   return failure ? std::move(failure) : Error::success();
 }
 
+void RaceCheck::checkCopiesAwaited(const Observation &probe, unsigned lane) {
+  Observation::Target target = probe.getTarget(lane);
+  if (target.space != Space::Shared)
+    return;
+  if (probe.site.has(ProbeSite::Observes) && !probe.site.has(ProbeSite::Writes))
+    copies.awaitBarrier(target.address);
+  const Stamp *copy = copies.find(target.address, probe.site.size);
+  if (!copy)
+    return;
+  inspection.report(probe, lane, "race on shared memory", copy->getLine(), [&] {
+    return formatv("it reads offset {0}, but nothing has waited for the "
+                   "cp.async of thread {1} at {2}",
+                   target.address,
+                   toString(getThreadIndex(probe.block, copy->getThread())),
+                   describeLine(inspection.launch, copy->getLine()))
+        .str();
+  });
+}
+
+void RaceCheck::followCopies(const Observation &probe, unsigned lane) {
+  uint32_t thread = probe.getThread(lane);
+  // A conflict would have been reported when the copy started, or since.
+  auto writeAgain = [&](PendingCopies::Copy copy) {
+    std::array<uint32_t, 4> data;
+    data.fill(copy.token);
+    copy.stamp.time = threadOrder.getTime();
+    shared.access(copy.offset, copy.bytes, copy.stamp, data.data(),
+                  SharedOrder{threadOrder});
+  };
+  switch (probe.site.kind) {
+  case Probe::StartCopy:
+    return copies.start({static_cast<uint32_t>(probe.rows[0][lane]),
+                         probe.site.size,
+                         Stamp::make(0, probe.site.place, thread),
+                         static_cast<uint32_t>(probe.rows[1][lane])});
+  case Probe::CommitCopies:
+    return copies.commit(thread);
+  case Probe::AwaitCopies:
+    return copies.await(thread, probe.rows[0][lane], writeAgain);
+  case Probe::TrackCopies:
+    return copies.track(thread, probe.getTarget(lane).address);
+  default:
+    return checkCopiesAwaited(probe, lane);
+  }
+}
+
 Error RaceCheck::observe(const Observation &probe) {
   const ProbeSite &site = probe.site;
   if (site.kind == Probe::Bounds)
     return Error::success();
+  if (llvm::is_contained({Probe::StartCopy, Probe::CommitCopies,
+                          Probe::AwaitCopies, Probe::TrackCopies},
+                         site.kind) ||
+      (site.has(ProbeSite::Reads) && !copies.empty()))
+    forEachMember(probe.lanes,
+                  [&](unsigned lane) { followCopies(probe, lane); });
   if (site.kind == Probe::Access && !site.has(ProbeSite::Strong))
     return access(probe);
   if (site.kind == Probe::Fence || site.has(ProbeSite::Releases))

@@ -268,6 +268,7 @@ void Linearizer::lowerBranch(Operation *branch, Value mask, bool live,
     return leave(pending);
   }
 
+  ptx::count(kernel, ptx::Optimization::UniformBranches);
   auto copy = cast<BranchOpInterface>(b.clone(*branch));
   bool testsFull = branch->getOperand(0).getDefiningOp<ptx::FullOp>();
   for (auto [index, edge] : llvm::enumerate(edges)) {
@@ -307,6 +308,8 @@ void Linearizer::visit(Block *block) {
     b.setInsertionPointToEnd(body);
     live = true;
   }
+  if (!live && cheapBlocks.contains(block))
+    ptx::count(kernel, ptx::Optimization::UnskippedBlocks);
   guardOps(block, mask, live);
   b.setLoc(block->getTerminator()->getLoc());
   lowerBranch(block->getTerminator(), mask, live, std::move(pending));

@@ -172,6 +172,13 @@ void AccessProber::probeCopy(ptx::CopyOp copy) {
          ProbeSite::Writes,
          copy.getGuard(),
          {token, token}});
+  if (options.races)
+    ptx::createProbe(b,
+                     {.kind = abi::Probe::StartCopy,
+                      .space = abi::ProbeSpace::Shared,
+                      .size = static_cast<uint8_t>(copy.getSize()),
+                      .place = ptx::getLine(op->getLoc())},
+                     {copy.getTarget(), token}, copy.getGuard());
 }
 
 template <typename OpT>

@@ -36,9 +36,10 @@ Hazards::Hazards(func::FuncOp function, RangeTable ranges)
           if (store.getOrdering() == ptx::Ordering::Weak)
             noteWrite(store, store.getSpace(), store.getAddress());
         })
-        .Case<ptx::StoreTilesOp, ptx::CopyOp>([&](Operation *write) {
-          writingPhases.insert(phases.getLeaderValue(write));
-        });
+        .Case([&](ptx::StoreTilesOp store) {
+          writingPhases.insert(phases.getLeaderValue(store));
+        })
+        .Case([&](ptx::CopyOp) { hasCopies = true; });
 }
 
 void Hazards::findPhases() {
@@ -92,7 +93,7 @@ Value Hazards::mayRace(IntBuilder &b, Operation *op, Space space,
   Operation *origin = findOrigin(address);
   space = resolve(space, origin);
   if (space == Space::Shared)
-    return b.i1(writingPhases.contains(phases.getLeaderValue(op)));
+    return b.i1(hasCopies || writingPhases.contains(phases.getLeaderValue(op)));
   if (!origin || writesAnywhere)
     return b.i1(true);
   unsigned range = ranges.getIndex(origin);

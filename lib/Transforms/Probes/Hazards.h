@@ -44,6 +44,8 @@ private:
   llvm::DenseSet<mlir::Operation *> writingPhases;
 
   llvm::SetVector<unsigned> writtenRanges;
+  /// A copy may be under way across any number of barriers.
+  bool hasCopies = false;
   bool writesAnywhere = false;
   llvm::DenseMap<unsigned, mlir::Value> answers;
 };

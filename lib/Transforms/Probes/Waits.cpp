@@ -103,7 +103,8 @@ void ptxjit::probeWaits(func::FuncOp function) {
       surround(op, Probe::ArriveInWarp, Probe::LeaveInWarp, /*flags=*/0,
                op->getOperand(0));
       noteJoin(op);
-    } else if (isa<ptx::FenceOp>(op)) {
+    } else if (auto fence = dyn_cast<ptx::FenceOp>(op);
+               fence && fence.getOrdering() != ptx::Ordering::Relaxed) {
       ptx::IntBuilder b(op->getLoc(), op);
       ptx::createProbe(b, {.kind = Probe::Fence});
     }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Specialize.h"
+#include "ptxjit/Dialect/PTX/Accesses.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -20,7 +21,7 @@ namespace {
 
 class SpaceLowering {
 public:
-  SpaceLowering(func::FuncOp function, Value gangId, Value lane);
+  SpaceLowering(func::FuncOp function, Value lane);
   void rewrite(Operation *op);
 
 private:
@@ -28,16 +29,17 @@ private:
   Value placeLocal(Value offset);
   Value window(Space space);
   Value contains(Space space, Value address);
+  Value ownLocalMemory();
+  void moveToOwnMemory(OpOperand &address);
   void interleave(ptx::LoadOp load);
   void interleave(ptx::StoreOp store);
 
   ptx::Kernel kernel;
   IntBuilder b;
-  Value gangId, lane;
+  Value slot, lane;
   bool interleaved;
-  /// Whether each gang finishes before the next starts, and so can leave its
-  /// local memory to it.
-  bool reused = true;
+  /// The values that may be generic addresses of local memory.
+  DenseSet<Value> localPointers;
 };
 
 } // namespace
@@ -49,26 +51,55 @@ static bool isInSpace(Operation *op, Space space) {
       .Default(false);
 }
 
-SpaceLowering::SpaceLowering(func::FuncOp function, Value gangId, Value lane)
-    : kernel(function), b(function.getLoc(), function.getContext()),
-      gangId(gangId), lane(lane), interleaved(kernel.getGang().width > 1) {
-  for (Operation &op : function.getOps()) {
-    interleaved &=
-        !isInSpace<ptx::ToGenericOp, ptx::FromGenericOp, ptx::AtomicOp,
-                   ptx::AtomicUpdateOp>(&op, Space::Local);
-    auto load = dyn_cast<ptx::LoadOp>(op);
-    reused &= !isa<ptx::BarrierOp, ptx::FenceOp>(op) &&
-              !ptx::isWarpCollective(&op) &&
-              !op.hasTrait<ptx::trait::PerThread>() &&
-              (!load || load.getOrdering() == ptx::Ordering::Weak);
+/// Follows generic addresses of local memory forwards. Once one is in memory,
+/// any load may give it.
+static DenseSet<Value> findLocalPointers(func::FuncOp function) {
+  SetVector<Value> found;
+  for (auto conversion : function.getOps<ptx::ToGenericOp>())
+    if (conversion.getSpace() == Space::Local)
+      found.insert(conversion);
+  bool escaped = false;
+  auto escape = [&] {
+    for (Operation &op : function.getOps())
+      if (!ptx::getAccesses(&op).empty() && !ptx::isParameterLoad(&op))
+        found.insert_range(op.getResults());
+  };
+  for (size_t next = 0; next < found.size(); ++next) {
+    for (OpOperand &use : Value(found[next]).getUses()) {
+      Operation *user = use.getOwner();
+      if (auto branch = dyn_cast<BranchOpInterface>(user)) {
+        if (auto argument =
+                branch.getSuccessorBlockArgument(use.getOperandNumber()))
+          found.insert(*argument);
+      } else if (!ptx::getAccesses(user).empty()) {
+        if (use.getOperandNumber() != 0 && !std::exchange(escaped, true))
+          escape();
+      } else if (!isa<arith::CmpIOp, ptx::InSpaceOp>(user)) {
+        found.insert_range(user->getResults());
+      }
+    }
   }
+  return {found.begin(), found.end()};
+}
+
+SpaceLowering::SpaceLowering(func::FuncOp function, Value lane)
+    : kernel(function), b(function.getLoc(), &function.front().front()),
+      slot(kernel.getMaxGangs() == 1 ? b.i32(0)
+                                     : Value(ptx::SlotOp::create(b))),
+      lane(lane), localPointers(findLocalPointers(function)) {
+  interleaved =
+      kernel.getGang().width > 1 && localPointers.empty() &&
+      llvm::none_of(function.getOps(), [](Operation &op) {
+        return isInSpace<ptx::AtomicOp, ptx::AtomicUpdateOp>(&op, Space::Local);
+      });
+  if (interleaved && kernel.getLocalBytes())
+    ptx::count(function, ptx::Optimization::InterleavedLocals);
 }
 
 Value SpaceLowering::threadStart() {
   int64_t bytes = kernel.getLocalBytes();
-  Value start = b.mul(lane, interleaved ? kWord : bytes);
-  return reused ? start
-                : b.add(start, b.mul(gangId, bytes * kernel.getGang().width));
+  return b.add(b.mul(lane, interleaved ? kWord : bytes),
+               b.mul(slot, bytes * kernel.getGang().width));
 }
 
 /// Where an offset into a thread's local memory lies in the block's.
@@ -80,23 +111,37 @@ Value SpaceLowering::placeLocal(Value offset) {
   return b.add(threadStart(), offset);
 }
 
+/// The generic address at which `space` starts.
 Value SpaceLowering::window(Space space) {
-  Value start = ptx::WindowOp::create(b, space);
-  return space == Space::Local ? b.add(start, b.resize(threadStart(), 64))
-                               : start;
+  return space == Space::Local ? b.i64(abi::kLocalWindow)
+                               : Value(ptx::WindowOp::create(b, space));
+}
+
+Value SpaceLowering::ownLocalMemory() {
+  return b.add(ptx::WindowOp::create(b, Space::Local),
+               b.resize(threadStart(), 64));
+}
+
+void SpaceLowering::moveToOwnMemory(OpOperand &address) {
+  Value generic = address.get();
+  if (!localPointers.contains(generic))
+    return;
+  Value distance = b.sub(ownLocalMemory(), window(Space::Local));
+  address.set(b.add(
+      generic, b.select(contains(Space::Local, generic), distance, b.i64(0))));
+  ptx::count(address.getOwner(), ptx::Optimization::MovedGenericAccesses);
 }
 
 Value SpaceLowering::contains(Space space, Value address) {
   auto within = [&](int64_t bytes) {
-    return b.compare(IntBuilder::Predicate::ult,
-                     b.sub(address, Value(ptx::WindowOp::create(b, space))),
+    return b.compare(IntBuilder::Predicate::ult, b.sub(address, window(space)),
                      bytes);
   };
   switch (space) {
   case Space::Shared:
     return within(abi::kSharedWindowBytes);
   case Space::Local:
-    return within(int64_t(kernel.getLayout().localBytes));
+    return within(abi::kLocalWindowBytes);
   case Space::Const:
     return within(kernel.getWindowBytes(Space::Const));
   case Space::Param:
@@ -147,12 +192,16 @@ void SpaceLowering::rewrite(Operation *op) {
   b.setInsertionPoint(op);
   b.setLoc(op->getLoc());
   auto replace = [&](Value value) {
+    if (localPointers.erase(op->getResult(0)))
+      localPointers.insert(value);
     op->getResult(0).replaceAllUsesWith(value);
     op->erase();
   };
   auto place = [&](auto access) {
     if (access.getSpace() == Space::Local)
       access.getAddressMutable().set(placeLocal(access.getAddress()));
+    else if (access.getSpace() == Space::Generic)
+      moveToOwnMemory(access.getAddressMutable());
   };
   TypeSwitch<Operation *>(op)
       .Case([&](ptx::ToGenericOp to) {
@@ -171,11 +220,19 @@ void SpaceLowering::rewrite(Operation *op) {
           return interleave(access);
         place(access);
       })
-      .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>(place);
+      .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>(place)
+      .Case([&](ptx::HostCallOp call) {
+        bool prints = call.getCallee() == "vprintf";
+        if (prints || call.getCallee() == "assertfail")
+          for (OpOperand &input : call.getInputsMutable())
+            moveToOwnMemory(input);
+        if (prints)
+          call.getInputsMutable().append(ownLocalMemory());
+      });
 }
 
-void ptxjit::lowerAddressSpaces(func::FuncOp kernel, Value gangId, Value lane) {
-  SpaceLowering lowering(kernel, gangId, lane);
+void ptxjit::lowerAddressSpaces(func::FuncOp kernel, Value lane) {
+  SpaceLowering lowering(kernel, lane);
   for (Operation &op : llvm::make_early_inc_range(kernel.getOps()))
     lowering.rewrite(&op);
 }

@@ -120,7 +120,8 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
   specializeForGang(*kernel, gang);
   normalizeLoops(*kernel);
   BlockOrder order(kernel->getBody());
-  ShapeAnalysis shapes(*kernel, order);
+  // `ptx-split-barriers` makes gangs agree on the loads that matter.
+  ShapeAnalysis shapes(*kernel, order, [](Operation *) { return true; });
 
   Profile profile;
   profile.resumable = needsScheduler(*kernel, order, shapes);

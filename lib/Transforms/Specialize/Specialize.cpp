@@ -94,7 +94,7 @@ void ptxjit::specializeForGang(func::FuncOp function, ptx::Gang gang) {
     trap.getThreadMutable().assign(thread);
   for (auto call : function.getOps<ptx::HostCallOp>())
     call.getThreadMutable().assign(thread);
-  lowerAddressSpaces(function, gangId, lane);
+  lowerAddressSpaces(function, lane);
   simplify(function);
 }
 
@@ -124,10 +124,12 @@ static void assumeParameters(func::FuncOp function,
     IntBuilder b(load.getLoc(), load->getNextNode());
     if (auto known = getKnownValue(values, word, type.getWidth())) {
       value.replaceAllUsesWith(b.constant(type, *known));
+      ptx::count(function, ptx::Optimization::AssumedValues);
     } else if (word < multiples.size() && multiples[word] > 1) {
       auto cleared = arith::AndIOp::create(
           b, value, b.constant(type, -int64_t(multiples[word])));
       value.replaceAllUsesExcept(cleared, cleared);
+      ptx::count(function, ptx::Optimization::AssumedMultiples);
     }
   }
 }
@@ -150,10 +152,12 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
     llvm::copy(block, extents.begin());
     ptx::Kernel(function).setBlock(extents);
     assumeParameters(function, multiples, values);
-    specializeForGang(
-        function,
-        chooseGang(function,
-                   {{}, width, vectorLanes, gatherCost, jam, {}, {}}));
+    ptx::Gang gang =
+        chooseGang(function, {{}, width, vectorLanes, gatherCost, jam, {}, {}});
+    specializeForGang(function, gang);
+    ptx::count(function, ptx::Optimization::ScalarGangs, gang.width == 1);
+    ptx::count(function, ptx::Optimization::WideGangs,
+               gang.width > abi::kWarpSize);
   }
 };
 } // namespace

@@ -18,8 +18,7 @@ void specializeForGang(mlir::func::FuncOp kernel, ptx::Gang gang);
 
 /// Gives each thread its place in local memory, and turns conversions between
 /// state spaces into arithmetic on the windows.
-void lowerAddressSpaces(mlir::func::FuncOp kernel, mlir::Value gangId,
-                        mlir::Value lane);
+void lowerAddressSpaces(mlir::func::FuncOp kernel, mlir::Value lane);
 
 ptx::Gang chooseGang(mlir::func::FuncOp kernel,
                      const SpecializeOptions &options);

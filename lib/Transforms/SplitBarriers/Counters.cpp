@@ -37,6 +37,7 @@ static void share(Loop *loop, const Counters &counters) {
   auto enter = cast<cf::BranchOp>(loop->getLoopPredecessor()->back());
   auto repeat = cast<cf::BranchOp>(loop->getLoopLatch()->back());
   ptx::IntBuilder b(repeat.getLoc(), enter);
+  ptx::count(repeat, ptx::Optimization::SharedCounters, counters.size());
   Value count = header->addArgument(b.getI64Type(), b.getLoc());
   enter.getDestOperandsMutable().append(b.i64(0));
   b.setInsertionPoint(repeat);

@@ -82,8 +82,10 @@ void Frame::updateInPlace(Block *header, DominanceInfo &dominance) {
           return rest->second.contains(user->getBlock()) ||
                  (user->getBlock() == op->getBlock() &&
                   op->isBeforeInBlock(user));
-        }))
+        })) {
       replaced.try_emplace(next, argument);
+      ptx::count(op, ptx::Optimization::UpdatesInPlace);
+    }
   }
 }
 

@@ -35,6 +35,8 @@ Value RegionBuilder::threadOf(Value gang) {
 Value RegionBuilder::lookup(Value value) {
   if (value.getDefiningOp<ptx::GangIdOp>())
     return site->gang;
+  if (value.getDefiningOp<ptx::SlotOp>())
+    return commonSlot ? commonSlot : site->gang;
   if (Value copy = own.lookupOrNull(value))
     return copy;
   if (Value copy = imported.lookup(value))
@@ -133,6 +135,13 @@ void RegionBuilder::run() {
   for (const WaitFreeRegion &region : partition.getRegions())
     frame.updateInPlace(region.getEntry(), dominance);
   buildSites();
+  // With one region, each gang ends before the next starts.
+  if (!partition.isResumable() && sites.size() == 1) {
+    b.setInsertionPoint(sites.front().perBlock);
+    commonSlot = b.i32(0);
+    ptx::count(function, ptx::Optimization::SharedLocalMemory,
+               kernel.getLocalBytes() && kernel.getMaxGangs() > 1);
+  }
   for (unsigned index : llvm::seq(sites.size()))
     copyRegion(index);
   for (auto [value, copy, gang] : definitions) {

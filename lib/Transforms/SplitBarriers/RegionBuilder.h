@@ -69,6 +69,8 @@ private:
   void define(mlir::Value value, mlir::Value copy);
 
   const Site *site = nullptr;
+  /// Null unless all gangs can use the same local memory.
+  mlir::Value commonSlot;
   /// For the region being copied: its own values, and those from outside.
   mlir::IRMapping own;
   llvm::DenseMap<mlir::Value, mlir::Value> imported;

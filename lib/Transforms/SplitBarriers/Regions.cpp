@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Regions.h"
+#include "ptxjit/Analysis/Polling.h"
 #include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Transforms/Utils.h"
 

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Agreement.h"
 #include "Counters.h"
 #include "RegionBuilder.h"
 #include "ptxjit/Transforms/Passes.h"
@@ -27,6 +28,8 @@ struct SplitBarriersPass : ptxjit::impl::SplitBarriersBase<SplitBarriersPass> {
     normalizeLoops(kernel);
     BlockOrder order(kernel.getBody());
     ShapeAnalysis shapes(kernel, order);
+    if (!resumable)
+      agreeOnLoads(kernel, order, shapes);
     RegionPartition partition(kernel, order, shapes, resumable);
     if (ptx::Kernel(kernel).wantsRemarks())
       emitRemark(kernel.getLoc())
@@ -34,6 +37,9 @@ struct SplitBarriersPass : ptxjit::impl::SplitBarriersBase<SplitBarriersPass> {
           << (partition.isResumable() ? ", under the scheduler, as they may "
                                         "wait for each other apart"
                                       : "");
+    ptx::count(kernel, partition.isResumable()
+                           ? ptx::Optimization::ResumableKernels
+                           : ptx::Optimization::DirectKernels);
     if (partition.isResumable())
       buildResumableKernel(kernel, partition, shapes);
     else

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
-#include "ptxjit/Analysis/Synchronization.h"
+#include "ptxjit/Analysis/Polling.h"
+#include "ptxjit/Analysis/ShapeAnalysis.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -251,6 +252,9 @@ static bool carryOut(func::FuncOp kernel, ArrayRef<Decision> decisions) {
     if (std::exchange(depth, plan.depth) != plan.depth)
       order.emplace(kernel.getBody());
     plan.apply(*order);
+    ptx::count(kernel, plan.scheme == Scheme::Complete
+                           ? ptx::Optimization::CompleteUnrolls
+                           : ptx::Optimization::PartialUnrolls);
   }
   return order.has_value();
 }

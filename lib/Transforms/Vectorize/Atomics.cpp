@@ -32,8 +32,7 @@ static LLVM::AtomicOrdering convert(ptx::Ordering ordering) {
 }
 
 void ptxjit::buildFence(GangBuilder &b, ptx::Ordering ordering) {
-  // Vector accesses cannot be atomic in LLVM, so a relaxed one is a plain one
-  // that the compiler is kept from merging with others.
+  // Within a block, it is enough that the compiler merges and moves no access.
   if (ordering == ptx::Ordering::Relaxed)
     LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst, "singlethread");
   else if (ordering != ptx::Ordering::Weak)
@@ -206,11 +205,13 @@ void ptxjit::lowerAtomic(Lowering &lowering, ptx::AtomicOp op) {
   Atomic atomic(lowering, op, value, update);
   atomic.instruction = kInstructions[unsigned(op.getKind())];
   if (atomic.hasOneAddress() && op->use_empty() &&
-      op.getKind() < AtomicKind::Exch && lowering.b.gang.width > 1)
+      op.getKind() < AtomicKind::Exch && lowering.b.gang.width > 1) {
     atomic.runOnce(reduceLanes(lowering, ptx::ReduceKind(op.getKind()), value,
                                lowering.values.masks(op)));
-  else
+    ptx::count(op, ptx::Optimization::CombinedAtomics);
+  } else {
     atomic.runByLane();
+  }
 }
 
 void ptxjit::lowerAtomic(Lowering &lowering, ptx::AtomicUpdateOp op) {

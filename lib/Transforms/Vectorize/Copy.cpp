@@ -48,7 +48,7 @@ static void buildCopy(GangBuilder &b, ValueRange arguments, int64_t size) {
   Parts hasAll = b.reload(available);
   for (Value &part : hasAll)
     part = b.compare(GangBuilder::Predicate::uge, part, size);
-  Value whole = b.resize(b.laneBits(hasAll), 64);
+  Value whole = b.laneBits(hasAll);
   b.forEachLane(b.bitAnd(arguments[kLanes], whole), copyWhole);
   b.forEachLane(b.bitAnd(arguments[kLanes], b.bitNot(whole)), copyPart);
 }
@@ -57,7 +57,7 @@ void ptxjit::lowerCopy(Lowering &lowering, ptx::CopyOp op) {
   GangBuilder &b = lowering.b;
   LaneValues &values = lowering.values;
   SmallVector<Value> arguments{b.windowPointer(ptx::Space::Shared),
-                               b.resize(values.laneBits(op), 64)};
+                               values.laneBits(op)};
   for (Value operand : {op.getTarget(), op.getSource(), op.getAvailable()})
     arguments.push_back(b.spill(values.vectors(operand)).pointer);
   callOutlined(b, "copy." + Twine(op.getSize()), arguments,

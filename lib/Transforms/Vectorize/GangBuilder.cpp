@@ -7,7 +7,7 @@
 #include "GangBuilder.h"
 #include "ptxjit/Transforms/Utils.h"
 
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -191,8 +191,7 @@ Value GangBuilder::advance(Value pointer, Value index, int64_t stride) {
                              resize(index, 64, /*isSigned=*/true));
 }
 
-// PTX promises natural alignment, but a program that breaks the promise should
-// not meet a different fault on each CPU.
+// Lanes' elements are aligned, but the vectors that they make up need not be.
 Value GangBuilder::read(Value pointer, Type type) {
   return LLVM::LoadOp::create(*this, type, pointer, /*alignment=*/1);
 }
@@ -306,7 +305,9 @@ GangBuilder::forEachLane(Value bits, ValueRange initial,
 void GangBuilder::forEachLane(Value bits, function_ref<void(Value)> body) {
   // Counting is cheaper than finding bits, and leaves room to unroll.
   constexpr unsigned kUnroll = 4;
-  if (getConstantIntValue(bits) == -1 && gang.width >= kUnroll) {
+  if (APInt lanes; matchPattern(bits, m_ConstantInt(&lanes)) &&
+                   lanes.isAllOnes() && lanes.getBitWidth() == gang.width &&
+                   gang.width >= kUnroll) {
     Block *exit = addBlock(), *loop = addBlock(getI64Type());
     cf::BranchOp::create(*this, loop, i64(0));
     setInsertionPointToEnd(loop);

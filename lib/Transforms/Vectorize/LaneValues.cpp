@@ -178,11 +178,10 @@ Value LaneValues::laneBits(ptx::GuardedOpInterface op) {
 /// For an ordered comparison of an index with a bound, its results in the lanes
 /// with the least and the greatest index. All others lie between.
 Parts LaneValues::compareEnds(Value predicate) {
-  if (Value inner; matchPattern(
-          predicate, m_Op<arith::XOrIOp>(matchers::m_Any(&inner), m_One())))
-    return llvm::map_to_vector<4>(compareEnds(inner),
-                                  [&](Value end) { return b.bitNot(end); });
-  auto compare = predicate.getDefiningOp<arith::CmpIOp>();
+  Value inner;
+  bool isNegated = matchPattern(
+      predicate, m_Op<arith::XOrIOp>(matchers::m_Any(&inner), m_One()));
+  auto compare = (isNegated ? inner : predicate).getDefiningOp<arith::CmpIOp>();
   if (!compare || compare.getPredicate() <= Predicate::ne)
     return {};
   unsigned side = shapeOf(compare.getLhs()).isUniform();
@@ -200,7 +199,8 @@ Parts LaneValues::compareEnds(Value predicate) {
   for (int64_t offset : {least, most}) {
     std::array operands = {base(compare.getLhs()), base(compare.getRhs())};
     operands[side] = b.add(operands[side], offset);
-    ends.push_back(b.compare(compare.getPredicate(), operands[0], operands[1]));
+    Value end = b.compare(compare.getPredicate(), operands[0], operands[1]);
+    ends.push_back(isNegated ? b.bitNot(end) : end);
   }
   return ends;
 }

@@ -59,9 +59,16 @@ protected:
     return masked ? values.vector(op.getGuard(), chunk) : b.splat(b.i1(true));
   }
   TileAccess getTileAccess(unsigned chunk, const Tile &tile);
-  /// Whether other threads must see a lane's values change all at once.
+  /// Whether other CPU threads must see a lane's values change all at once.
+  /// LLVM may split any access that is not atomic, and no vector one can be.
   bool isIndivisible() const {
-    return count > 1 && ordering != ptx::Ordering::Weak;
+    return ordering != ptx::Ordering::Weak && !ptx::isWindowed(space);
+  }
+  /// The integer that holds all of a lane's values, if it can be atomic.
+  IntegerType getAtomicType() const {
+    constexpr int64_t kMaxAtomicBytes = 16;
+    return count * size <= kMaxAtomicBytes ? b.getIntegerType(8 * count * size)
+                                           : IntegerType();
   }
 
   /// Whether a masked store is best done by writing back what was there. No
@@ -166,7 +173,7 @@ void Access::explainIrregular() {
   remark << (isa<ptx::LoadOp>(*op) ? "load is a gather: "
                                    : "store is a scatter: ");
   if (isIndivisible())
-    remark << "each thread's vector must be accessed in one piece";
+    remark << "each thread's access must be made in one piece";
   else if (const LaneShape &shape = address.getShape();
            shape.isVarying() && !shape.isLikely())
     remark << "its address "
@@ -198,6 +205,9 @@ Values Access::accessVectors() {
     return accessIrregular();
   }
 
+  ptx::count(op, shape.isExact()     ? ptx::Optimization::ExactAccesses
+                 : shape.isGuarded() ? ptx::Optimization::GuardedAccesses
+                                     : ptx::Optimization::LikelyAccesses);
   auto byTiles = [&] {
     Values out;
     for (auto [chunk, tiling] : llvm::enumerate(tilings))
@@ -227,14 +237,23 @@ Values Access::accessVectors() {
 //===----------------------------------------------------------------------===//
 
 Values Load::readScalars(Value pointer) {
-  Value whole;
-  if (isIndivisible())
-    whole = LLVM::LoadOp::create(b, VectorType::get(count, type), pointer,
-                                 /*alignment=*/1, /*isVolatile=*/true);
-  return llvm::map_to_vector<6>(llvm::seq<int64_t>(count), [&](int64_t i) {
-    return whole ? vector::ExtractOp::create(b, whole, i)
-                 : b.read(b.advance(pointer, i * size), type);
-  });
+  if (!isIndivisible())
+    return llvm::map_to_vector<6>(llvm::seq<int64_t>(count), [&](int64_t i) {
+      return b.read(b.advance(pointer, i * size), type);
+    });
+  Type row = VectorType::get(count, type), atomic = getAtomicType();
+  auto load = LLVM::LoadOp::create(b, atomic ? atomic : row, pointer,
+                                   /*alignment=*/count * size,
+                                   /*isVolatile=*/true);
+  if (atomic)
+    load.setOrdering(LLVM::AtomicOrdering::monotonic);
+  if (count == 1)
+    return {b.bitcast(load, type)};
+  Value whole = b.createOrFold<LLVM::BitcastOp>(row, load);
+  return llvm::map_to_vector<6>(llvm::seq<int64_t>(count),
+                                [&](int64_t i) -> Value {
+                                  return vector::ExtractOp::create(b, whole, i);
+                                });
 }
 
 /// A load across two cache lines is slow, and cannot take its data from earlier
@@ -336,10 +355,16 @@ void ptxjit::lowerLoad(Lowering &lowering, ptx::LoadOp op) {
 
 void Store::writeScalars(Value pointer, ArrayRef<Value> scalars) {
   if (isIndivisible()) {
-    Value whole = vector::FromElementsOp::create(
-        b, VectorType::get(count, type), scalars);
-    LLVM::StoreOp::create(b, whole, pointer, /*alignment=*/1,
-                          /*isVolatile=*/true);
+    Value whole = count == 1 ? scalars.front()
+                             : vector::FromElementsOp::create(
+                                   b, VectorType::get(count, type), scalars);
+    Type atomic = getAtomicType();
+    if (atomic)
+      whole = b.createOrFold<LLVM::BitcastOp>(atomic, whole);
+    auto store = LLVM::StoreOp::create(
+        b, whole, pointer, /*alignment=*/count * size, /*isVolatile=*/true);
+    if (atomic)
+      store.setOrdering(LLVM::AtomicOrdering::monotonic);
     return;
   }
   for (auto [index, scalar] : llvm::enumerate(scalars))

@@ -7,6 +7,8 @@
 #include "Lowering.h"
 #include "ptxjit/Dialect/PTX/ProbeABI.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using namespace ptxjit;
 using abi::BlockContext;
@@ -24,15 +26,38 @@ void ptxjit::lowerSpecialRegister(Lowering &lowering,
       op, lowering.b.contextField(offsetOf(op.getReg()), op.getType()));
 }
 
+/// A condition of `guard` that all lanes agree on, or null. A test of alignment
+/// has one, beneath the access's own guard and its block's mask.
+static Value findUniformCondition(const LaneValues &values, Value guard) {
+  constexpr unsigned kMaxDepth = 2;
+  for (unsigned depth = 0; guard && depth < kMaxDepth; ++depth) {
+    auto both = guard.getDefiningOp<arith::AndIOp>();
+    guard = both ? both.getLhs() : Value();
+    if (guard && values.shapeOf(guard).isUniform())
+      return guard;
+  }
+  return {};
+}
+
 void ptxjit::lowerTrap(Lowering &lowering, ptx::TrapOp op) {
   GangBuilder &b = lowering.b;
   LaneValues &values = lowering.values;
+  if (Value guard = op.getGuard(); guard && values.shapeOf(guard).isUniform() &&
+                                   values.shapeOf(guard).base.isZero())
+    return;
+  Block *rest = b.addBlock();
+  auto goOnUnless = [&](Value condition) {
+    Block *next = b.addBlock();
+    cf::CondBranchOp::create(b, condition, next, rest)
+        .setBranchWeights(ArrayRef({0, 1}));
+    b.setInsertionPointToEnd(next);
+  };
+  if (Value scalar = findUniformCondition(values, op.getGuard()))
+    goOnUnless(values.base(scalar));
   Value any = values.anyLane(op);
-  Block *rest = b.addBlock(), *fault = b.addBlock();
-  cf::CondBranchOp::create(b, any ? any : b.i1(true), fault, rest)
-      .setBranchWeights(ArrayRef({0, 1}));
+  goOnUnless(any ? any : b.i1(true));
 
-  b.setInsertionPointToEnd(fault);
+  llvm::SaveAndRestore rare(values.onRarePath, true);
   auto report = [&](size_t field, Value value) {
     b.write(b.advance(b.getContextPointer(), int64_t(field)), value);
   };

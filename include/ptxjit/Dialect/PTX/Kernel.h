@@ -9,6 +9,7 @@
 
 #include "ptxjit/Dialect/PTX/KernelABI.h"
 #include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Dialect/PTX/Statistics.h"
 
 #include <array>
 

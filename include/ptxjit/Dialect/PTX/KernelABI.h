@@ -41,6 +41,15 @@ inline constexpr unsigned kWindowAlignment = 1024;
 /// memory when a generic address is classified.
 inline constexpr unsigned kSharedWindowBytes = 256 * 1024;
 
+/// The generic addresses of every thread's local memory. No host memory lies
+/// there, so a kernel moves them to the thread's own before it uses them.
+inline constexpr uint64_t kLocalWindow = uint64_t{1} << 47;
+inline constexpr unsigned kLocalWindowBytes = 16 << 20;
+
+inline bool isInLocalWindow(uint64_t address) {
+  return address - kLocalWindow < kLocalWindowBytes;
+}
+
 /// What a kernel returns. The faults are in the order of `ptx::Fault`.
 enum class Status : uint32_t {
   Ok,
@@ -163,11 +172,14 @@ using KernelEntry = Status (*)(BlockContext *);
 /// block, and the op's inputs. The runtime provides these, and the JIT finds
 /// each by its name here:
 ///
-///     vprintf(format, arguments)    malloc(bytes)    free(address)
+///     vprintf(format, arguments, local)
+///     malloc(bytes)    aligned_malloc(bytes, alignment)    free(address)
 ///     assertfail(message, file, line, function)
 ///     clock()    globaltimer()
 ///
-/// `assertfail` only reports; a `ptx.trap` follows it.
+/// Pointers are host addresses, except for those within `arguments`; `local` is
+/// the host address of the thread's local memory. `assertfail` only reports; a
+/// `ptx.trap` follows it.
 using HostFunction = uint64_t (*)(BlockContext *, uint32_t thread,
                                   const uint64_t *inputs);
 

@@ -28,7 +28,8 @@ def PTX_Dialect : Dialect {
     zero divisors. An op that can fault or be observed takes a *guard* instead.
 
     Global and generic addresses are host addresses, of type `i64`. An address
-    in another state space is an `i32` offset into that space's *window*.
+    in another state space is an `i32` offset into that space's *window*. An access
+    must be aligned to its size, or to its `ptx.alignment` if it has one.
 
     | Attribute of a kernel | Meaning |
     | --- | --- |
@@ -38,6 +39,7 @@ def PTX_Dialect : Dialect {
     | `ptx.local_bytes` | Local memory for each thread |
     | `ptx.frame_bytes` | What each gang keeps across synchronisation |
     | `ptx.resume_points` | For a resumable kernel, what each region waits for |
+    | `ptx.statistics` | If it is there, how often each optimisation has fired |
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

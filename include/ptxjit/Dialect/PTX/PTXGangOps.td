@@ -18,6 +18,16 @@ def PTX_GangIdOp : PTX_Op<"gangid", [Pure]> {
   let assemblyFormat = "attr-dict";
 }
 
+def PTX_SlotOp : PTX_Op<"slot", [Pure]> {
+  let summary = "Which gang-sized part of the block's local memory is the gang's";
+  let description = [{
+    Gangs that are under way at the same time have different ones. Only
+    `ptx-split-barriers` knows whether any are, so it chooses.
+  }];
+  let results = (outs I32:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 def PTX_LaneConstantOp : PTX_Op<"lane_constant", [Pure]> {
   let summary = "A constant for each lane of the gang";
   let arguments = (ins DenseI64ArrayAttr:$values);

@@ -32,6 +32,10 @@ def PTX_WindowOp : PTX_Op<"window", [Pure]> {
 
 def PTX_ToGenericOp : PTX_Op<"to_generic", [Pure]> {
   let summary = "The generic address of an offset into a window";
+  let description = [{
+    As on a GPU, that of a local variable is the same in all threads, and each
+    finds its own variable there.
+  }];
   let arguments = (ins PTX_Space:$space, I32:$offset);
   let results = (outs I64:$result);
   let assemblyFormat = "$space $offset attr-dict";
@@ -149,7 +153,8 @@ def PTX_PrefetchOp : PTX_Op<"prefetch"> {
 def PTX_FenceOp : PTX_Op<"fence"> {
   let summary = "Orders the thread's accesses as other blocks see them";
   let description = [{
-    A block runs on one CPU thread at a time, so block scope needs no fence.
+    A `relaxed` fence is one of block scope. A block runs on one CPU thread at a
+    time, so it only keeps the compiler from moving accesses across it.
   }];
   let arguments = (ins PTX_Ordering:$ordering);
   let assemblyFormat = "$ordering attr-dict";

@@ -41,7 +41,17 @@ enum class Probe : uint8_t {
   LeaveInWarp,
   /// The paths that skip the barrier or warp operation at `place` have joined
   /// those that do not, and they go on to use shared memory.
-  Rejoin
+  Rejoin,
+  /// The `Access` in front of it writes by an asynchronous copy. Rows 0 and 1
+  /// are the same.
+  StartCopy,
+  /// The thread's copies that are in no group become one.
+  CommitCopies,
+  /// The thread waits for its groups, but for as many of the latest as row 0
+  /// says.
+  AwaitCopies,
+  /// The barrier in memory at row 0 takes over all of the thread's copies.
+  TrackCopies
 };
 
 enum class ProbeSpace : uint8_t { Generic, Shared, Local };

@@ -1,0 +1,19 @@
+//===- Polling.h - Loops that wait for other threads ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_ANALYSIS_POLLING_H
+#define PTXJIT_ANALYSIS_POLLING_H
+
+#include "ptxjit/Analysis/BlockOrder.h"
+
+namespace ptxjit {
+
+/// The loops that may go round until another thread writes memory.
+llvm::SmallVector<BlockOrder::Loop *> findPollingLoops(const BlockOrder &order);
+
+} // namespace ptxjit
+
+#endif // PTXJIT_ANALYSIS_POLLING_H
