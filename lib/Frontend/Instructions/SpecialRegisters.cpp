@@ -85,7 +85,9 @@ static Value emitAggregateShared(Emitter &e, unsigned /*component*/) {
 }
 
 static Value emitTotalShared(Emitter &e, unsigned /*component*/) {
-  return e.sub(emitAggregateShared(e, 0), emitReservedSize(e, 0));
+  constexpr int64_t kAllocationUnit = 128;
+  Value bytes = e.sub(emitAggregateShared(e, 0), emitReservedSize(e, 0));
+  return e.bitAnd(e.add(bytes, kAllocationUnit - 1), -kAllocationUnit);
 }
 
 static constexpr bool kVector = true;
