@@ -37,8 +37,8 @@ public:
   bool run();
 
 private:
-  /// What a write must have in common with a weak read to reach it. Without
-  /// synchronisation, a thread finds in global memory only what it put there.
+  /// What a write must have in common with a weak read to reach it: the space
+  /// and, unless it is null, the address.
   using Place = std::pair<Space, Value>;
 
   void survey();
@@ -48,11 +48,7 @@ private:
   }
   bool endsOnWatchedValue() const;
   bool sortReader(Operation *op);
-  Place getPlace(Space space, Value address) const {
-    return {space,
-            space == Space::Global && !synchronizes() ? address : Value()};
-  }
-  bool synchronizes() const { return hasFence || hasWarpSync || hasBarrier; }
+  bool readsBound(Operation *op, const ptx::Access &access) const;
 
   void taint(ValueRange values) {
     for (Value value : values)
@@ -134,6 +130,19 @@ bool PollFinder::endsOnWatchedValue() const {
   });
 }
 
+/// Whether `op` loads what a counter runs up to. Compilers load that again
+/// after each store through another pointer, though none is meant to change it.
+bool PollFinder::readsBound(Operation *op, const ptx::Access &access) const {
+  if (access.space != Space::Global || hasFence || hasWarpSync || hasBarrier ||
+      !isFixed(access.address))
+    return false;
+  if (op->hasOneUse() && isa<arith::ExtSIOp, arith::ExtUIOp>(*op->user_begin()))
+    op = *op->user_begin();
+  return llvm::any_of(op->getUsers(), [&](Operation *user) {
+    return isa<arith::CmpIOp>(user) && counted.contains(user->getResult(0));
+  });
+}
+
 /// Whether `op` observes other threads. Notes it among the `readers` if not.
 bool PollFinder::sortReader(Operation *op) {
   if (op->hasTrait<ptx::trait::PerThread>())
@@ -147,7 +156,8 @@ bool PollFinder::sortReader(Operation *op) {
     if (access.ordering != ptx::Ordering::Weak ||
         (access.isVisible() && looksAgain))
       return true;
-    readers[getPlace(access.space, access.address)].push_back(op);
+    readers[{access.space, readsBound(op, access) ? access.address : Value()}]
+        .push_back(op);
   }
   return false;
 }
@@ -156,10 +166,12 @@ bool PollFinder::sortReader(Operation *op) {
 void PollFinder::taintWrites(Operation *op) {
   for (SmallVector<Operation *> writers{op}; !writers.empty();) {
     for (const ptx::Access &write : ptx::getAccesses(writers.pop_back_val())) {
-      for (Space space :
-           {Space::Generic, Space::Global, Space::Shared, Space::Local}) {
-        auto found = readers.find(getPlace(space, write.address));
-        if (!write.writes || !write.mayAlias(space) || found == readers.end())
+      for (Place place : {Place{Space::Generic, {}}, Place{Space::Global, {}},
+                          Place{Space::Global, write.address},
+                          Place{Space::Shared, {}}, Place{Space::Local, {}}}) {
+        auto found = readers.find(place);
+        if (!write.writes || !write.mayAlias(place.first) ||
+            found == readers.end())
           continue;
         for (Operation *reader : found->second)
           taint(reader->getResults());

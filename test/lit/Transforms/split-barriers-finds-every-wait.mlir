@@ -117,3 +117,23 @@ func.func @loaded_bound() attributes {ptx.gang = array<i32: 4, 4>} {
 ^done:
   return
 }
+
+// A result that is stored elsewhere is not taken to reach such a bound.
+// CHECK-LABEL: @loaded_bound_and_tickets
+// CHECK-NOT: ptx.resume_points
+func.func @loaded_bound_and_tickets() attributes {ptx.gang = array<i32: 4, 4>} {
+  %c0 = arith.constant 0 : i32
+  %c4 = arith.constant 4 : i32
+  %bound = arith.constant 1024 : i64
+  %tickets = arith.constant 2048 : i64
+  cf.br ^loop(%c0 : i32)
+^loop(%i: i32):
+  %next = arith.addi %i, %c4 : i32
+  %ticket = ptx.atomic relaxed shared[%c0] add %c4 : i32, i32
+  ptx.store weak global[%tickets], %ticket : i64, i32
+  %end = ptx.load weak global[%bound] : i64, i32
+  %more = arith.cmpi slt, %next, %end : i32
+  cf.cond_br %more, ^loop(%next : i32), ^done
+^done:
+  return
+}
