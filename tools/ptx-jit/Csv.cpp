@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Titles and headers above the numbers, comments, and empty rows and columns
+// Titles and headers above the numbers, comments, and the margins around them
 // are passed over. Whatever could be read in two ways is refused.
 //
 //===----------------------------------------------------------------------===//
@@ -24,11 +24,13 @@ struct Line {
 };
 
 struct Table {
-  /// From Excel's "sep=;" line, or 0.
+  /// 0 until it is known, as it is from Excel's "sep=;" line.
   char separator = 0;
   /// The last line of text above the numbers.
   std::optional<Line> header;
   std::vector<Line> lines;
+  /// Those below the header that have at most separators and quotes.
+  std::vector<Line> emptyLines;
 };
 
 struct Row {
@@ -48,11 +50,8 @@ static Result<std::string> decode(StringRef contents) {
 
   // A byte-order mark, line ends, a no-break space and a typeset minus.
   static constexpr std::pair<StringRef, StringRef> kReplacements[] = {
-      {"\ufeff", ""},
-      {"\r\n", "\n"},
-      {"\r", "\n"},
-      {"\u00a0", " "},
-      {"\u2212", "-"}};
+      {"\ufeff", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"},
+      {"\r", "\n"},   {"\u00a0", " "},  {"\u2212", "-"}};
   for (auto [from, to] : kReplacements)
     text = llvm::join(llvm::split(text, from), to);
   // Some tools end a file with NUL or Ctrl-Z.
@@ -65,9 +64,13 @@ static Result<std::string> decode(StringRef contents) {
 /// Whether `cell` is how a table says that a number is missing, as "#DIV/0!"
 /// is.
 static bool isMissingValue(StringRef cell) {
-  return (cell.starts_with("#") && !cell.contains(' ') &&
-          StringRef("!?").contains(cell.back())) ||
-         llvm::is_contained({"#n/a", "n/a", "na", "null", "none"},
+  // A spreadsheet's errors, and "#N/A" in other languages.
+  static const llvm::Regex formulaError(
+      "^#([^ ]*[!?]|[^ /]{1,2}/[^ /]{1,2}|NA|NV|GETTING_DATA)$");
+  return (cell.starts_with("#") && formulaError.match(cell)) ||
+         llvm::is_contained({"n/a", "na", "<na>", "null", "none", "nil",
+                             "missing", "\\n", "?", ".", "-", "--", "\u2013",
+                             "\u2014"},
                             cell.lower());
 }
 
@@ -79,11 +82,18 @@ static bool holdsNumbers(StringRef line) {
       "([0-9]|\xef\xbc[\x90-\x99])");
   llvm::SmallVector<StringRef> cells;
   llvm::SplitString(line, cells, ",;\t|\"");
-  return llvm::any_of(cells, [](StringRef cell) {
+  llvm::erase_if(cells, [](StringRef cell) { return cell.trim().empty(); });
+  auto isNumber = [](StringRef cell) {
     StringRef word = cell.ltrim(" +-.").split(' ').first;
-    return startsWithDigit.match(cell) || isMissingValue(word) ||
+    return startsWithDigit.match(cell) ||
            llvm::is_contained({"nan", "inf", "infinity"}, word.lower());
-  });
+  };
+  auto isMissing = [](StringRef cell) {
+    cell = cell.trim();
+    return isMissingValue(cell.starts_with("#") ? cell.split(' ').first : cell);
+  };
+  // Beside words, as in a row of units, a dash stands for no number.
+  return llvm::any_of(cells, isNumber) || llvm::all_of(cells, isMissing);
 }
 
 static bool isComment(StringRef line) {
@@ -91,7 +101,11 @@ static bool isComment(StringRef line) {
          !isMissingValue(line.substr(0, line.find_first_of(",;\t|\" ")));
 }
 
-/// A space as `separator` stands for any run of them.
+/// What is written for a missing value, where nothing would be misread.
+static constexpr StringRef kQuotedNothing = R"("")";
+
+/// A space as `separator` stands for any run of them. Only `kQuotedNothing`
+/// keeps its quotes.
 static std::vector<StringRef> splitCells(StringRef line, char separator) {
   std::vector<StringRef> cells;
   bool quoted = false;
@@ -102,6 +116,8 @@ static std::vector<StringRef> splitCells(StringRef line, char separator) {
       continue;
     }
     StringRef cell = line.slice(start, end).trim(" \t\"");
+    if (cell.empty() && line.slice(start, end).contains('"'))
+      cell = kQuotedNothing;
     if (separator != ' ' || !cell.empty())
       cells.push_back(cell);
     start = end + 1;
@@ -114,7 +130,13 @@ static char findSeparator(llvm::ArrayRef<Line> lines) {
     for (const Line &line : lines)
       if (splitCells(line.text.trim(), separator).size() > 1)
         return separator;
-  return ' ';
+  // With one value on each line, a tab still tells which column it is in.
+  auto hasSeveral = [](const Line &line) {
+    return line.text.trim().contains(' ');
+  };
+  auto hasTab = [](const Line &line) { return line.text.contains('\t'); };
+  return llvm::none_of(lines, hasSeveral) && llvm::any_of(lines, hasTab) ? '\t'
+                                                                         : ' ';
 }
 
 static Table findTable(StringRef text) {
@@ -123,34 +145,79 @@ static Table findTable(StringRef text) {
   for (StringRef line : llvm::split(text, '\n')) {
     ++number;
     StringRef content = line.ltrim(" \t,;|\"");
-    if (content.empty() || isComment(content))
+    if (isComment(content))
       continue;
-    if (table.lines.empty() && content.consume_front("sep=") &&
-        !content.empty())
+    if (content.empty()) {
+      table.emptyLines.push_back({number, line});
+    } else if (table.lines.empty() && content.consume_front("sep=") &&
+               !content.empty()) {
       table.separator = content.front();
-    else if (table.lines.empty() && !holdsNumbers(line))
+    } else if (table.lines.empty() && !holdsNumbers(line)) {
       table.header = {number, line};
-    else
+      table.emptyLines.clear();
+    } else {
       table.lines.push_back({number, line});
+    }
   }
   return table;
 }
 
-/// Drops the columns that are empty throughout, and refuses other gaps.
-static Error removeEmptyCells(std::vector<Row> &rows) {
+/// Tells for each column whether any row has something in it.
+static std::vector<bool> findUsedColumns(llvm::ArrayRef<Row> rows) {
   std::vector<bool> used;
   for (const Row &row : rows) {
     used.resize(std::max(used.size(), row.cells.size()));
     for (auto [column, cell] : llvm::enumerate(row.cells))
       used[column] = used[column] || !cell.empty();
   }
-  for (Row &row : rows) {
+  return used;
+}
+
+/// Refuses the gaps that can only be missing values.
+static Error checkGaps(const Table &table, llvm::ArrayRef<Row> rows) {
+  for (const Line &line : table.emptyLines)
+    if (line.text.contains('"'))
+      return fail("line {0} has no value", line.number);
+  std::vector<bool> used = findUsedColumns(rows);
+  for (const Row &row : rows)
     for (size_t column = 0; column < used.size(); ++column)
       if (used[column] &&
-          (column >= row.cells.size() || row.cells[column].empty()))
+          (column >= row.cells.size() || row.cells[column].empty() ||
+           row.cells[column] == kQuotedNothing))
         return fail("line {0} has no value in column {1}", row.line,
                     column + 1);
-    std::erase(row.cells, "");
+  return Error::success();
+}
+
+/// Refuses the empty rows and columns that may be either layout or missing
+/// values.
+static Error checkEmptyRowsAndColumns(const Table &table,
+                                      llvm::ArrayRef<Row> rows) {
+  auto refuse = [](const char *what, size_t number) {
+    return fail("{0} {1} is empty, so a value may be missing; if none is, "
+                "remove it or give the count between the brackets",
+                what, number);
+  };
+  std::vector<bool> used = findUsedColumns(rows);
+  bool isOneColumn = llvm::count(used, true) == 1;
+  size_t top = table.header ? table.header->number : rows.front().line;
+  for (auto [number, text] : table.emptyLines) {
+    // A row of several missing values still has its separators.
+    bool hasCells = !text.trim().empty() || text.contains('\t');
+    if (hasCells || (isOneColumn && number > top && number < rows.back().line))
+      return refuse("line", number);
+  }
+
+  std::vector<StringRef> names;
+  if (table.header)
+    names = splitCells(table.header->text, table.separator);
+  for (size_t column = 0; column < used.size(); ++column) {
+    auto here = used.begin() + ptrdiff_t(column);
+    bool isBetween = std::find(used.begin(), here, true) != here &&
+                     std::find(here, used.end(), true) != used.end();
+    bool isNamed = column < names.size() && !names[column].empty();
+    if (!*here && (isBetween || isNamed || rows.size() == 1))
+      return refuse("column", column + 1);
   }
   return Error::success();
 }
@@ -199,27 +266,36 @@ Result<Bytes> parseCsv(StringRef contents, const ElementType &type,
   Result<std::string> text = decode(contents);
   if (!text)
     return text;
-  auto [declared, header, lines] = findTable(*text);
-  if (lines.empty())
+  Table table = findTable(*text);
+  if (table.lines.empty())
     return fail("it holds no numbers");
   // With no count to check against, a damaged first row could pass unseen.
-  if (header && !count)
+  if (table.header && !count)
     report("warning", llvm::formatv("taking line {0} ('{1}') as a header",
-                                    header->number, header->text)
+                                    table.header->number, table.header->text)
                           .str());
-  char separator = declared ? declared : findSeparator(lines);
+  bool isDeclared = table.separator != 0;
+  if (!isDeclared)
+    table.separator = findSeparator(table.lines);
   std::vector<Row> rows;
-  for (const Line &line : lines)
-    rows.push_back({line.number, splitCells(line.text, separator)});
+  for (const Line &line : table.lines)
+    rows.push_back({line.number, splitCells(line.text, table.separator)});
 
   bool hasSecondColumn = llvm::any_of(rows, [](const Row &row) {
     return row.cells.size() > 1 && !row.cells[1].empty();
   });
-  if (type.isFloat() && !declared && separator == ',' && hasSecondColumn)
+  if (type.isFloat() && !isDeclared && table.separator == ',' &&
+      hasSecondColumn)
     if (Error error = checkCommasSeparate(rows, count))
       return error;
-  if (Error error = removeEmptyCells(rows))
+  if (Error error = checkGaps(table, rows))
     return error;
+  // A count, which the caller checks, settles what they are.
+  if (!count)
+    if (Error error = checkEmptyRowsAndColumns(table, rows))
+      return error;
+  for (Row &row : rows)
+    std::erase(row.cells, "");
   if (Error error = checkDecimalCommas(rows))
     return error;
 

@@ -66,13 +66,14 @@ TEST(ArgumentTest, RefusesWhatDoesNotFit) {
   EXPECT_TRUE(mentions(readArgument("f16:70000"), "too large for f16"));
   EXPECT_TRUE(
       mentions(readArgument("f32[3]=1,2"), "expected 3 values, but found 2"));
+  EXPECT_TRUE(mentions(readArgument("f32[]=1,,2"), "'' is not a number"));
   EXPECT_TRUE(mentions(readArgument("f32[257]"), "out of memory"));
   EXPECT_TRUE(mentions(readArgument("float:1"), "unknown type 'float'"));
 }
 
 TEST(CsvTest, ReadsTablesAsSpreadsheetsSaveThem) {
   for (const std::string &text :
-       {"1.5,2\n-3,4000\n"s, "\ufeffx,y\r\n1.5,2\r\n,\r\n-3,4000"s,
+       {"1.5,2\n-3,4000\n"s, "\ufeffx,y\r\n1.5,2\r\n\r\n-3,4000"s,
         "Results\n\nx;y\n1,5;2\n-3;4000\n"s, "sep=;\n1,5;2;\n-3;4000;\n"s,
         "\"1,5\",\"2\"\n\"-3\",\"4000\"\n"s,
         "# note\n\t1.5\t2\n\t\u22123\t4E+03\n"s, " 1.5   2\r-3 4000\r"s})
@@ -94,6 +95,36 @@ TEST(CsvTest, RefusesToGuess) {
   for (std::string cell : {"~2", "\u20ac3", "\uff11"})
     EXPECT_TRUE(mentions(readCsv("x\n" + cell + "\n4\n"),
                          "line 2: '" + cell + "' is not a number"));
+}
+
+TEST(CsvTest, RefusesMissingValuesWhateverTheCount) {
+  for (const char *text :
+       {"1\n\"\"\n2\n", "x\n\"\"\n1\n2\n", "1\n2\n\"\"\n", "1;2\n\"\";\"\"\n",
+        "x\n1 \"\" 2\n", "x\n1;\"\";2\n", "x\n1\t\n\t2\n", "1\n\" \"\n2\n"})
+    EXPECT_TRUE(mentions(readCsv(text, 2), "has no value")) << text;
+  for (std::string mark : {"-", "?", ".", "<NA>", "\\N", "#NV", "#N/D"})
+    EXPECT_TRUE(mentions(readCsv(mark + "\n1\n2\n", 2), "line 1: '")) << mark;
+}
+
+TEST(CsvTest, EmptyRowsAndColumnsNeedACount) {
+  for (auto [text, place] : {std::pair("1\n2\n\n3\n4\n", "line 3"),
+                             {"x\n\n1\n2\n3\n4\n", "line 2"},
+                             {"1;2\n;\n3;4\n", "line 2"},
+                             {"1\t2\n3\t4\n\t\n", "line 3"},
+                             {"1;;2\n3;;4\n", "column 2"},
+                             {"x;y;z\n1;2;\n3;4;\n", "column 3"},
+                             {"1,2,,3,4", "column 3"},
+                             {"1,2,3,4,", "column 5"}}) {
+    EXPECT_TRUE(mentions(readCsv(text), place + " is empty"s)) << text;
+    EXPECT_EQ(readCsv(text, 4), "1 2 3 4") << text;
+  }
+}
+
+TEST(CsvTest, MarginsAreNoValues) {
+  for (const char *text :
+       {"\n1\n2\n\n\n", "1\r\r\n2\r\r\n", "1,\n2,\n", "Title;\n;\n;x\n;1\n;2\n",
+        "x;y\nm;-\n1;2\n", "\t1\n\t2\n"})
+    EXPECT_EQ(readCsv(text), "1 2") << text;
 }
 
 TEST(NpyTest, ConvertsByteOrderAndType) {
