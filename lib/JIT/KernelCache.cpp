@@ -5,13 +5,19 @@
 //===----------------------------------------------------------------------===//
 //
 // An entry is one file, named by a hash of all that decides the code, and put
-// in place by renaming. It holds a checksum, the layout and the object file.
+// in place by renaming. It holds that hash, the layout, the object file and a
+// checksum.
+//
+// Entries get executed, so one is used only if nobody else can have written it.
+// The folder is opened, checked and then reached through its descriptor. So it
+// does not matter who can rename its parents, or redirect a link to it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/JIT/KernelCache.h"
 #include "Target.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/CachePruning.h"
@@ -23,7 +29,11 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
+#include <atomic>
+#include <fcntl.h>
 #include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 using namespace llvm;
 using namespace ptxjit;
@@ -109,20 +119,62 @@ std::optional<KernelObject> ptxjit::deserializeKernel(StringRef bytes) {
   return object;
 }
 
-static void store(const KernelObject &object, StringRef path,
+/// Why others may have written to the open `file`, or null if they cannot.
+static const char *findExposure(int file) {
+  struct stat status = {};
+  if (fstat(file, &status) != 0 || status.st_uid != geteuid())
+    return "another user owns it";
+  return status.st_mode & (S_IWGRP | S_IWOTH) ? "others can write to it"
+                                              : nullptr;
+}
+
+/// Gives a descriptor, or -1 if there is no folder that is safe to use.
+static int openFolder(const CacheOptions &cache) {
+  SmallString<128> path(cache.directory);
+  if (path.empty() && sys::path::cache_directory(path))
+    sys::path::append(path, "ptx-jit");
+  std::ignore = sys::fs::create_directories(path, /*IgnoreExisting=*/true,
+                                            sys::fs::owner_all);
+  int folder = open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+  const char *exposure = folder < 0 ? nullptr : findExposure(folder);
+  if (!exposure)
+    return folder;
+  close(folder);
+  static std::atomic<bool> reported = false;
+  if (!reported.exchange(true))
+    errs() << "ptx-jit: warning: the kernel cache in '" << path
+           << "' is off, since " << exposure
+           << "; set PTXJIT_CACHE_DIR to a folder that only you can write to\n";
+  return -1;
+}
+
+static std::optional<KernelObject> load(const std::string &path,
+                                        StringRef key) {
+  int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0)
+    return std::nullopt;
+  scope_exit closer([&] { close(file); });
+  if (findExposure(file))
+    return std::nullopt;
+  auto buffer = MemoryBuffer::getOpenFile(file, path, /*FileSize=*/-1,
+                                          /*RequiresNullTerminator=*/false,
+                                          /*IsVolatile=*/true);
+  // Whoever once could write to the folder may have renamed an entry.
+  StringRef bytes = buffer ? (*buffer)->getBuffer() : "";
+  return bytes.consume_front(key) ? deserializeKernel(bytes) : std::nullopt;
+}
+
+static void store(const KernelObject &object, StringRef path, StringRef key,
                   uint64_t maxBytes) {
-  // What is in the folder gets executed, so only its owner may write there.
-  StringRef folder = sys::path::parent_path(path);
-  if (sys::fs::create_directories(folder, /*IgnoreExisting=*/true,
-                                  sys::fs::owner_all))
-    return;
   // `sys::fs::TempFile` would install signal handlers in our user's process.
   int file = 0;
   SmallString<128> temporary;
-  if (sys::fs::createUniqueFile(path + "-%%%%%%%%", file, temporary))
+  if (sys::fs::createUniqueFile(path + "-%%%%%%%%", file, temporary,
+                                sys::fs::OF_None,
+                                sys::fs::owner_read | sys::fs::owner_write))
     return;
   raw_fd_ostream os(file, /*shouldClose=*/true);
-  os << serializeKernel(object);
+  os << key << serializeKernel(object);
   os.close();
   if (os.has_error() || sys::fs::rename(temporary, path))
     std::ignore = sys::fs::remove(temporary);
@@ -135,30 +187,25 @@ static void store(const KernelObject &object, StringRef path,
   policy.Expiration = {};
   policy.MaxSizePercentageOfAvailableSpace = 0;
   policy.MaxSizeBytes = maxBytes;
-  pruneCache(folder, policy);
+  pruneCache(sys::path::parent_path(path), policy);
 }
 
 Expected<KernelObject>
 ptxjit::compileKernelCached(const CompileRequest &request,
                             const CacheOptions &cache) {
   std::optional<std::string> key = computeKernelKey(request);
-  SmallString<128> path(cache.directory);
-  if (path.empty() && sys::path::cache_directory(path))
-    sys::path::append(path, "ptx-jit");
-  if (cache.disabled || path.empty() || !key)
+  int folder = cache.disabled || !key ? -1 : openFolder(cache);
+  if (folder < 0)
     return compileKernel(request);
+  scope_exit closer([&] { close(folder); });
 
   // `pruneCache` touches only files with this prefix.
-  sys::path::append(path, "llvmcache-" + *key);
-  if (auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
-                                        /*RequiresNullTerminator=*/false,
-                                        /*IsVolatile=*/true))
-    if (std::optional<KernelObject> object =
-            deserializeKernel((*file)->getBuffer()))
-      return std::move(*object);
+  std::string path = "/proc/self/fd/" + itostr(folder) + "/llvmcache-" + *key;
+  if (std::optional<KernelObject> object = load(path, *key))
+    return std::move(*object);
 
   Expected<KernelObject> object = compileKernel(request);
   if (object)
-    store(*object, path, cache.maxBytes);
+    store(*object, path, *key, cache.maxBytes);
   return object;
 }

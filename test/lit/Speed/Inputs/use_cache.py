@@ -50,6 +50,27 @@ assert writer.returncode == -signal.SIGXFSZ and not entry.exists()
 assert entry.read_bytes() == whole and leftover.stat().st_size == middle, "half a file is never taken for an entry"
 leftover.unlink()
 
+# An entry starts with the key that names it. Behind this one's, put code that gives another result.
+start().communicate(KERNEL.replace("fma.rn", "fma.rn.sat"))
+(other,) = run().keys() - {entry}
+key = entry.name.removeprefix("llvmcache-").encode()
+planted = key + other.read_bytes()[len(key) :]
+other.replace(entry)
+run()
+assert entry.read_bytes() == whole, "an entry that has been renamed is compiled again"
+entry.write_bytes(planted)
+assert start().communicate(KERNEL)[0].split() == ["1", "1"]
+for mode in (0o770, 0o707, 0o1777):
+    FOLDER.chmod(mode)
+    output, warning = start(stderr=subprocess.PIPE).communicate(KERNEL)
+    assert output.split() == ["1", "3"], "nothing is loaded from a folder that others can write to"
+    assert "is off, since others can write to it" in warning
+    assert run(block=64).keys() == {entry}, "nor stored there"
+FOLDER.chmod(0o700)
+entry.chmod(0o666)
+run()
+assert entry.read_bytes() == whole, "an entry that others can write to is compiled again"
+
 assert len(run(block=64)) == 2
 assert len(run("-O0")) == 3
 assert len(run(text=KERNEL + ".global .u32 another;")) == 4
