@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 from pathlib import Path
 
 from . import _adapters
@@ -37,6 +38,9 @@ def activate() -> None:
     It must come before anything loads another driver. Calling it again does nothing.
     """
     folder = get_library_dir()
+    # The loader splits its path at the first two, and expands the others.
+    if special := re.search(r"[:;]|\$\{?(ORIGIN|LIB|PLATFORM)", str(folder)):
+        raise RuntimeError(f"the loader cannot search '{folder}', which has '{special[0]}' in its name")
     for name in _DRIVER_NAMES:
         if _find_loaded(name) not in (None, _find_loaded(folder / name)):
             raise RuntimeError(

@@ -6,9 +6,10 @@
 
 #include "Support.h"
 
-#include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 namespace ptxjit::cli {
 
@@ -44,15 +45,21 @@ replaceFile(StringRef path,
   llvm::SmallString<128> target;
   if (fs::real_path(path, target))
     target = path;
-  llvm::Expected<fs::TempFile> file = fs::TempFile::create(target + ".%%%%%%");
-  if (!file)
-    return llvm::errorToErrorCode(file.takeError());
-  llvm::raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
-  if (std::error_code error = writeAndFlush(stream, write)) {
-    llvm::consumeError(file->discard());
+  // `fs::TempFile` would put random digits for each '%' in the path.
+  std::string temporary = llvm::formatv("{0}.{1:x-}", target,
+                                        llvm::sys::Process::GetRandomNumber());
+  std::error_code error;
+  llvm::raw_fd_ostream stream(temporary, error, fs::CD_CreateNew);
+  if (error)
     return error;
-  }
-  return llvm::errorToErrorCode(file->keep(target));
+  llvm::sys::RemoveFileOnSignal(temporary);
+  error = writeAndFlush(stream, write);
+  if (!error)
+    error = fs::rename(temporary, target);
+  if (error)
+    std::ignore = fs::remove(temporary);
+  llvm::sys::DontRemoveFileOnSignal(temporary);
+  return error;
 }
 
 Error writeFile(StringRef path,
