@@ -21,6 +21,7 @@ ptxjit_add_component(ptxjit-runtime
   Grid.cpp
   HostFunctions.cpp
   HostLimits.cpp
+  HostProgram.cpp
   Image.cpp
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp

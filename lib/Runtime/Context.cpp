@@ -49,8 +49,9 @@ size_t Context::getHeapBytes() const { return services->heap.getSize(); }
 Error Context::setHeapBytes(size_t bytes) {
   if (Error error = synchronize())
     return error;
-  if (!services->heap.resize(bytes))
-    return {ErrorCode::InvalidValue, "kernels have used the heap already"};
+  if (hasLaunched(KernelService::Heap) || !services->heap.resize(bytes))
+    return {ErrorCode::InvalidValue,
+            "a kernel that uses the heap has been launched already"};
   return Error::success();
 }
 

@@ -37,6 +37,8 @@ struct KernelVariant {
   /// Keeps `entry` mapped.
   std::shared_ptr<void> code;
   std::string_view text;
+  /// A bit for each `KernelService` that the code calls.
+  uint8_t services = 0;
   /// What a block took in the last launch; negative before the first.
   std::atomic<float> blockNanoseconds = -1;
 };

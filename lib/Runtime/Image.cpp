@@ -40,10 +40,13 @@ public:
   Error read(StringRef bytes);
 
   std::vector<PtxUnit> units;
+  /// Why a unit is left out, if one is.
+  Error noPtx;
 
 private:
   Error readArchive(StringRef bytes);
   Error readElf(StringRef bytes, bool mustBeCubin);
+  Error readCubin(const Elf &elf);
   Error readFatbins(StringRef bytes);
   Error readFatbin(std::vector<FatbinEntry> &entries);
   void add(std::string text);
@@ -116,11 +119,11 @@ Error ImageReader::readFatbin(std::vector<FatbinEntry> &entries) {
         error.code != ErrorCode::NoPtx)
       return error;
   }
-  if (entries.empty())
-    return Error::success();
-  return {ErrorCode::NoPtx,
-          "the fatbin has no PTX; build with -arch=compute_80 (nvcc) or "
-          "--cuda-include-ptx=all (clang)"};
+  if (!entries.empty())
+    noPtx = {ErrorCode::NoPtx,
+             "the fatbin has no PTX; build with -arch=compute_80 (nvcc) or "
+             "--cuda-include-ptx=all (clang)"};
+  return Error::success();
 }
 
 Error ImageReader::readFatbins(StringRef bytes) {
@@ -132,27 +135,35 @@ Error ImageReader::readFatbins(StringRef bytes) {
   return Error::success();
 }
 
+Error ImageReader::readCubin(const Elf &elf) {
+  Result<std::vector<StringRef>> texts = findSections(elf, ".nv_debug_ptx_txt");
+  if (!texts)
+    return texts.takeError();
+  for (StringRef section : *texts) {
+    std::string text = section.str();
+    llvm::replace(text, '\0', '\n');
+    add(std::move(text));
+  }
+  // Without code or variables it lacks nothing, as nvcc's link stub does not.
+  auto has = [&](StringRef prefix) {
+    Result<std::vector<StringRef>> sections = findSections(elf, prefix);
+    return !sections || !sections->empty();
+  };
+  if (texts->empty() &&
+      (has(".text.") || has(".nv.global") || has(".nv.constant")))
+    return {ErrorCode::NoPtx,
+            "the cubin has no PTX; build it with -lineinfo, or load PTX"};
+  return Error::success();
+}
+
 Error ImageReader::readElf(StringRef bytes, bool mustBeCubin) {
   std::string copy;
   llvm::Expected<Elf> elf = openElf(bytes, copy);
   if (!elf)
     return damaged(elf.takeError());
 
-  if (mustBeCubin || elf->getHeader().e_machine == llvm::ELF::EM_CUDA) {
-    Result<std::vector<StringRef>> texts =
-        findSections(*elf, ".nv_debug_ptx_txt");
-    if (!texts)
-      return texts.takeError();
-    for (StringRef section : *texts) {
-      std::string text = section.str();
-      llvm::replace(text, '\0', '\n');
-      add(std::move(text));
-    }
-    if (texts->empty())
-      return {ErrorCode::NoPtx,
-              "the cubin has no PTX; build it with -lineinfo, or load PTX"};
-    return Error::success();
-  }
+  if (mustBeCubin || elf->getHeader().e_machine == llvm::ELF::EM_CUDA)
+    return readCubin(*elf);
 
   // With `-rdc` the units are in the first, and the second has their link.
   for (StringRef name : {"__nv_relfatbin", ".nv_fatbin"}) {
@@ -226,8 +237,9 @@ std::string copyImage(const void *image) {
 Result<std::vector<PtxUnit>>
 readImage(std::string_view bytes, std::string_view name, unsigned capability) {
   ImageReader reader(capability);
-  if (Error error = reader.read(bytes))
-    return makeError(error.code, "{0}: error: {1}", name, error.message);
+  for (const Error &error : {reader.read(bytes), reader.noPtx})
+    if (error)
+      return makeError(error.code, "{0}: error: {1}", name, error.message);
   for (auto [index, unit] : llvm::enumerate(reader.units))
     unit.name = reader.units.size() == 1
                     ? std::string(name)
@@ -251,7 +263,6 @@ Result<std::string> linkUnits(const std::vector<PtxUnit> &units) {
 }
 
 Error checkHostProgram(std::string_view bytes, std::string_view name) {
-  // What cannot be read is for the system to judge.
   std::string copy;
   std::optional<Elf> elf =
       llvm::expectedToOptional(openElf(isElf(bytes) ? bytes : "", copy));
@@ -261,22 +272,25 @@ Error checkHostProgram(std::string_view bytes, std::string_view name) {
   auto names = [&](StringRef text) {
     return imports && !imports->empty() && imports->front().contains(text);
   };
-  Result<std::vector<PtxUnit>> units = readImage(bytes, name, /*capability=*/0);
-  bool hasKernels = units && llvm::any_of(*units, [](const PtxUnit &unit) {
-                      return StringRef(unit.text).contains(".entry");
-                    });
-  Error error = units.takeError();
-  if (error.code != ErrorCode::NoPtx)
-    error = Error::success();
-  // A program that calls the Driver API may never use what it has embedded.
-  if (names("cuInit"))
+  // One that loads code itself may do without what it has embedded.
+  ImageReader reader(/*capability=*/0);
+  if (names("cuInit") || names("cuModuleLoad") || names("LibraryLoad") ||
+      reader.read(bytes))
     return Error::success();
-  if ((hasKernels || error) && !names("libcudart.so"))
+  bool hasKernels = llvm::any_of(reader.units, [](const PtxUnit &unit) {
+    return StringRef(unit.text).contains(".entry");
+  });
+  const Error &noPtx = reader.noPtx;
+  if ((hasKernels || noPtx) && !names("libcudart.so"))
     return makeError(ErrorCode::NotSupported,
                      "{0}: error: NVIDIA's runtime is linked into it "
                      "statically; build with -cudart shared{1}{2}",
-                     name, error ? "\n" : "", error.message);
-  return error;
+                     name, noPtx ? "\n" : "", noPtx.message);
+  if (noPtx && !hasKernels)
+    return makeError(noPtx.code,
+                     "{0}: error: none of its kernels can run, since {1}", name,
+                     noPtx.message);
+  return Error::success();
 }
 
 } // namespace ptxjit::runtime

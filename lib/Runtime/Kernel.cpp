@@ -10,6 +10,7 @@
 #include "Specialization.h"
 #include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/JIT/ObjectFile.h"
+#include "ptxjit/Runtime/Context.h"
 #include "ptxjit/Runtime/Log.h"
 
 namespace ptxjit::runtime {
@@ -60,7 +61,7 @@ static void dump(const CompileRequest &request, std::string_view directory) {
 }
 
 static llvm::Expected<LoadedKernel> compile(const Kernel &kernel,
-                                            const KernelVariant &variant) {
+                                            KernelVariant &variant) {
   const Options &options = kernel.getModule().getDevice().getOptions();
   if (!options.dumpDirectory.empty())
     dump(variant.getRequest(kernel), options.dumpDirectory);
@@ -76,8 +77,14 @@ static llvm::Expected<LoadedKernel> compile(const Kernel &kernel,
             .str());
   if (!object)
     return object.takeError();
-  llvm::Expected<LoadedKernel> loaded = loadKernel(
-      *object, [](llvm::StringRef name) { return findHostFunction(name); });
+  llvm::Expected<LoadedKernel> loaded =
+      loadKernel(*object, [&](llvm::StringRef name) {
+        if (name == "vprintf")
+          variant.services |= llvm::to_underlying(KernelService::Printf);
+        else if (name.ends_with("malloc") || name == "free")
+          variant.services |= llvm::to_underlying(KernelService::Heap);
+        return findHostFunction(name);
+      });
   if (loaded && options.perfMap)
     announceToPerf(*object, *loaded);
   return loaded;

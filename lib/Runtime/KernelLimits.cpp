@@ -50,26 +50,26 @@ uint32_t Kernel::getMaxThreadsPerBlock() const {
   return threads;
 }
 
-Error Kernel::setMaxDynamicSharedBytes(uint32_t bytes) {
+Error Kernel::setMaxDynamicSharedBytes(uint32_t bytes, SettingScope scope) {
   uint32_t limit = module.getDevice().getLimits().sharedBytesPerBlockOptIn -
                    info.staticSharedBytes;
   if (bytes > limit)
     return exceeds(*this, "bytes of dynamic shared memory", limit, bytes);
-  maxDynamicSharedBytes = bytes;
+  maxDynamicSharedBytes.set(bytes, scope);
   return Error::success();
 }
 
-Error Kernel::setSharedCarveout(int percentage) {
+Error Kernel::setSharedCarveout(int percentage, SettingScope scope) {
   if (percentage < -1 || percentage > 100)
     return makeError(ErrorCode::InvalidValue,
                      "a carve-out must be from -1 to 100, not {0}", percentage);
-  sharedCarveout = percentage;
+  sharedCarveout.set(percentage, scope);
   return Error::success();
 }
 
-void Kernel::copySettings(const Kernel &other) {
-  maxDynamicSharedBytes = other.getMaxDynamicSharedBytes();
-  sharedCarveout = other.getSharedCarveout();
+void Kernel::inheritSettings(const Kernel &other) {
+  maxDynamicSharedBytes.inherit(other.maxDynamicSharedBytes);
+  sharedCarveout.inherit(other.sharedCarveout);
 }
 
 Occupancy Kernel::getOccupancy(uint32_t threads,
@@ -83,7 +83,7 @@ Occupancy Kernel::getOccupancy(uint32_t threads,
     occupancy.byRegisters = std::max(occupancy.byRegisters, 1U);
   if (threads > getThreadBound(info, limits))
     occupancy.byWarpSlots = 0;
-  if (dynamicSharedBytes > maxDynamicSharedBytes)
+  if (dynamicSharedBytes > getMaxDynamicSharedBytes())
     occupancy.bySharedMemory = 0;
   return occupancy;
 }
@@ -114,9 +114,9 @@ Error Kernel::check(const LaunchConfig &config) const {
   uint32_t threads = getVolume(config.block);
   if (uint32_t bound = getThreadBound(info, limits); threads > bound)
     return exceeds(*this, "threads in a block", bound, threads);
-  if (config.dynamicSharedBytes > maxDynamicSharedBytes)
+  if (config.dynamicSharedBytes > getMaxDynamicSharedBytes())
     return exceeds(*this, "bytes of dynamic shared memory",
-                   maxDynamicSharedBytes, config.dynamicSharedBytes);
+                   getMaxDynamicSharedBytes(), config.dynamicSharedBytes);
   if (info.localBytes > limits.localBytesPerThread)
     return exceeds(*this, "bytes of local memory", limits.localBytesPerThread,
                    info.localBytes);

@@ -9,16 +9,26 @@
 namespace ptxjit::runtime {
 
 Library::Library(std::shared_ptr<Module> module)
-    : first(std::move(module)), instances{{first, {}}} {}
+    : first(std::move(module)), instances{{first, {}}} {
+  first->inLibrary = true;
+}
 
-static Result<std::shared_ptr<Module>> loadCopy(Module &original) {
-  Result<std::shared_ptr<Module>> copy =
-      Module::load(original.getDevice(), original.getProgram());
-  if (copy)
-    for (const KernelInfo &info : original.getProgram().getInfo().kernels)
-      (*(*copy)->getKernel(info.name))
-          ->copySettings(**original.getKernel(info.name));
-  return copy;
+Module *Library::assign(Instance &instance, Context &context) {
+  Module &module = *instance.module;
+  auto shares = [&](const Instance &other) {
+    return other.module == instance.module && !other.user.expired();
+  };
+  if (std::ranges::none_of(instances, shares)) {
+    if (instance.userId)
+      module.resetVariables();
+    for (auto &[name, kernel] : module.kernels)
+      kernel.inheritSettings(first->kernels.at(name));
+  }
+  if (!module.hasManagedVariables())
+    module.setContextId(context.getId());
+  instance.user = context.weak_from_this();
+  instance.userId = context.getId();
+  return &module;
 }
 
 Result<Module *> Library::getModule(Context &context) {
@@ -28,25 +38,20 @@ Result<Module *> Library::getModule(Context &context) {
       return instance.module.get();
 
   // Taking over from a context that has ended keeps the compiled code.
-  for (Instance &instance : instances) {
-    if (!instance.user.expired())
-      continue;
-    auto stillUses = [&](const Instance &other) {
-      return other.module == instance.module && !other.user.expired();
-    };
-    if (instance.userId && std::ranges::none_of(instances, stillUses))
-      instance.module->resetVariables();
-    instance.user = context.weak_from_this();
-    instance.userId = context.getId();
-    return instance.module.get();
-  }
+  for (Instance &instance : instances)
+    if (instance.user.expired())
+      return assign(instance, context);
 
-  Result<std::shared_ptr<Module>> module =
-      first->hasManagedVariables() ? first : loadCopy(*first);
-  if (!module)
-    return module.takeError();
-  instances.push_back({*module, context.weak_from_this(), context.getId()});
-  return module->get();
+  std::shared_ptr<Module> module = first;
+  if (!first->hasManagedVariables()) {
+    auto copy = Module::load(first->getDevice(), first->getProgram());
+    if (!copy)
+      return copy.takeError();
+    module = std::move(*copy);
+    module->inLibrary = true;
+  }
+  instances.push_back({std::move(module), {}});
+  return assign(instances.back(), context);
 }
 
 std::vector<std::shared_ptr<Module>> Library::getModules() {

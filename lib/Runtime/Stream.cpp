@@ -54,6 +54,8 @@ Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
       kernel.prepare(config, params, context.stackBytes);
   if (!variant)
     return variant.takeError();
+  if ((*variant)->services)
+    context.launchedServices |= (*variant)->services;
   auto run = [&kernel, &variant = **variant, config,
               module = kernel.getModule().shared_from_this(),
               params = llvm::SmallVector<char, 128>(

@@ -5,13 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "CommandLine.h"
-#include "ptxjit/Runtime/Image.h"
+#include "ptxjit/Runtime/HostProgram.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 #include <unistd.h>
 
@@ -27,9 +27,11 @@ static Result<std::string> findLibraries() {
       (path::parent_path(path::parent_path(self)) + "/lib/ptx-jit").str();
   if (!fs::exists(folder + "/libcuda.so.1"))
     return fail("cannot find libcuda.so.1 in '{0}'", folder);
-  if (folder.find_first_of(":;") != std::string::npos)
-    return fail("the loader cannot search '{0}', which has a ':' or ';'",
-                folder);
+  // It splits its path at the first two, and expands the others.
+  llvm::SmallVector<StringRef> special;
+  if (llvm::Regex("[:;]|[$][{]?(ORIGIN|LIB|PLATFORM)").match(folder, &special))
+    return fail("the loader cannot search '{0}', which has '{1}' in its name",
+                folder, special.front());
   return folder;
 }
 
@@ -41,20 +43,16 @@ static void exportOptions(const CommandLine &line) {
              /*replace=*/1);
 }
 
-/// A program that cannot be found or read is left for `execvp` to judge.
-static Error checkProgram(StringRef command) {
+/// Tells the libraries which process they may stop. A program that cannot be
+/// found is left for `execvp` to judge.
+static void exportProgram(StringRef command) {
   llvm::ErrorOr<std::string> file = llvm::sys::findProgramByName(command);
-  if (!file || !fs::is_regular_file(*file))
-    return Error::success();
-  auto contents = llvm::MemoryBuffer::getFile(*file, /*IsText=*/false,
-                                              /*RequiresNullTerminator=*/false);
-  return contents ? runtime::checkHostProgram((*contents)->getBuffer(), command)
-                  : Error::success();
+  llvm::SmallString<128> real;
+  if (file && !fs::real_path(*file, real))
+    setenv(runtime::kExecProgramVariable, real.c_str(), /*replace=*/1);
 }
 
 static Error exec(const CommandLine &line) {
-  if (Error error = checkProgram(line.getProgram().front()))
-    return error;
   Result<std::string> libraries = findLibraries();
   if (!libraries)
     return libraries.takeError();
@@ -63,6 +61,7 @@ static Error exec(const CommandLine &line) {
     *libraries += std::string(":") + others;
   setenv(kSearchPath, (*libraries).c_str(), /*replace=*/1);
   exportOptions(line);
+  exportProgram(line.getProgram().front());
 
   std::vector<std::string> words(line.getProgram().begin(),
                                  line.getProgram().end());

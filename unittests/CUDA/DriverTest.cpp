@@ -94,8 +94,8 @@ TEST_F(DriverTest, TakesPackedArguments) {
   };
   ASSERT_EQ(launchPacked(), CUDA_SUCCESS);
   expectFilled(3, 100);
-  bytes = 4;
-  EXPECT_EQ(launchPacked(), CUDA_ERROR_INVALID_VALUE);
+  bytes = 12;
+  EXPECT_EQ(launchPacked(), CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
 }
 
 TEST_F(DriverTest, QueuedLaunchOutlivesItsModule) {

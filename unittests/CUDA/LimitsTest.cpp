@@ -69,8 +69,8 @@ TEST_F(LimitsTest, OldCallsRefuseWhatDoesNotFit) {
   EXPECT_EQ(cuFuncSetBlockShape(function, 1, 0, 1), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuParamSeti(function, -4, 0), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuParamSeti(function, 1 << 20, 0), CUDA_ERROR_INVALID_VALUE);
-  ASSERT_EQ(cuParamSetSize(function, 8), CUDA_SUCCESS);
-  EXPECT_NE(cuLaunch(function), CUDA_SUCCESS);
+  ASSERT_EQ(cuParamSetSize(function, 24), CUDA_SUCCESS);
+  EXPECT_EQ(cuLaunch(function), CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
 }
 
 TEST_F(LimitsTest, OccupancyFollowsTheScarcestResource) {

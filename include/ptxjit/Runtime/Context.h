@@ -19,6 +19,9 @@ class Captures;
 class Stream;
 struct HostServices;
 
+/// What a kernel may call that has a limit for each context.
+enum class KernelService : uint8_t { Printf = 1, Heap = 2 };
+
 /// As in CUDA, a fault in a kernel is *sticky*: it stops all of the context's
 /// work, and every later call fails with it. Thread-safe.
 class PTXJIT_API Context : public std::enable_shared_from_this<Context> {
@@ -40,7 +43,11 @@ public:
   /// What a GPU would give each thread for its stack.
   size_t getStackBytes() const { return stackBytes; }
   Error setStackBytes(size_t bytes);
-  /// What kernels can `malloc`. It cannot change once they have.
+  /// Whether it has launched a kernel that can call `service`.
+  bool hasLaunched(KernelService service) const {
+    return launchedServices & static_cast<uint8_t>(service);
+  }
+  /// What kernels can `malloc`. It is fixed by the launch of one that may.
   size_t getHeapBytes() const;
   Error setHeapBytes(size_t bytes);
 
@@ -67,6 +74,7 @@ private:
   std::unique_ptr<HostServices> services;
   std::unique_ptr<Stream> legacyStream;
   std::atomic<uint32_t> launches = 0;
+  std::atomic<uint8_t> launchedServices = 0;
   std::atomic<uint32_t> stackBytes = 1024;
 
   std::once_flag faultOnce;

@@ -44,8 +44,8 @@ readImage(std::string_view bytes, std::string_view name, unsigned capability);
 /// The text of one module that joins `units`.
 PTXJIT_API Result<std::string> linkUnits(const std::vector<PtxUnit> &units);
 
-/// Fails if `bytes` are a host program whose kernels we will never get to run,
-/// with a message that says how to build it.
+/// Fails if `bytes` are a host program with kernels, none of which can ever
+/// run, and with no sign of other code. The message says how to build it.
 PTXJIT_API Error checkHostProgram(std::string_view bytes,
                                   std::string_view name);
 

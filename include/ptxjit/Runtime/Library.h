@@ -24,7 +24,7 @@ public:
   /// It lives as long as the library.
   Result<Module *> getModule(Context &context);
 
-  /// Later ones start with the settings of the first one's kernels.
+  /// Later ones start with the library's settings, as the first one has them.
   std::vector<std::shared_ptr<Module>> getModules();
 
 private:
@@ -34,6 +34,9 @@ private:
     /// 0 if it never had one.
     uint64_t userId = 0;
   };
+
+  /// Gives `context` an instance that has no user, as if it were new.
+  Module *assign(Instance &instance, Context &context);
 
   std::shared_ptr<Module> first;
   std::mutex mutex;

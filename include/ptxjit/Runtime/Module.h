@@ -32,6 +32,10 @@ struct LaunchConfig {
   Profile *profile = nullptr;
 };
 
+/// A library's setting holds for a kernel in all contexts, except those in
+/// which the function has its own.
+enum class SettingScope : uint8_t { Library, Function };
+
 /// An entry point. It is compiled for each block shape at the first launch
 /// with that shape. Thread-safe.
 class PTXJIT_API Kernel {
@@ -43,12 +47,19 @@ public:
   const KernelInfo &getInfo() const { return info; }
 
   uint32_t getMaxThreadsPerBlock() const;
-  uint32_t getMaxDynamicSharedBytes() const { return maxDynamicSharedBytes; }
-  Error setMaxDynamicSharedBytes(uint32_t bytes);
+  uint32_t
+  getMaxDynamicSharedBytes(SettingScope scope = SettingScope::Function) const {
+    return maxDynamicSharedBytes.get(scope);
+  }
+  Error setMaxDynamicSharedBytes(uint32_t bytes,
+                                 SettingScope scope = SettingScope::Function);
   /// A percentage or -1. It tunes a GPU's cache, so it is only kept.
-  int getSharedCarveout() const { return sharedCarveout; }
-  Error setSharedCarveout(int percentage);
-  void copySettings(const Kernel &other);
+  int getSharedCarveout(SettingScope scope) const {
+    return sharedCarveout.get(scope);
+  }
+  Error setSharedCarveout(int percentage, SettingScope scope);
+  /// Takes the library's settings from `other`, and forgets its own.
+  void inheritSettings(const Kernel &other);
   /// For each thread, on the GPU that the device stands in for.
   uint32_t estimateRegisters() const;
   Occupancy getOccupancy(uint32_t threads, uint32_t dynamicSharedBytes) const;
@@ -68,13 +79,37 @@ public:
   void setCompileOptions(const CompileOptions &options);
 
 private:
+  template <typename T>
+  class Setting {
+  public:
+    explicit Setting(T value) : inherited(value), own(value) {}
+
+    T get(SettingScope scope) const {
+      return scope == SettingScope::Function && hasOwn ? own : inherited;
+    }
+    void set(T value, SettingScope scope) {
+      (scope == SettingScope::Function ? own : inherited) = value;
+      if (scope == SettingScope::Function)
+        hasOwn = true;
+    }
+    void inherit(const Setting &other) {
+      inherited = other.inherited.load();
+      hasOwn = false;
+    }
+
+  private:
+    std::atomic<T> inherited;
+    std::atomic<T> own;
+    std::atomic<bool> hasOwn = false;
+  };
+
   /// Never on the default device, where an estimate refuses no launch.
   bool lacksRegisters(uint32_t threads) const;
 
   Module &module;
   const KernelInfo &info;
-  std::atomic<uint32_t> maxDynamicSharedBytes;
-  std::atomic<int> sharedCarveout = -1;
+  Setting<uint32_t> maxDynamicSharedBytes;
+  Setting<int> sharedCarveout{-1};
   /// 0 until it has been estimated.
   mutable std::atomic<uint32_t> registers = 0;
 
@@ -104,7 +139,16 @@ public:
   /// Gives all variables but the managed ones their initial values again.
   void resetVariables();
 
+  /// Until it is given a context, it belongs to all.
+  bool belongsTo(uint64_t context) const {
+    return !contextId || contextId == context;
+  }
+  void setContextId(uint64_t context) { contextId = context; }
+  bool isInLibrary() const { return inLibrary; }
+
 private:
+  friend class Library;
+
   Module(Device &device, Program program);
 
   Error allocateWindow(const SegmentInfo &segment, MemoryKind kind,
@@ -116,6 +160,8 @@ private:
   char *globals = nullptr;
   char *constants = nullptr;
   std::map<std::string_view, Kernel> kernels;
+  std::atomic<uint64_t> contextId = 0;
+  bool inLibrary = false;
 };
 
 } // namespace ptxjit::runtime

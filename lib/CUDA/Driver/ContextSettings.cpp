@@ -14,21 +14,10 @@ static CUresult withCurrent(Body body) {
       [&](Driver &, const auto &context) { return body(*context); });
 }
 
-CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
-  // The version in which sizes and addresses grew to 64 bits.
-  return withContext(
-      context, [&](Driver &, const auto &) { return store(version, 3020); });
-}
-
 CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
   return withContext(context, [&](Driver &, const auto &found) {
     return store(id, found->getId());
   });
-}
-
-CUresult cuCtxGetFlags(unsigned *flags) {
-  return withCurrent(
-      [&](DriverContext &context) { return store(flags, context.flags); });
 }
 
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
@@ -53,16 +42,21 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+  constexpr size_t kMaxFetchBytes = 128;
   return withCurrent([&](DriverContext &context) {
     switch (limit) {
     case CU_LIMIT_STACK_SIZE:
       return toResult(context.setStackBytes(value));
     case CU_LIMIT_PRINTF_FIFO_SIZE:
+      if (context.hasLaunched(KernelService::Printf))
+        return CUDA_ERROR_INVALID_VALUE;
       context.printfBytes = value;
       return CUDA_SUCCESS;
     case CU_LIMIT_MALLOC_HEAP_SIZE:
       return toResult(context.setHeapBytes(value));
     case CU_LIMIT_MAX_L2_FETCH_GRANULARITY:
+      if (value > kMaxFetchBytes)
+        return CUDA_ERROR_INVALID_VALUE;
       context.fetchBytes = value;
       return CUDA_SUCCESS;
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
@@ -118,8 +112,12 @@ CUresult cuCtxResetPersistingL2Cache() {
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
-  return withCurrent(
-      [](DriverContext &) { return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED; });
+  return withCurrent([&](DriverContext &) {
+    if (flags != 0)
+      return CUDA_ERROR_INVALID_VALUE;
+    return peer ? CUDA_ERROR_PEER_ACCESS_UNSUPPORTED
+                : CUDA_ERROR_INVALID_CONTEXT;
+  });
 }
 
 CUresult cuCtxDisablePeerAccess(CUcontext peer) {

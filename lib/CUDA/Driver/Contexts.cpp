@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../PrimaryContext.h"
 #include "Driver.h"
 #include "ptxjit/Runtime/Capture.h"
 
@@ -28,11 +29,6 @@ static void pop() {
   current = covered.empty() ? nullptr : covered.back();
   if (current)
     covered.pop_back();
-}
-
-/// It stays the same when the primary context is reset.
-static CUcontext getPrimaryHandle(Driver &driver) {
-  return reinterpret_cast<CUcontext>(&driver);
 }
 
 static CUcontext create(Driver &driver, unsigned flags,
@@ -60,13 +56,22 @@ static bool destroy(Driver &driver, CUcontext handle) {
   return true;
 }
 
+/// The caller holds `primaryMutex`.
+static void resetPrimary(Driver &driver) {
+  driver.primaryIsActive = false;
+  driver.primaryFlags = 0;
+  destroy(driver, getPrimaryHandle());
+}
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   return withDevice(device, [&](Driver &driver) {
-    if (CUresult result = store(context, getPrimaryHandle(driver)))
+    if (CUresult result = store(context, getPrimaryHandle()))
       return result;
     std::scoped_lock lock(driver.primaryMutex);
-    if (driver.primaryUsers++ == 0)
-      create(driver, driver.primaryFlags, *context);
+    ++driver.primaryUsers;
+    if (!driver.primaryIsActive)
+      create(driver, driver.primaryFlags | CU_CTX_MAP_HOST, *context);
+    driver.primaryIsActive = true;
     return CUDA_SUCCESS;
   });
 }
@@ -76,8 +81,8 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     std::scoped_lock lock(driver.primaryMutex);
     if (driver.primaryUsers == 0)
       return CUDA_ERROR_INVALID_CONTEXT;
-    if (--driver.primaryUsers == 0)
-      destroy(driver, getPrimaryHandle(driver));
+    if (--driver.primaryUsers == 0 && driver.primaryIsActive)
+      resetPrimary(driver);
     return CUDA_SUCCESS;
   });
 }
@@ -85,9 +90,7 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
 CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
   return withDevice(device, [&](Driver &driver) {
     std::scoped_lock lock(driver.primaryMutex);
-    driver.primaryFlags = 0;
-    if (destroy(driver, getPrimaryHandle(driver)))
-      create(driver, /*flags=*/0, getPrimaryHandle(driver));
+    resetPrimary(driver);
     return CUDA_SUCCESS;
   });
 }
@@ -95,9 +98,8 @@ CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags,
                                     int *active) {
   return withDevice(device, [&](Driver &driver) {
-    std::scoped_lock lock(driver.primaryMutex);
     storeIfWanted(flags, driver.primaryFlags);
-    return store(active, driver.primaryUsers > 0);
+    return store(active, driver.primaryIsActive);
   });
 }
 
@@ -109,12 +111,13 @@ static bool areValid(unsigned flags) {
 
 CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
   return withDevice(device, [&](Driver &driver) {
-    if (!areValid(flags))
+    // That one is always set.
+    if (!areValid(flags) || flags & CU_CTX_MAP_HOST)
       return CUDA_ERROR_INVALID_VALUE;
     std::scoped_lock lock(driver.primaryMutex);
     driver.primaryFlags = flags;
-    if (auto context = driver.contexts.find(getPrimaryHandle(driver)))
-      context->flags = flags;
+    if (auto context = driver.contexts.find(getPrimaryHandle()))
+      context->flags = flags | CU_CTX_MAP_HOST;
     return CUDA_SUCCESS;
   });
 }
@@ -123,8 +126,27 @@ CUresult cuCtxSetFlags(unsigned flags) {
   return withContext([&](Driver &, const auto &context) {
     if (!areValid(flags))
       return CUDA_ERROR_INVALID_VALUE;
-    context->flags = flags;
+    context->flags = flags | (context->flags & CU_CTX_MAP_HOST);
     return CUDA_SUCCESS;
+  });
+}
+
+/// It also answers for a context that has faulted or been reset.
+CUresult cuCtxGetFlags(unsigned *flags) {
+  return withDriver([&](Driver &driver) {
+    if (!current)
+      return CUDA_ERROR_INVALID_CONTEXT;
+    std::shared_ptr<DriverContext> context = driver.contexts.find(current);
+    return store(flags, context ? context->flags.load() : 0);
+  });
+}
+
+CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
+  // The version in which sizes and addresses grew to 64 bits.
+  return withDriver([&](Driver &driver) {
+    return driver.contexts.find(context ? context : current)
+               ? store(version, 3020)
+               : CUDA_ERROR_INVALID_CONTEXT;
   });
 }
 
@@ -161,7 +183,7 @@ CUresult cuCtxDestroy_v2(CUcontext context) {
   return withDriver([&](Driver &driver) {
     if (!context)
       return CUDA_ERROR_INVALID_VALUE;
-    if (context == getPrimaryHandle(driver) || !destroy(driver, context))
+    if (context == getPrimaryHandle() || !destroy(driver, context))
       return CUDA_ERROR_INVALID_CONTEXT;
     if (current == context)
       pop();
@@ -181,9 +203,11 @@ CUresult cuCtxAttach(CUcontext *context, unsigned flags) {
 CUresult cuCtxDetach(CUcontext context) {
   return withDriver([&](Driver &driver) {
     std::shared_ptr<DriverContext> found = driver.contexts.find(context);
-    if (!found)
+    if (!found || context != current)
       return CUDA_ERROR_INVALID_CONTEXT;
-    return --found->users == 0 ? cuCtxDestroy_v2(context) : CUDA_SUCCESS;
+    return context != getPrimaryHandle() && --found->users == 0
+               ? cuCtxDestroy_v2(context)
+               : CUDA_SUCCESS;
   });
 }
 
@@ -191,11 +215,16 @@ CUresult cuCtxGetCurrent(CUcontext *context) {
   return withDriver([&](Driver &) { return store(context, current); });
 }
 
+/// The primary context need not be active.
+static bool canBeCurrent(Driver &driver, CUcontext context) {
+  return context == getPrimaryHandle() || driver.contexts.find(context);
+}
+
 CUresult cuCtxSetCurrent(CUcontext context) {
   return withDriver([&](Driver &driver) {
     if (!context)
       pop();
-    else if (driver.contexts.find(context))
+    else if (canBeCurrent(driver, context))
       current = context;
     else
       return CUDA_ERROR_INVALID_CONTEXT;
@@ -205,7 +234,7 @@ CUresult cuCtxSetCurrent(CUcontext context) {
 
 CUresult cuCtxPushCurrent_v2(CUcontext context) {
   return withDriver([&](Driver &driver) {
-    if (!driver.contexts.find(context))
+    if (!canBeCurrent(driver, context))
       return context ? CUDA_ERROR_INVALID_CONTEXT : CUDA_ERROR_INVALID_VALUE;
     push(context);
     return CUDA_SUCCESS;
@@ -224,7 +253,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
 
 CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context) {
   return withDriver([&](Driver &driver) {
-    return driver.contexts.find(context ? context : current)
+    return (context ? canBeCurrent(driver, context) : current != nullptr)
                ? store(device, 0)
                : CUDA_ERROR_INVALID_CONTEXT;
   });

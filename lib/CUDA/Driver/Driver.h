@@ -78,7 +78,11 @@ struct Driver {
   /// CUDA from their own static destructors.
   static inline std::atomic<Driver *> instance = nullptr;
 
-  std::unique_ptr<Device> device;
+  Device *device;
+  /// Whether a launch waits for its kernel, as `CUDA_LAUNCH_BLOCKING` asks.
+  bool launchesBlock = false;
+  /// What `CUDA_MODULE_LOADING` asks for. It is only kept.
+  CUmoduleLoadingMode loadingMode = CU_MODULE_LAZY_LOADING;
   HandleTable<CUcontext, DriverContext> contexts;
   HandleTable<CUlibrary, Library> libraries;
   HandleTable<CUkernel, LibraryKernel> kernels;
@@ -112,9 +116,18 @@ struct Driver {
   }
 
   std::mutex primaryMutex;
+  /// A reset ends the context but not its users.
   unsigned primaryUsers = 0;
-  unsigned primaryFlags = 0;
+  /// Read without the lock, since the runtime asks before each call.
+  std::atomic<bool> primaryIsActive = false;
+  std::atomic<unsigned> primaryFlags = 0;
 };
+
+/// The process's one device, whether or not CUDA's functions may see it.
+Result<Device *> getDevice();
+
+/// What `cuInit` gives for the environment's `CUDA_VISIBLE_DEVICES`.
+CUresult checkVisibleDevices();
 
 /// Prints `error`, for failures whose code alone would leave the user guessing.
 void report(const Error &error);
@@ -188,6 +201,17 @@ CUresult destroyObject(HandleTable<Handle, T> Driver::*table, Handle handle) {
   });
 }
 
+/// For modules and functions, which need no current context but fail with it.
+template <typename Handle, typename T, typename Body>
+CUresult withCode(HandleTable<Handle, T> Driver::*table, Handle handle,
+                  Body body) {
+  return withObject(table, handle, [&](T &code) {
+    auto context = Driver::instance.load()->contexts.find(getCurrentHandle());
+    return context && context->hasFaulted() ? toResult(context->getFault())
+                                            : toResult(body(code));
+  });
+}
+
 /// `handle` may also be a `CUkernel`, which is then resolved in `context`.
 template <typename Body>
 CUresult withFunction(CUfunction handle, Context *context, Body body) {
@@ -240,6 +264,10 @@ LaunchConfig toLaunchConfig(const Params &params) {
 /// Fills a kernel's param window from either of the forms that a launch takes.
 CUresult packParams(const KernelInfo &kernel, void **params, void **extra,
                     std::vector<char> &window);
+
+/// Gives the result of a kernel's or a graph's launch into `stream`, from what
+/// submitting it gave.
+CUresult finishLaunch(Stream &stream, Error error);
 
 /// A place that names nothing is left empty, and so is invalid.
 std::optional<CopyWork> toCopy(Driver &driver, const CUDA_MEMCPY3D *copy);

@@ -56,18 +56,19 @@ static const Export kExports[] = {
 /// NVRTC also asks for private tables, and does without. It is NVIDIA's runtime
 /// that finds the function through `cuGetProcAddress`.
 static CUresult refuseRuntime(const void **table, const CUuuid *id) {
+  CUresult result = cuGetExportTable(table, id);
   static std::atomic<bool> reported = false;
   if (!reported.exchange(true))
     ptxjit::runtime::log(
         "NVIDIA's CUDA runtime, or a library that contains it, cannot work "
         "with this driver; build with -cudart shared to get ours");
-  return cuGetExportTable(table, id);
+  return result;
 }
 
 CUresult cuGetProcAddress_v2(const char *name, void **function, int version,
                              cuuint64_t flags,
                              CUdriverProcAddressQueryResult *status) {
-  if (!name || !function ||
+  if (!name || !function || version > CUDA_VERSION ||
       flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
     return CUDA_ERROR_INVALID_VALUE;
   bool wantsPerThread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;

@@ -9,7 +9,7 @@
 using namespace ptxjit;
 using namespace ptxjit::driver;
 
-static CUresult getAttribute(const Kernel &kernel,
+static CUresult getAttribute(const Kernel &kernel, SettingScope scope,
                              CUfunction_attribute attribute, int *value) {
   const ModuleInfo &module = kernel.getModule().getProgram().getInfo();
   switch (attribute) {
@@ -28,9 +28,9 @@ static CUresult getAttribute(const Kernel &kernel,
   case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
     return store(value, kernel.getModule().getDevice().getLimits().capability);
   case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-    return store(value, kernel.getMaxDynamicSharedBytes());
+    return store(value, kernel.getMaxDynamicSharedBytes(scope));
   case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
-    return store(value, kernel.getSharedCarveout());
+    return store(value, kernel.getSharedCarveout(scope));
   case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA:
   case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
   case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
@@ -43,12 +43,12 @@ static CUresult getAttribute(const Kernel &kernel,
   return CUDA_ERROR_INVALID_VALUE;
 }
 
-static CUresult setAttribute(Kernel &kernel, CUfunction_attribute attribute,
-                             int value) {
+static CUresult setAttribute(Kernel &kernel, SettingScope scope,
+                             CUfunction_attribute attribute, int value) {
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
-    return toResult(kernel.setMaxDynamicSharedBytes(value));
+    return toResult(kernel.setMaxDynamicSharedBytes(value, scope));
   if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
-    return toResult(kernel.setSharedCarveout(value));
+    return toResult(kernel.setSharedCarveout(value, scope));
   return CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -68,15 +68,15 @@ static CUresult checkCacheConfig(CUfunc_cache config) {
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute,
                             CUfunction function) {
-  return withFunction(function, [&](Kernel &kernel) {
-    return getAttribute(kernel, attribute, value);
+  return withCode(&Driver::functions, function, [&](Kernel &kernel) {
+    return getAttribute(kernel, SettingScope::Function, attribute, value);
   });
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
                             int value) {
-  return withFunction(function, [&](Kernel &kernel) {
-    return setAttribute(kernel, attribute, value);
+  return withCode(&Driver::functions, function, [&](Kernel &kernel) {
+    return setAttribute(kernel, SettingScope::Function, attribute, value);
   });
 }
 
@@ -87,26 +87,28 @@ CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
 }
 
 CUresult cuFuncGetName(const char **name, CUfunction function) {
-  return withFunction(function, [&](Kernel &kernel) {
+  return withCode(&Driver::functions, function, [&](Kernel &kernel) {
     return store(name, kernel.getInfo().name.c_str());
   });
 }
 
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset,
                             size_t *bytes) {
-  return withFunction(function, [&](Kernel &kernel) {
+  return withCode(&Driver::functions, function, [&](Kernel &kernel) {
     return getParam(kernel, index, offset, bytes);
   });
 }
 
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config) {
-  return withFunction(function,
-                      [&](Kernel &) { return checkCacheConfig(config); });
+  return withCode(&Driver::functions, function,
+                  [&](Kernel &) { return checkCacheConfig(config); });
 }
 
 CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig config) {
-  return withFunction(
-      function, [&](Kernel &) { return cuCtxSetSharedMemConfig(config); });
+  return withCode(&Driver::functions, function, [&](Kernel &) {
+    return check(config >= 0 &&
+                 config <= CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE);
+  });
 }
 
 template <typename Body>
@@ -132,7 +134,7 @@ CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset,
 CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute,
                               CUkernel kernel, CUdevice device) {
   return withKernel(kernel, device, [&](LibraryKernel &found) {
-    return getAttribute(found.first, attribute, value);
+    return getAttribute(found.first, SettingScope::Library, attribute, value);
   });
 }
 
@@ -142,7 +144,7 @@ CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value,
     for (const std::shared_ptr<Module> &module : found.library->getModules())
       if (CUresult result =
               setAttribute(**module->getKernel(found.first.getInfo().name),
-                           attribute, value))
+                           SettingScope::Library, attribute, value))
         return result;
     return CUDA_SUCCESS;
   });

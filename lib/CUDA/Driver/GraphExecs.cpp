@@ -62,11 +62,7 @@ CUresult cuGraphExecDestroy(CUgraphExec exec) {
 CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream) {
   return withStream(stream, [&](Stream &queue) {
     return withGraphExec(exec, [&](ExecutableGraph &graph) {
-      Error error = graph.launch(queue);
-      // A fault has been reported already.
-      if (error && !queue.getContext().hasFaulted())
-        report(error);
-      return error;
+      return finishLaunch(queue, graph.launch(queue));
     });
   });
 }

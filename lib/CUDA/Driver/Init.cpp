@@ -6,43 +6,76 @@
 
 #include "Driver.h"
 
+#include "ptxjit/Runtime/HostProgram.h"
 #include "ptxjit/Runtime/Log.h"
 
+#include <cstdlib>
 #include <pthread.h>
 
 using namespace ptxjit::driver;
 
 void ptxjit::driver::report(const Error &error) { log(error.message); }
 
-static Error createDriver() {
+/// A child has none of our threads, so as in CUDA it cannot go on.
+static std::atomic<bool> isForked = false;
+
+static Result<Device *> createDevice() {
   Result<Options> options = readOptionsFromEnvironment();
   if (!options)
     return options.takeError();
   Result<std::unique_ptr<Device>> device = Device::create(*options);
   if (!device)
     return device.takeError();
+  pthread_atfork(nullptr, nullptr, [] {
+    isForked = true;
+    Driver::instance = nullptr;
+  });
+  return device->release();
+}
+
+Result<Device *> ptxjit::driver::getDevice() {
+  static const auto &device = *new Result<Device *>(createDevice());
+  if (isForked)
+    return Error{ErrorCode::NotPermitted,
+                 "the process was forked after its first CUDA call"};
+  return device;
+}
+
+static bool hasValue(const char *variable, std::string_view value) {
+  const char *text = std::getenv(variable);
+  return text && text == value;
+}
+
+static CUresult createDriver() {
+  if (CUresult result = checkVisibleDevices())
+    return result;
+  Result<Device *> device = getDevice();
+  if (!device) {
+    Error error = device.takeError();
+    report(error);
+    return toResult(error);
+  }
   auto *driver = new Driver;
-  driver->device = std::move(*device);
+  driver->device = *device;
+  driver->launchesBlock = hasValue("CUDA_LAUNCH_BLOCKING", "1");
+  if (hasValue("CUDA_MODULE_LOADING", "EAGER"))
+    driver->loadingMode = CU_MODULE_EAGER_LOADING;
   Driver::instance = driver;
-  // A child has none of our threads, so as in CUDA it cannot go on.
-  pthread_atfork(nullptr, nullptr, [] { Driver::instance = nullptr; });
-  return Error::success();
+  return CUDA_SUCCESS;
 }
 
 CUresult cuInit(unsigned flags) {
   if (flags != 0)
     return CUDA_ERROR_INVALID_VALUE;
-  static const CUresult result = [] {
-    Error error = createDriver();
-    if (error)
-      report(error);
-    return toResult(error);
-  }();
-  return result || Driver::instance ? result : CUDA_ERROR_NOT_INITIALIZED;
+  if (isForked)
+    return CUDA_ERROR_NOT_INITIALIZED;
+  static const CUresult result = createDriver();
+  return result;
 }
 
 /// We do not imitate the private tables of NVIDIA's driver.
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+  stopIfUnableToRun();
   storeIfWanted(table, nullptr);
   return CUDA_ERROR_NOT_SUPPORTED;
 }

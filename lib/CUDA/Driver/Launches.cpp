@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Driver.h"
+#include "ptxjit/Runtime/Capture.h"
 
 #include <cstring>
 
@@ -22,8 +23,9 @@ static bool gatherParams(const KernelInfo &kernel, void **params,
   return true;
 }
 
-/// Fills `window` from a list that names a buffer of packed arguments.
-static bool copyPackedParams(void **extra, std::span<char> window) {
+/// Fills `window` from a list that names a buffer of packed arguments. As on a
+/// GPU, the buffer may end early.
+static CUresult copyPackedParams(void **extra, std::span<char> window) {
   const char *buffer = nullptr;
   size_t bytes = 0;
   for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
@@ -32,33 +34,46 @@ static bool copyPackedParams(void **extra, std::span<char> window) {
     else if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[1])
       bytes = *static_cast<const size_t *>(extra[1]);
     else
-      return false;
+      return CUDA_ERROR_INVALID_VALUE;
   }
-  if (!buffer || bytes < window.size())
-    return window.empty();
-  std::copy_n(buffer, window.size(), window.begin());
-  return true;
+  if (!buffer || bytes == 0)
+    return check(window.empty());
+  if (bytes > window.size())
+    return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  std::copy_n(buffer, bytes, window.begin());
+  return CUDA_SUCCESS;
 }
 
 CUresult driver::packParams(const KernelInfo &kernel, void **params,
                             void **extra, std::vector<char> &window) {
-  window.resize(kernel.paramBytes);
-  return check(extra ? !params && copyPackedParams(extra, window)
-                     : gatherParams(kernel, params, window));
+  window.assign(kernel.paramBytes, 0);
+  if (!extra || extra[0] == CU_LAUNCH_PARAM_END)
+    return check(gatherParams(kernel, params, window));
+  return params ? CUDA_ERROR_INVALID_VALUE : copyPackedParams(extra, window);
+}
+
+CUresult driver::finishLaunch(Stream &stream, Error error) {
+  Context &context = stream.getContext();
+  // A fault has been reported already.
+  if (error && !context.hasFaulted())
+    report(error);
+  // Waiting could break a capture.
+  if (!error && Driver::instance.load()->launchesBlock &&
+      !context.getCaptures().isAnyActive())
+    error = stream.synchronize();
+  return toResult(error);
 }
 
 static CUresult launch(CUfunction function, const LaunchConfig &config,
                        CUstream handle, void **params, void **extra) {
   return withStream(handle, [&](Stream &stream) {
     return withFunction(function, &stream.getContext(), [&](Kernel &kernel) {
+      if (!kernel.getModule().belongsTo(stream.getContext().getId()))
+        return CUDA_ERROR_INVALID_HANDLE;
       std::vector<char> window;
       if (CUresult result = packParams(kernel.getInfo(), params, extra, window))
         return result;
-      Error error = stream.launch(kernel, config, window);
-      // A fault has been reported already.
-      if (error && !stream.getContext().hasFaulted())
-        report(error);
-      return toResult(error);
+      return finishLaunch(stream, stream.launch(kernel, config, window));
     });
   });
 }

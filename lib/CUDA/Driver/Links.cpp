@@ -18,7 +18,7 @@ struct ptxjit::driver::DriverLink {
 
 CUresult cuLinkCreate_v2(unsigned optionCount, CUjit_option *options,
                          void **values, CUlinkState *link) {
-  return withDriver([&](Driver &driver) {
+  return withContext([&](Driver &driver, const auto &) {
     auto created = std::make_shared<DriverLink>();
     created->options = {optionCount, options, values};
     if (!link || !created->options.isValid())

@@ -14,6 +14,7 @@ static CUresult load(CUmodule *handle, Result<Source> source,
     return CUDA_ERROR_INVALID_VALUE;
   return withContext([&](Driver &driver, const auto &context) {
     return loadModule(driver, std::move(source), options, [&](auto module) {
+      module->setContextId(context->getId());
       *handle = driver.modules.add(std::move(module), context.get());
     });
   });
@@ -39,25 +40,26 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image,
 }
 
 CUresult cuModuleUnload(CUmodule module) {
-  return withDriver([&](Driver &driver) {
-    std::shared_ptr<Module> removed = driver.modules.remove(module);
-    if (!removed)
-      return CUDA_ERROR_INVALID_HANDLE;
-    driver.removeSymbols(*removed);
+  return withCode(&Driver::modules, module, [&](Module &loaded) {
+    if (loaded.isInLibrary())
+      return CUDA_ERROR_NOT_PERMITTED;
+    Driver &driver = *Driver::instance;
+    driver.modules.remove(module);
+    driver.removeSymbols(loaded);
     return CUDA_SUCCESS;
   });
 }
 
 CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode) {
   return withDriver(
-      [&](Driver &) { return store(mode, CU_MODULE_LAZY_LOADING); });
+      [&](Driver &driver) { return store(mode, driver.loadingMode); });
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
                              const char *name) {
   if (!function || !name)
     return CUDA_ERROR_INVALID_VALUE;
-  return withObject(&Driver::modules, module, [&](Module &loaded) {
+  return withCode(&Driver::modules, module, [&](Module &loaded) {
     Result<Kernel *> kernel = loaded.getKernel(name);
     if (kernel)
       *function = Driver::instance.load()->expose(**kernel);
@@ -66,14 +68,14 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
 }
 
 CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule module) {
-  return withObject(&Driver::modules, module, [&](Module &loaded) {
+  return withCode(&Driver::modules, module, [&](Module &loaded) {
     return store(count, loaded.getProgram().getInfo().kernels.size());
   });
 }
 
 CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned count,
                                     CUmodule module) {
-  return withObject(&Driver::modules, module, [&](Module &loaded) {
+  return withCode(&Driver::modules, module, [&](Module &loaded) {
     const auto &kernels = loaded.getProgram().getInfo().kernels;
     for (size_t i = 0; functions && i < count && i < kernels.size(); ++i)
       cuModuleGetFunction(&functions[i], module, kernels[i].name.c_str());
@@ -83,7 +85,7 @@ CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned count,
 
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *bytes,
                               CUmodule module, const char *name) {
-  return withObject(&Driver::modules, module, [&](Module &loaded) {
+  return withCode(&Driver::modules, module, [&](Module &loaded) {
     return getVariable(loaded, name, address, bytes);
   });
 }

@@ -11,6 +11,13 @@
 using namespace ptxjit;
 using namespace ptxjit::driver;
 
+template <typename Body>
+static CUresult withFunctionInContext(CUfunction function, Body body) {
+  return withContext([&](Driver &, const auto &context) {
+    return withFunction(function, context.get(), body);
+  });
+}
+
 static uint32_t countBlocks(const Kernel &kernel, uint32_t threads,
                             size_t sharedBytes) {
   return kernel.getOccupancy(threads, std::min<size_t>(sharedBytes, UINT32_MAX))
@@ -21,7 +28,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
                                                      CUfunction function,
                                                      int threads,
                                                      size_t sharedBytes) {
-  return withFunction(function, [&](Kernel &kernel) {
+  return withFunctionInContext(function, [&](Kernel &kernel) {
     if (threads < 1)
       return CUDA_ERROR_INVALID_VALUE;
     return store(blocks, int(countBlocks(kernel, threads, sharedBytes)));
@@ -34,7 +41,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize,
                                           size_t sharedBytes, int maxThreads) {
   if (!gridSize || !blockSize || maxThreads < 0)
     return CUDA_ERROR_INVALID_VALUE;
-  return withFunction(function, [&](Kernel &kernel) {
+  return withFunctionInContext(function, [&](Kernel &kernel) {
     constexpr int kWarpSize = abi::kWarpSize;
     int largest = int(kernel.getMaxThreadsPerBlock());
     if (maxThreads)
@@ -61,7 +68,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize,
 CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes,
                                                  CUfunction function,
                                                  int blocks, int threads) {
-  return withFunction(function, [&](Kernel &kernel) {
+  return withFunctionInContext(function, [&](Kernel &kernel) {
     auto fits = [&](uint32_t bytes) {
       return std::cmp_greater_equal(countBlocks(kernel, threads, bytes),
                                     blocks);

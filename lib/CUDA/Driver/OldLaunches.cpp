@@ -40,7 +40,7 @@ static Setups &getSetups() {
 
 template <typename Body>
 static CUresult withSetup(CUfunction function, Body body) {
-  return withFunction(function, [&](Kernel &kernel) {
+  return withCode(&Driver::functions, function, [&](Kernel &kernel) {
     auto &[mutex, byFunction] = getSetups();
     std::scoped_lock lock(mutex);
     if (byFunction[function].module.expired()) {
@@ -58,10 +58,12 @@ static CUresult withSetup(CUfunction function, Body body) {
 
 CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
   return withSetup(function, [&](Setup &setup) {
-    if (std::min({x, y, z}) < 1)
+    Dim3 block = {unsigned(x), unsigned(y), unsigned(z)};
+    const Dim3 &limits = Driver::instance.load()->device->getLimits().block;
+    if (std::min({x, y, z}) < 1 ||
+        !std::ranges::equal(block, limits, std::less_equal()))
       return CUDA_ERROR_INVALID_VALUE;
-    setup.block = {unsigned(x), unsigned(y), unsigned(z)};
-    return CUDA_SUCCESS;
+    return store(&setup.block, block);
   });
 }
 

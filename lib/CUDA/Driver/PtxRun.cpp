@@ -84,9 +84,13 @@ extern "C" PTXJIT_API void ptx_run(const char *ptx, int count, void **arguments,
                                    unsigned blockZ, unsigned gridX,
                                    unsigned gridY, unsigned gridZ,
                                    unsigned sharedBytes) {
-  if (cuInit(0) != CUDA_SUCCESS)
+  // Its callers may hide the devices, to keep clear of a real one.
+  Result<Device *> device = getDevice();
+  if (!device) {
+    report(device.takeError());
     std::exit(EXIT_FAILURE);
-  static Runner &runner = *new Runner(*Driver::instance.load()->device);
+  }
+  static Runner &runner = *new Runner(**device);
   if (Error error = runner.run(
           ptx, std::span(arguments, std::max(count, 0)),
           {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes})) {

@@ -23,6 +23,7 @@ CUresult cudaGetLastError();
 CUresult cudaPeekAtLastError();
 const char *cudaGetErrorName(CUresult error);
 const char *cudaGetErrorString(CUresult error);
+CUresult cudaGetDevice(int *device);
 CUresult cudaSetDevice(int device);
 CUresult cudaInitDevice(int device, unsigned deviceFlags, unsigned flags);
 CUresult cudaDeviceReset();
@@ -32,6 +33,7 @@ CUresult cudaChooseDevice(int *device, const cudaDeviceProp *wanted);
 CUresult cudaSetValidDevices(int *devices, int count);
 CUresult cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 CUresult cudaDeviceDisablePeerAccess(int peer);
+CUresult switchProfiler();
 CUresult cudaStreamCreate(CUstream *stream);
 CUresult cudaEventCreate(CUevent *event);
 

@@ -4,13 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../PrimaryContext.h"
 #include "Runtime.h"
 
-#include <utility>
+#include <atomic>
+#include <mutex>
 
 namespace ptxjit::cudart {
 
 static thread_local CUresult lastError = CUDA_SUCCESS;
+/// Why the driver did not start, which no thread can clear.
+static std::atomic<CUresult> startError = CUDA_SUCCESS;
 
 CUresult recordResult(CUresult result) {
   if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY)
@@ -18,9 +22,15 @@ CUresult recordResult(CUresult result) {
   return result;
 }
 
-CUresult cudaGetLastError() { return std::exchange(lastError, CUDA_SUCCESS); }
+CUresult cudaPeekAtLastError() {
+  return lastError ? lastError : startError.load();
+}
 
-CUresult cudaPeekAtLastError() { return lastError; }
+CUresult cudaGetLastError() {
+  CUresult result = cudaPeekAtLastError();
+  lastError = CUDA_SUCCESS;
+  return result;
+}
 
 namespace {
 struct ErrorInfo {
@@ -34,6 +44,7 @@ static ErrorInfo describe(CUresult error) {
   static constexpr ErrorInfo kErrors[] = {
 #define CUDART_ERROR(name, number, description) {number, #name, description},
 #define CUDA_RESULT(driverName, ...) CUDART_ERROR(__VA_ARGS__)
+#define CUDA_DRIVER_RESULT(...)
 #include "ptxjit/CUDA/Errors.def"
 
 #include "Errors.def"
@@ -50,40 +61,104 @@ const char *cudaGetErrorString(CUresult error) {
   return describe(error).description;
 }
 
-CUresult cudaSetDevice(int device) {
-  if (CUresult result = cuInit(0))
+CUresult ensureDriver() {
+  CUresult result = cuInit(0);
+  if (result)
+    startError = result;
+  return result;
+}
+
+/// The runtime counts as one user of the primary context, from its first use
+/// until `cudaDeviceReset`.
+static std::atomic<bool> retainsPrimary = false;
+static std::mutex primaryMutex;
+
+/// Gives `CUDA_ERROR_NOT_READY` if it needs to be retained.
+static CUresult checkPrimary() {
+  unsigned flags = 0;
+  int active = 0;
+  if (CUresult result = cuDevicePrimaryCtxGetState(0, &flags, &active))
     return result;
-  if (device != 0)
-    return CUDA_ERROR_INVALID_DEVICE;
-  // It is never released, and a reset keeps its handle.
-  static CUcontext primary = [] {
-    CUcontext context = nullptr;
-    cuDevicePrimaryCtxRetain(&context, 0);
-    return context;
-  }();
-  return cuCtxSetCurrent(primary);
+  return active && retainsPrimary ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
+/// The program may have reset or released it through the driver.
+static CUresult activatePrimary() {
+  if (checkPrimary() == CUDA_SUCCESS)
+    return CUDA_SUCCESS;
+  std::scoped_lock lock(primaryMutex);
+  if (CUresult result = checkPrimary(); result != CUDA_ERROR_NOT_READY)
+    return result;
+  if (retainsPrimary.exchange(false))
+    cuDevicePrimaryCtxRelease_v2(0);
+  CUcontext primary = nullptr;
+  CUresult result = cuDevicePrimaryCtxRetain(&primary, 0);
+  retainsPrimary = result == CUDA_SUCCESS;
+  return result;
+}
+
+static CUcontext getCurrent() {
+  CUcontext current = nullptr;
+  cuCtxGetCurrent(&current);
+  return current;
 }
 
 CUresult ensureContext() {
-  CUcontext current = nullptr;
-  cuCtxGetCurrent(&current);
-  return current ? CUDA_SUCCESS : cudaSetDevice(0);
+  if (CUcontext current = getCurrent())
+    return current == getPrimaryHandle() ? activatePrimary() : CUDA_SUCCESS;
+  CUresult result = ensureDriver();
+  return result ? result : cudaSetDevice(0);
+}
+
+CUresult cudaGetDevice(int *device) { return cuDeviceGet(device, 0); }
+
+CUresult cudaSetDevice(int device) {
+  CUresult result = device ? CUDA_ERROR_INVALID_DEVICE : activatePrimary();
+  return result ? result : cuCtxSetCurrent(getPrimaryHandle());
+}
+
+/// The primary context always maps host memory.
+static CUresult setPrimaryFlags(unsigned flags) {
+  return cuDevicePrimaryCtxSetFlags_v2(0, flags & ~CU_CTX_MAP_HOST);
 }
 
 CUresult cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
-  return flags ? cuDevicePrimaryCtxSetFlags_v2(device, deviceFlags)
-               : cuDeviceGet(&device, device);
+  constexpr unsigned kFlagsAreValid = 1;
+  if (device != 0)
+    return CUDA_ERROR_INVALID_DEVICE;
+  if (flags & kFlagsAreValid)
+    if (CUresult result = setPrimaryFlags(deviceFlags))
+      return result;
+  return activatePrimary();
 }
 
-CUresult cudaDeviceReset() { return cuDevicePrimaryCtxReset_v2(0); }
+CUresult cudaDeviceReset() {
+  CUcontext current = nullptr;
+  if (CUresult result = cuCtxGetCurrent(&current);
+      result || current != getPrimaryHandle())
+    return result;
+  std::scoped_lock lock(primaryMutex);
+  CUresult result = cuDevicePrimaryCtxReset_v2(0);
+  if (retainsPrimary.exchange(false))
+    cuDevicePrimaryCtxRelease_v2(0);
+  return result;
+}
 
 CUresult cudaSetDeviceFlags(unsigned flags) {
-  return cuDevicePrimaryCtxSetFlags_v2(0, flags);
+  if (CUcontext current = getCurrent();
+      current && current != getPrimaryHandle())
+    return cudaErrorIncompatibleDriverContext;
+  CUresult result = setPrimaryFlags(flags);
+  return result ? result : cudaSetDevice(0);
 }
 
 CUresult cudaGetDeviceFlags(unsigned *flags) {
-  CUresult result = cuCtxGetFlags(flags);
-  return result ? result : store(flags, *flags | CU_CTX_MAP_HOST);
+  if (getCurrent())
+    return cuCtxGetFlags(flags);
+  unsigned wanted = 0;
+  int active = 0;
+  CUresult result = cuDevicePrimaryCtxGetState(0, &wanted, &active);
+  return result ? result : store(flags, wanted | CU_CTX_MAP_HOST);
 }
 
 CUresult cudaChooseDevice(int *device, const cudaDeviceProp *wanted) {
@@ -104,6 +179,9 @@ CUresult cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
 CUresult cudaDeviceDisablePeerAccess(int peer) {
   return peer ? CUDA_ERROR_INVALID_DEVICE : CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
 }
+
+/// No profiler is attached.
+CUresult switchProfiler() { return CUDA_SUCCESS; }
 
 CUresult cudaStreamCreate(CUstream *stream) {
   return cuStreamCreate(stream, CU_STREAM_DEFAULT);

@@ -21,22 +21,28 @@ struct PlainFace {
   }
 };
 
-struct ContextFace : PlainFace {
+template <CUresult (&Prepare)()>
+struct RecordingFace : PlainFace {
   template <typename Function, typename... Arguments>
   static CUresult invoke(Function function, Arguments... arguments) {
-    CUresult result = ensureContext();
+    CUresult result = Prepare();
     return recordResult(result ? result : function(arguments...));
   }
 };
+
+using DriverFace = RecordingFace<ensureDriver>;
+using ContextFace = RecordingFace<ensureContext>;
 } // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CUDA's.
 namespace exported {
 #define CUDART_FUNCTION(name, function, arity)                                 \
   PTXJIT_EXPORT(ContextFace, name, ::function, arity)
+#define CUDART_NO_CONTEXT(name, function, arity)                               \
+  PTXJIT_EXPORT(DriverFace, name, ::function, arity)
 #define CUDART_PLAIN(name, function, arity)                                    \
   PTXJIT_EXPORT(PlainFace, name, ::function, arity)
-#define CUDART_UNSUPPORTED(name) PTXJIT_EXPORT_UNSUPPORTED(ContextFace, name)
+#define CUDART_UNSUPPORTED(name) PTXJIT_EXPORT_UNSUPPORTED(DriverFace, name)
 #include "Functions.def"
 } // namespace exported
 // NOLINTEND(readability-identifier-naming)

@@ -64,7 +64,11 @@ CUresult cudaLaunchKernelExC(const cudaLaunchConfig_t *config,
         stream,
         attributes,
         count};
-    return cuLaunchKernelEx(&converted, kernel, arguments, /*extra=*/nullptr);
+    CUresult result =
+        cuLaunchKernelEx(&converted, kernel, arguments, /*extra=*/nullptr);
+    return result == CUDA_ERROR_INVALID_VALUE
+               ? explainInvalidLaunch(grid, block)
+               : result;
   });
 }
 
@@ -89,19 +93,36 @@ CUresult cudaGetKernel(CUfunction *kernel, const void *entry) {
                     [&](CUfunction found) { return store(kernel, found); });
 }
 
-CUresult cudaGetFuncBySymbol(CUfunction *function, const void *entry) {
+/// For the calls that are about the kernel in all contexts.
+template <typename Body>
+static CUresult withLibraryKernel(const void *entry, Body body) {
   return withKernel(entry, [&](CUfunction kernel) {
-    return cuKernelGetFunction(function, reinterpret_cast<CUkernel>(kernel));
+    return body(reinterpret_cast<CUkernel>(kernel));
   });
+}
+
+/// For those that are about the kernel in the current context.
+template <typename Body>
+static CUresult withFunction(const void *entry, Body body) {
+  return withLibraryKernel(entry, [&](CUkernel kernel) {
+    CUfunction function = nullptr;
+    CUresult result = cuKernelGetFunction(&function, kernel);
+    return result ? result : body(function);
+  });
+}
+
+CUresult cudaGetFuncBySymbol(CUfunction *function, const void *entry) {
+  return withFunction(entry,
+                      [&](CUfunction found) { return store(function, found); });
 }
 
 CUresult cudaFuncGetAttributes(cudaFuncAttributes *attributes,
                                const void *entry) {
-  return withKernel(entry, [&](CUfunction kernel) {
+  return withFunction(entry, [&](CUfunction function) {
     CUresult result = CUDA_SUCCESS;
     auto get = [&](CUfunction_attribute attribute) {
       int value = 0;
-      result = cuFuncGetAttribute(&value, attribute, kernel);
+      result = cuFuncGetAttribute(&value, attribute, function);
       return value;
     };
     cudaFuncAttributes found = {
@@ -122,8 +143,8 @@ CUresult cudaFuncGetAttributes(cudaFuncAttributes *attributes,
 
 CUresult cudaFuncSetAttribute(const void *entry, CUfunction_attribute attribute,
                               int value) {
-  return withKernel(entry, [&](CUfunction kernel) {
-    return cuFuncSetAttribute(kernel, attribute, value);
+  return withLibraryKernel(entry, [&](CUkernel kernel) {
+    return cuKernelSetAttribute(attribute, value, kernel, /*device=*/0);
   });
 }
 
@@ -134,26 +155,26 @@ CUresult cudaKernelSetAttributeForDevice(CUkernel kernel,
 }
 
 CUresult cudaFuncSetCacheConfig(const void *entry, CUfunc_cache config) {
-  return withKernel(entry, [&](CUfunction kernel) {
-    return cuFuncSetCacheConfig(kernel, config);
+  return withLibraryKernel(entry, [&](CUkernel kernel) {
+    return cuKernelSetCacheConfig(kernel, config, /*device=*/0);
   });
 }
 
 CUresult cudaFuncSetSharedMemConfig(const void *entry, CUsharedconfig config) {
-  return withKernel(entry, [&](CUfunction kernel) {
-    return cuFuncSetSharedMemConfig(kernel, config);
+  return withFunction(entry, [&](CUfunction function) {
+    return cuFuncSetSharedMemConfig(function, config);
   });
 }
 
 CUresult cudaFuncGetName(const char **name, const void *entry) {
-  return withKernel(
-      entry, [&](CUfunction kernel) { return cuFuncGetName(name, kernel); });
+  return withLibraryKernel(
+      entry, [&](CUkernel kernel) { return cuKernelGetName(name, kernel); });
 }
 
 CUresult cudaFuncGetParamInfo(const void *entry, size_t index, size_t *offset,
                               size_t *bytes) {
-  return withKernel(entry, [&](CUfunction kernel) {
-    return cuFuncGetParamInfo(kernel, index, offset, bytes);
+  return withLibraryKernel(entry, [&](CUkernel kernel) {
+    return cuKernelGetParamInfo(kernel, index, offset, bytes);
   });
 }
 

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime.h"
+#include "ptxjit/Runtime/HostProgram.h"
 
 #include <atomic>
 #include <mutex>
@@ -25,6 +26,8 @@ struct Fatbin {
     std::call_once(once, [&] {
       status = cuLibraryLoadData(&library, image, nullptr, nullptr, 0, nullptr,
                                  nullptr, 0);
+      if (status == CUDA_ERROR_NO_BINARY_FOR_GPU)
+        runtime::stopIfUnableToRun();
     });
     return status;
   }
@@ -138,12 +141,20 @@ char initializeManagedVariables(Fatbin *fatbin) {
   return true;
 }
 
+static bool isHandle(CUfunction handle) {
+  const char *name = nullptr;
+  return cuKernelGetName(&name, reinterpret_cast<CUkernel>(handle)) ==
+             CUDA_SUCCESS ||
+         cuFuncGetName(&name, handle) != CUDA_ERROR_INVALID_HANDLE;
+}
+
 CUresult findKernel(const void *entry, CUfunction &kernel) {
   Symbol *symbol = kernels.find(entry);
-  CUkernel handle = symbol ? symbol->kernel.load()
-                           : static_cast<CUkernel>(const_cast<void *>(entry));
-  if (const char *name = nullptr; !symbol && cuKernelGetName(&name, handle))
-    return cudaErrorInvalidDeviceFunction;
+  if (!symbol) {
+    kernel = static_cast<CUfunction>(const_cast<void *>(entry));
+    return isHandle(kernel) ? CUDA_SUCCESS : cudaErrorInvalidDeviceFunction;
+  }
+  CUkernel handle = symbol->kernel;
   if (!handle) {
     if (CUresult result = symbol->fatbin.load())
       return result;

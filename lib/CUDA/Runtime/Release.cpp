@@ -7,8 +7,11 @@
 #include "Runtime.h"
 #include "ptxjit/Runtime/ApiCall.h"
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstring>
+#include <utility>
 
 namespace ptxjit::cudart {
 
@@ -18,10 +21,31 @@ CUresult cudaRuntimeGetVersion(int *version) {
   return store(version, kVersion);
 }
 
+/// CUDA 12 has a code of its own for a shape that no kernel could have.
+CUresult explainInvalidLaunch(dim3 grid, dim3 block) {
+  cudaDeviceProp device;
+  if (CUDART_MAJOR > 12 || cudaGetDeviceProperties(&device, 0))
+    return CUDA_ERROR_INVALID_VALUE;
+  auto fits = [](dim3 shape, const int *limits) {
+    return std::ranges::equal(std::array{shape.x, shape.y, shape.z},
+                              std::span(limits, 3),
+                              [](unsigned extent, unsigned limit) {
+                                return extent && extent <= limit;
+                              });
+  };
+  return fits(grid, device.maxGridSize) && fits(block, device.maxThreadsDim) &&
+                 std::cmp_less_equal(block.x * block.y * block.z,
+                                     device.maxThreadsPerBlock)
+             ? CUDA_ERROR_INVALID_VALUE
+             : cudaErrorInvalidConfiguration;
+}
+
 CUresult
 cudaGetDriverEntryPointByVersion(const char *name, void **function,
                                  unsigned version, unsigned long long flags,
                                  CUdriverProcAddressQueryResult *status) {
+  if (!std::in_range<int>(version))
+    return CUDA_ERROR_INVALID_VALUE;
   if (flags == CU_GET_PROC_ADDRESS_DEFAULT &&
       runtime::PerThreadDefault::isActive())
     flags = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;

@@ -21,12 +21,18 @@ namespace ptxjit::cudart {
 
 using namespace cuda;
 
-/// Makes the primary context current, unless the thread has a context.
+/// Starts the driver, which creates no context.
+CUresult ensureDriver();
+/// Makes the primary context active and current, unless the thread has another.
 CUresult ensureContext();
 /// Keeps a failure for `cudaGetLastError`.
 CUresult recordResult(CUresult result);
 
-/// `entry` is a kernel's host function, or a `CUkernel`. The result is one too.
+/// What this release says of a launch that the driver finds invalid.
+CUresult explainInvalidLaunch(dim3 grid, dim3 block);
+
+/// `entry` is a kernel's host function, whose `CUkernel` this gives, or is a
+/// `CUkernel` or a `CUfunction` already.
 CUresult findKernel(const void *entry, CUfunction &kernel);
 /// The reverse.
 const void *findEntry(CUkernel kernel);

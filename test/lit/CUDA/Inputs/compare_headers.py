@@ -88,6 +88,7 @@ def main() -> None:
     table = run_compiler(
         """#define CUDA_VARIANT(name, since, function, arity) VARIANT name since function
         #define CUDART_FUNCTION(name, function, arity) RUNTIME name function
+        #define CUDART_NO_CONTEXT CUDART_FUNCTION
         #define CUDART_PLAIN CUDART_FUNCTION
         #include "CUDA/Driver/Functions.def"
         #include "CUDA/Runtime/Functions.def"
