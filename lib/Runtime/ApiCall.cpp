@@ -6,6 +6,7 @@
 
 #include "ptxjit/Runtime/ApiCall.h"
 
+#include "HostCallScope.h"
 #include "ptxjit/Runtime/Log.h"
 #include "ptxjit/Runtime/Options.h"
 
@@ -22,6 +23,8 @@ PerThreadDefault::PerThreadDefault()
 PerThreadDefault::~PerThreadDefault() { perThreadDefault = wasActive; }
 
 bool PerThreadDefault::isActive() { return perThreadDefault; }
+
+bool isInHostFunction() { return HostCallScope::isActive(); }
 
 bool TracedCall::isWanted() {
   Result<Options> options = readOptionsFromEnvironment();

@@ -1,9 +1,9 @@
 ptxjit_add_component(ptxjit-runtime
   ApiCall.cpp
+  Arena.cpp
   Array.cpp
   BlockScheduler.cpp
   BlockSlot.cpp
-  BoxCopy.cpp
   Capture.cpp
   Collectives.cpp
   Context.cpp
@@ -18,6 +18,7 @@ ptxjit_add_component(ptxjit-runtime
   FaultGuard.cpp
   Faults.cpp
   Graph.cpp
+  GraphUpdate.cpp
   Grid.cpp
   HostFunctions.cpp
   HostLimits.cpp
@@ -41,6 +42,7 @@ ptxjit_add_component(ptxjit-runtime
   Log.cpp
   Mapping.cpp
   Memory.cpp
+  MemoryPool.cpp
   Module.cpp
   Occupancy.cpp
   Options.cpp
@@ -50,6 +52,7 @@ ptxjit_add_component(ptxjit-runtime
   Stream.cpp
   Texture.cpp
   Watchdog.cpp
+  Work.cpp
   WorkerPool.cpp)
 
 # The engine as its users see it: the runtime's API, and all that it needs of

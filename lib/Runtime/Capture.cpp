@@ -9,13 +9,17 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/simple_ilist.h"
 
 #include <thread>
 
 namespace ptxjit::runtime {
 
-/// What changes is guarded by the mutex of its `Captures`.
-struct Capture {
+struct Capture : llvm::ilist_node<Capture> {
+  Capture(uint64_t id, uint64_t originId, CaptureMode mode,
+          std::shared_ptr<Graph> graph)
+      : id(id), originId(originId), mode(mode), graph(std::move(graph)) {}
+
   Error invalidate(ErrorCode code, const char *message) {
     status = CaptureStatus::Invalidated;
     return {code, message};
@@ -23,11 +27,16 @@ struct Capture {
 
   uint64_t id;
   uint64_t originId;
-  std::thread::id thread;
+  std::thread::id thread = std::this_thread::get_id();
   CaptureMode mode;
   std::shared_ptr<Graph> graph;
   CaptureStatus status = CaptureStatus::Active;
 };
+
+/// A capture restricts calls in other contexts too, so one mutex guards all.
+static std::mutex mutex;
+static llvm::simple_ilist<Capture> unfinished;
+static std::atomic<bool> hasUnfinished = false;
 
 static thread_local CaptureMode threadMode = CaptureMode::Global;
 
@@ -55,6 +64,16 @@ static Error checkNodes(const Graph &graph, const Graph::Nodes &nodes) {
     if (!graph.contains(*node))
       return {ErrorCode::InvalidValue, "the node is not in the graph"};
   return Error::success();
+}
+
+Captures::~Captures() {
+  while (!members.empty()) {
+    std::shared_ptr<Capture> capture = members.begin()->second.capture;
+    // As in `end`, it must outlast the lock.
+    std::shared_ptr<Graph> graph = capture->graph;
+    std::scoped_lock lock(mutex);
+    finish(*capture);
+  }
 }
 
 CaptureMode Captures::exchangeThreadMode(CaptureMode mode) {
@@ -87,6 +106,8 @@ void Captures::join(const Stream &stream, CapturePoint point) {
 void Captures::finish(Capture &capture) {
   capture.status = CaptureStatus::None;
   capture.graph = nullptr;
+  unfinished.remove(capture);
+  hasUnfinished = !unfinished.empty();
   std::erase_if(members, [&](const auto &entry) {
     return entry.second.capture.get() == &capture;
   });
@@ -103,10 +124,11 @@ Error Captures::begin(const Stream &stream, CaptureMode mode,
   std::scoped_lock lock(mutex);
   if (members.contains(stream.getId()))
     return {ErrorCode::IllegalState, "the stream is capturing already"};
-  join(stream, {std::make_shared<Capture>(++lastId, stream.getId(),
-                                          std::this_thread::get_id(), mode,
-                                          std::move(graph)),
-                std::move(frontier)});
+  auto capture = std::make_shared<Capture>(++lastId, stream.getId(), mode,
+                                           std::move(graph));
+  unfinished.push_back(*capture);
+  hasUnfinished = true;
+  join(stream, {std::move(capture), std::move(frontier)});
   return Error::success();
 }
 
@@ -125,6 +147,8 @@ static bool isJoined(const Graph::Nodes &frontier, const Graph &graph,
 }
 
 Result<std::shared_ptr<Graph>> Captures::end(const Stream &stream) {
+  // Destroying a graph may wait for the device, so it must outlast the lock.
+  std::shared_ptr<Graph> graph;
   std::scoped_lock lock(mutex);
   auto found = members.find(stream.getId());
   if (found == members.end())
@@ -138,7 +162,7 @@ Result<std::shared_ptr<Graph>> Captures::end(const Stream &stream) {
   for (const auto &[id, member] : members)
     if (member.capture == capture && id != capture->originId)
       llvm::append_range(others, member.frontier);
-  Result<std::shared_ptr<Graph>> result = capture->graph;
+  Result<std::shared_ptr<Graph>> result = graph = capture->graph;
   if (capture->mode != CaptureMode::Relaxed &&
       capture->thread != std::this_thread::get_id())
     result = Error{ErrorCode::CaptureWrongThread,
@@ -153,10 +177,14 @@ Result<std::shared_ptr<Graph>> Captures::end(const Stream &stream) {
 }
 
 void Captures::forget(const Stream &stream) {
+  // As in `end`, it must outlast the lock.
+  std::shared_ptr<Graph> graph;
   std::scoped_lock lock(mutex);
   auto node = members.extract(stream.getId());
-  if (node && node.mapped().capture->originId == stream.getId())
+  if (node && node.mapped().capture->originId == stream.getId()) {
+    graph = node.mapped().capture->graph;
     finish(*node.mapped().capture);
+  }
 }
 
 Result<CaptureInfo> Captures::getInfo(const Stream &stream) {
@@ -195,16 +223,36 @@ std::optional<Error> Captures::add(const Stream &stream, Work work,
   if (!member || !*member)
     return member ? std::nullopt : std::optional(member.takeError());
   Capture &capture = *(*member)->capture;
-  if (completion == Completion::Sync)
+  if (completion == Completion::Sync || completion == Completion::SyncForHost)
     return cannotCapture(capture);
   if (Error error =
-          checkWork(stream.getContext().getDevice().getMemory(), work))
+          checkWork(stream.getContext().getDevice().getMemory(), work)) {
+    if (std::holds_alternative<KernelWork>(work))
+      capture.status = CaptureStatus::Invalidated;
     return error;
+  }
   Result<Graph::Node> node =
       capture.graph->add(std::move(work), (*member)->frontier);
   if (node)
     (*member)->frontier = {*node};
   return node.takeError();
+}
+
+std::optional<Result<char *>> Captures::allocate(const Stream &stream,
+                                                 size_t bytes) {
+  std::scoped_lock lock(mutex);
+  Result<Member *> member = find(stream);
+  if (!member)
+    return member.takeError();
+  if (!*member)
+    return std::nullopt;
+  Graph &graph = *(*member)->capture->graph;
+  Result<Graph::Node> node = graph.addAllocation(
+      stream.getContext().getDevice().getMemory(), bytes, (*member)->frontier);
+  if (!node)
+    return node.takeError();
+  (*member)->frontier = {*node};
+  return std::get<AllocateWork>(graph.getWork(**node)).memory->getBase();
 }
 
 std::optional<Error>
@@ -275,11 +323,10 @@ Error Captures::refuseAll() {
 
 Error Captures::checkUnsafeCall() {
   Error error;
-  if (!isAnyActive() || threadMode == CaptureMode::Relaxed)
+  if (!hasUnfinished || threadMode == CaptureMode::Relaxed)
     return error;
   std::scoped_lock lock(mutex);
-  for (auto &[id, member] : members) {
-    Capture &capture = *member.capture;
+  for (Capture &capture : unfinished) {
     if (capture.thread == std::this_thread::get_id()
             ? capture.mode != CaptureMode::Relaxed
             : capture.mode == CaptureMode::Global &&

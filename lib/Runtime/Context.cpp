@@ -23,7 +23,8 @@ Context::Context(Device &device, FaultHandler onFault)
     : device(device), id(++lastId), onFault(std::move(onFault)),
       captures(std::make_unique<Captures>()),
       services(std::make_unique<HostServices>()),
-      legacyStream(std::make_unique<Stream>(*this, StreamKind::Legacy)) {
+      legacyStream(std::make_unique<Stream>(*this, StreamKind::Legacy)),
+      cleaner(std::make_unique<Stream>(*this, StreamKind::NonBlocking)) {
   if (device.getOptions().compile.checks.memory)
     services->heap.keepChunksApart();
 }
@@ -59,18 +60,44 @@ Result<char *> Context::allocate(size_t bytes, MemoryKind kind,
                                  unsigned flags) {
   if (hasFaulted())
     return fault;
-  if (Error error = captures->checkUnsafeCall())
+  if (Error error = Captures::checkUnsafeCall())
     return error;
   return device.getMemory().allocate(bytes, kind, this, Memory::kAlignment,
                                      flags);
 }
 
 Error Context::free(const void *base) {
-  if (Error error = captures->checkUnsafeCall())
+  if (Error error = Captures::checkUnsafeCall())
     return error;
-  if (Error error = synchronize())
-    return error;
-  return device.getMemory().free(base);
+  Memory &memory = device.getMemory();
+  std::optional<Allocation> allocation = memory.find(base);
+  if (!allocation || !allocation->isStreamOrdered()) {
+    if (Error error = synchronize())
+      return error;
+    return memory.free(base);
+  }
+  // The program should have waited, but a GPU would keep the memory mapped.
+  auto backlog = device.getDispatcher().getBacklog(*this);
+  if (!backlog.empty() && !allocation->pool && !allocation->leaving) {
+    // The cleaner might discard what the graph's next launch has written.
+    keepForPendingWork(memory.getPages(base));
+    return memory.free(base);
+  }
+  cleaner->follow(backlog);
+  Error error = cleaner->release(base);
+  if (backlog.empty())
+    device.getDispatcher().wait(
+        device.getDispatcher().getBacklog(*cleaner->queue));
+  return error;
+}
+
+void Context::keepForPendingWork(std::shared_ptr<const void> object) {
+  Operation operation;
+  operation.dependencies = device.getDispatcher().getBacklog(*this);
+  if (operation.dependencies.empty())
+    return;
+  operation.work = [object = std::move(object)] {};
+  device.getDispatcher().submit(cleaner->queue, std::move(operation));
 }
 
 Error Context::synchronize() {
@@ -78,6 +105,7 @@ Error Context::synchronize() {
     return error;
   Dispatcher &dispatcher = device.getDispatcher();
   dispatcher.wait(dispatcher.getBacklog(*this));
+  device.getMemory().shrinkCaches(/*fully=*/false);
   return getFault();
 }
 

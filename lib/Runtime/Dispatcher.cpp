@@ -21,20 +21,33 @@ static bool hasPassed(const QueuePoint &point) {
   return !point.queue || point.queue->finished >= point.count;
 }
 
-/// What keeps the first pending operation of `queue` from starting, if
-/// anything.
-static const QueuePoint *findObstacle(const Queue &queue) {
-  for (const QueuePoint &point : queue.pending.front().dependencies)
-    if (!hasPassed(point))
-      return &point;
-  return nullptr;
+static QueuePoint getEnd(const Queue &queue) {
+  return {queue.self, queue.submitted};
 }
 
-/// The legacy stream's rule.
-static bool isOrderedWith(const Queue &queue, const Queue &other) {
-  return queue.context == other.context && queue.kind != other.kind &&
-         queue.kind != StreamKind::NonBlocking &&
-         other.kind != StreamKind::NonBlocking;
+/// What keeps the first pending operation of `queue` from starting, if
+/// anything.
+static const QueuePoint *findObstacle(Queue &queue) {
+  auto &points = queue.pending.front().dependencies;
+  while (!points.empty() && hasPassed(points.back()))
+    points.pop_back();
+  return points.empty() ? nullptr : &points.back();
+}
+
+/// The legacy stream and the blocking streams wait for each other.
+static void applyLegacyRule(Queue &queue, Operation &operation) {
+  // Obstacles are taken from the back, and the oldest should run first.
+  for (Queue &other : llvm::reverse(queue.unjoined)) {
+    operation.dependencies.push_back(getEnd(other));
+    other.isUnjoined = false;
+  }
+  queue.unjoined.clear();
+  if (!queue.legacy)
+    return;
+  if (queue.legacy->state != Queue::State::Idle)
+    operation.dependencies.push_back(getEnd(*queue.legacy));
+  if (!std::exchange(queue.isUnjoined, true))
+    queue.legacy->unjoined.push_back(queue);
 }
 
 Dispatcher::~Dispatcher() {
@@ -47,52 +60,68 @@ Dispatcher::~Dispatcher() {
     thread.join();
 }
 
-template <typename Points, typename Filter>
-void Dispatcher::addEnds(Points &points, Filter filter) const {
-  for (const std::shared_ptr<Queue> &queue : busy)
-    if (filter(*queue))
-      points.push_back({queue, queue->submitted});
+/// Gives a state to a queue that has none, or has lost the one it had.
+void Dispatcher::place(Queue &queue) {
+  if (queue.pending.empty()) {
+    queue.state = Queue::State::Idle;
+    busy.remove(queue);
+    if (std::exchange(queue.isUnjoined, false))
+      queue.legacy->unjoined.remove(queue);
+    queue.self = nullptr;
+  } else if (const QueuePoint *obstacle = findObstacle(queue)) {
+    queue.state = Queue::State::Blocked;
+    obstacle->queue->blocked.emplace(obstacle->count, &queue);
+  } else {
+    queue.state = Queue::State::Ready;
+    ready.push_back(queue);
+  }
 }
 
 QueuePoint Dispatcher::submit(const std::shared_ptr<Queue> &queue,
-                              Operation operation, Completion completion) {
+                              Operation operation, bool waits) {
   Lock lock(mutex);
   if (queue->pending.size() >= kMaxPending)
     wait({queue, queue->submitted - kMaxPending / 2}, lock);
 
-  addEnds(operation.dependencies,
-          [&](const Queue &other) { return isOrderedWith(*queue, other); });
+  applyLegacyRule(*queue, operation);
   if (random)
     llvm::shuffle(operation.dependencies.begin(), operation.dependencies.end(),
                   *random);
   operation.serial = ++serial;
   queue->pending.push_back(std::move(operation));
-  if (queue->submitted++ == queue->finished)
-    busy.push_back(queue);
+  QueuePoint end{queue, ++queue->submitted};
+  if (queue->state == Queue::State::Idle) {
+    queue->self = queue;
+    busy.push_back(*queue);
+    place(*queue);
+  }
 
-  QueuePoint end{queue, queue->submitted};
-  if (completion == Completion::Sync)
+  if (waits)
     wait(end, lock);
   else
     ensureWatcher();
   return end;
 }
 
-llvm::SmallVector<QueuePoint> Dispatcher::getBacklog(const Queue &queue) {
-  llvm::SmallVector<QueuePoint> points;
+bool Dispatcher::isIdle(const Queue &queue) {
   Lock lock(mutex);
-  addEnds(points, [&](const Queue &other) {
-    return &other == &queue ||
-           (queue.kind == StreamKind::Legacy && isOrderedWith(queue, other));
-  });
+  return queue.state == Queue::State::Idle && queue.unjoined.empty() &&
+         (!queue.legacy || queue.legacy->state == Queue::State::Idle);
+}
+
+llvm::SmallVector<QueuePoint> Dispatcher::getBacklog(const Queue &queue) {
+  Lock lock(mutex);
+  llvm::SmallVector<QueuePoint> points = {getEnd(queue)};
+  llvm::append_range(points, llvm::map_range(queue.unjoined, getEnd));
   return points;
 }
 
 llvm::SmallVector<QueuePoint> Dispatcher::getBacklog(const Context &context) {
   llvm::SmallVector<QueuePoint> points;
   Lock lock(mutex);
-  addEnds(points,
-          [&](const Queue &queue) { return queue.context == &context; });
+  for (const Queue &queue : busy)
+    if (queue.context == &context)
+      points.push_back(getEnd(queue));
   return points;
 }
 
@@ -119,16 +148,15 @@ void Dispatcher::waitInRandomOrder(llvm::SmallVector<QueuePoint> points,
 }
 
 void Dispatcher::wait(const QueuePoint &point, Lock &lock) {
-  while (!hasPassed(point)) {
-    // Dependencies lead only to earlier operations, so this ends.
-    QueuePoint goal = point;
-    while (!goal.queue->taken) {
-      const QueuePoint *obstacle = findObstacle(*goal.queue);
-      if (!obstacle)
-        break;
-      goal = *obstacle;
-    }
-    if (goal.queue->taken) {
+  // Dependencies lead only to earlier operations, so this ends.
+  llvm::SmallVector<QueuePoint, 4> goals = {point};
+  while (!goals.empty()) {
+    const QueuePoint &goal = goals.back();
+    if (hasPassed(goal)) {
+      goals.pop_back();
+    } else if (goal.queue->state == Queue::State::Blocked) {
+      goals.push_back(*findObstacle(*goal.queue));
+    } else if (goal.queue->state == Queue::State::Taken) {
       goal.queue->wakeAt = std::min(goal.queue->wakeAt, goal.count);
       progress.wait(lock);
     } else {
@@ -137,10 +165,12 @@ void Dispatcher::wait(const QueuePoint &point, Lock &lock) {
   }
 }
 
-/// Runs the operations before `goal`, as far as they can start.
+/// Runs the operations of a ready queue before `goal`, as far as they can
+/// start.
 void Dispatcher::drain(const QueuePoint &goal, Lock &lock) {
   Queue &queue = *goal.queue;
-  queue.taken = true;
+  ready.remove(queue);
+  queue.state = Queue::State::Taken;
   while (!hasPassed(goal) && !queue.pending.empty() && !findObstacle(queue)) {
     llvm::unique_function<void()> work = std::move(queue.pending.front().work);
     queue.pending.pop_front();
@@ -152,10 +182,11 @@ void Dispatcher::drain(const QueuePoint &goal, Lock &lock) {
     lock.lock();
     if (++queue.finished >= queue.wakeAt)
       wakeWaiters(queue);
+    while (!queue.blocked.empty() &&
+           queue.blocked.begin()->first <= queue.finished)
+      place(*queue.blocked.extract(queue.blocked.begin()).mapped());
   }
-  queue.taken = false;
-  if (queue.pending.empty())
-    llvm::erase(busy, goal.queue);
+  place(queue);
   if (queue.wakeAt != Queue::kNever)
     wakeWaiters(queue);
   ensureWatcher();
@@ -166,16 +197,15 @@ void Dispatcher::wakeWaiters(Queue &queue) {
   progress.notify_all();
 }
 
-std::shared_ptr<Queue> Dispatcher::findRunnable(uint64_t lastSerial) const {
-  for (const std::shared_ptr<Queue> &queue : busy)
-    if (!queue->taken && queue->pending.front().serial <= lastSerial &&
-        !findObstacle(*queue))
-      return queue;
+std::shared_ptr<Queue> Dispatcher::findRunnable() const {
+  for (const Queue &queue : ready)
+    if (queue.pending.front().serial <= overdue)
+      return queue.self;
   return nullptr;
 }
 
 void Dispatcher::ensureWatcher() {
-  if (watcher != Watcher::Absent || stopping || !findRunnable(serial))
+  if (watcher != Watcher::Absent || stopping || ready.empty())
     return;
   watcher = Watcher::Summoned;
   if (idleThreads > 0)
@@ -190,8 +220,9 @@ std::shared_ptr<Queue> Dispatcher::watch(Lock &lock) {
     uint64_t lastSerial = serial;
     summons.wait_for(lock, random ? kSeededTick : kTick,
                      [&] { return stopping; });
-    std::shared_ptr<Queue> queue = findRunnable(lastSerial);
-    if (queue || serial == lastSerial)
+    overdue = lastSerial;
+    std::shared_ptr<Queue> queue = findRunnable();
+    if (queue || serial == overdue)
       return queue;
   }
 }
@@ -208,7 +239,8 @@ void Dispatcher::serve() {
     watcher = Watcher::Present;
     std::shared_ptr<Queue> queue = watch(lock);
     watcher = Watcher::Absent;
-    if (queue)
+    // What has lain as long need not lie for another tick.
+    for (; queue; queue = findRunnable())
       drain({std::move(queue), Queue::kNever}, lock);
   }
 }

@@ -11,6 +11,9 @@
 // the workers. When it takes a queue, another thread becomes the watcher, so a
 // kernel may wait for one in another stream.
 //
+// A queue with work is *taken* by a thread, *blocked* on another queue, or
+// *ready*. Nothing looks through all queues for each operation.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef PTXJIT_LIB_RUNTIME_DISPATCHER_H
@@ -21,6 +24,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/simple_ilist.h"
 
 #include <condition_variable>
 #include <deque>
@@ -36,23 +40,42 @@ struct Operation {
   uint64_t serial = 0;
 };
 
-/// A stream's state. What changes is guarded by the dispatcher's mutex.
-struct Queue {
-  static constexpr uint64_t kNever = UINT64_MAX;
+struct BusyTag;
+struct ReadyTag;
+struct UnjoinedTag;
+template <typename Tag>
+using QueueLink = llvm::ilist_node<Queue, llvm::ilist_tag<Tag>>;
+template <typename Tag>
+using QueueList = llvm::simple_ilist<Queue, llvm::ilist_tag<Tag>>;
 
-  Queue(const Context &context, StreamKind kind)
-      : context(&context), kind(kind) {}
+/// A stream's state. What changes is guarded by the dispatcher's mutex.
+struct Queue : QueueLink<BusyTag>, QueueLink<ReadyTag>, QueueLink<UnjoinedTag> {
+  static constexpr uint64_t kNever = UINT64_MAX;
+  enum class State : uint8_t { Idle, Ready, Blocked, Taken };
+
+  Queue(const Context &context, StreamKind kind, std::shared_ptr<Queue> legacy)
+      : context(&context), kind(kind), legacy(std::move(legacy)) {}
 
   const Context *const context;
   const StreamKind kind;
+  /// Null unless this is a blocking stream's.
+  const std::shared_ptr<Queue> legacy;
 
+  State state = State::Idle;
+  /// Keeps it alive unless it is idle.
+  std::shared_ptr<Queue> self;
   std::deque<Operation> pending;
   uint64_t submitted = 0;
   uint64_t finished = 0;
-  /// Whether a thread is running its operations.
-  bool taken = false;
   /// The first value of `finished` that a sleeping thread waits for.
   uint64_t wakeAt = kNever;
+  /// The queues that are blocked on it, by the value that they wait for.
+  std::multimap<uint64_t, Queue *> blocked;
+
+  /// In the legacy queue: the blocking queues with work that none of its own
+  /// operations waits for yet.
+  QueueList<UnjoinedTag> unjoined;
+  bool isUnjoined = false;
 };
 
 class Dispatcher {
@@ -65,8 +88,11 @@ public:
   }
   ~Dispatcher();
 
+  /// Gives the point after `operation`.
   QueuePoint submit(const std::shared_ptr<Queue> &queue, Operation operation,
-                    Completion completion);
+                    bool waits = false);
+  /// Whether an operation would start at once.
+  bool isIdle(const Queue &queue);
 
   /// The points that must be reached for `queue` to have no work, which include
   /// those that the legacy stream's rules put before its next operation.
@@ -79,23 +105,25 @@ public:
 private:
   using Lock = std::unique_lock<std::mutex>;
 
-  template <typename Points, typename Filter>
-  void addEnds(Points &points, Filter filter) const;
+  void place(Queue &queue);
   void wait(const QueuePoint &point, Lock &lock);
   void waitInRandomOrder(llvm::SmallVector<QueuePoint> points, Lock &lock);
   void drain(const QueuePoint &goal, Lock &lock);
   void wakeWaiters(Queue &queue);
 
-  std::shared_ptr<Queue> findRunnable(uint64_t lastSerial) const;
+  std::shared_ptr<Queue> findRunnable() const;
   void ensureWatcher();
   std::shared_ptr<Queue> watch(Lock &lock);
   void serve();
 
   std::mutex mutex;
   std::condition_variable progress;
-  /// The queues with unfinished operations.
-  std::vector<std::shared_ptr<Queue>> busy;
+  /// The queues that are not idle.
+  QueueList<BusyTag> busy;
+  QueueList<ReadyTag> ready;
   uint64_t serial = 0;
+  /// The last operation that has lain for a tick.
+  uint64_t overdue = 0;
   std::optional<std::minstd_rand> random;
 
   std::vector<std::thread> threads;

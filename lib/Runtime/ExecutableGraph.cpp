@@ -1,4 +1,4 @@
-//===- ExecutableGraph.cpp - Launching and updating graphs ----------------===//
+//===- ExecutableGraph.cpp - Launching graphs -----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -18,9 +18,13 @@ ExecutableGraph::create(Context &context, const Graph &graph,
   std::shared_ptr<ExecutableGraph> result(
       new ExecutableGraph(context, freesOnLaunch));
   std::scoped_lock lock(graph.mutex);
-  for (const Graph::Node &node : graph.nodes) {
+  if (!graph.instance.expired())
+    if (Error error = graph.checkNoMemoryNodes("be instantiated twice"))
+      return error;
+  for (const Graph::Node &node : graph.compact()) {
     result->indexOfNode[node->id] = node->index;
-    Step &step = result->steps.emplace_back(Step{node->work, {}});
+    Step &step = result->steps.emplace_back(Step{EmptyWork(), {}});
+    result->assign(step, node->work);
     for (const GraphNode *dependency : node->dependencies)
       step.dependencies.push_back(dependency->index);
     if (const auto *child = std::get_if<ChildWork>(&node->work)) {
@@ -32,6 +36,8 @@ ExecutableGraph::create(Context &context, const Graph &graph,
   }
   if (Error error = result->sort())
     return error;
+  if (graph.hasMemoryNodes)
+    graph.instance = result;
   return result;
 }
 
@@ -65,7 +71,7 @@ struct Submitter {
     return stream.launch(*work.kernel, work.config, work.arguments->window);
   }
   Error operator()(const CopyWork &work) const {
-    return copyBox(stream, work.to, work.from, work.box, Completion::Deferred);
+    return stream.copy(work, Completion::Deferred);
   }
   Error operator()(const Fill &work) const {
     return stream.fill(work, Completion::Deferred);
@@ -80,10 +86,9 @@ struct Submitter {
     return stream.record(*work.event);
   }
   Error operator()(const AllocateWork &work) const {
-    work.memory->allocate();
-    return Error::success();
+    return work.memory->allocate(work.bytes);
   }
-  Error operator()(FreeWork work) const { return stream.free(work.base); }
+  Error operator()(FreeWork work) const { return stream.release(work.base); }
 
   Stream &stream;
 };
@@ -101,115 +106,46 @@ Error ExecutableGraph::submit(Stream &stream) const {
   return Error::success();
 }
 
+/// Fails if a launch would allocate or free memory twice. `own` collects what
+/// it would allocate.
+Error ExecutableGraph::checkMemory(
+    std::unordered_set<const void *> &own) const {
+  auto isAllocated = [&](const void *base) {
+    std::optional<Allocation> allocation = memory.find(base);
+    return allocation && allocation->kind == MemoryKind::Graph &&
+           !allocation->leaving;
+  };
+  for (size_t index : order) {
+    const Step &step = steps[index];
+    if (const auto *work = std::get_if<AllocateWork>(&step.work)) {
+      own.insert(work->memory->getBase());
+      if (!freesOnLaunch && isAllocated(work->memory->getBase()))
+        return {ErrorCode::InvalidValue,
+                "the memory of the graph's last launch has not been freed"};
+    } else if (const auto *release = std::get_if<FreeWork>(&step.work)) {
+      if (!own.contains(release->base) && !isAllocated(release->base))
+        return {ErrorCode::InvalidValue,
+                "the graph frees memory that is not allocated"};
+    } else if (step.child) {
+      if (Error error = step.child->checkMemory(own))
+        return error;
+    }
+  }
+  return Error::success();
+}
+
 Error ExecutableGraph::launch(Stream &stream) {
   if (Error error = stream.getContext().getCaptures().refuse(stream))
     return error;
   std::scoped_lock lock(mutex);
-  for (const Step &step : steps)
-    if (const auto *work = std::get_if<AllocateWork>(&step.work);
-        work && !freesOnLaunch && work->memory->isAllocated())
-      return {ErrorCode::InvalidValue,
-              "the memory of the graph's last launch has not been freed"};
+  std::unordered_set<const void *> own;
+  if (Error error = checkMemory(own))
+    return error;
   if (Error error = stream.wait(finished))
     return error;
   if (Error error = submit(stream))
     return error;
   return stream.record(finished);
-}
-
-ExecutableGraph::Step *ExecutableGraph::findStep(const GraphNode &node) {
-  auto found = indexOfNode.find(node.id);
-  return found == indexOfNode.end() ? nullptr : &steps[found->second];
-}
-
-static Error noSuchNode() {
-  return {ErrorCode::InvalidValue, "the graph has no such node of that kind"};
-}
-
-Error ExecutableGraph::setWork(const GraphNode &node, Work work) {
-  std::scoped_lock lock(mutex);
-  Step *step = findStep(node);
-  if (!step || step->work.index() != work.index())
-    return noSuchNode();
-  Graph::Node culprit;
-  if (!step->child)
-    step->work = std::move(work);
-  else if (step->child->update(*std::get<ChildWork>(work).graph, culprit) !=
-           Mismatch::None)
-    return {ErrorCode::InvalidValue, "the child graph has another shape"};
-  return Error::success();
-}
-
-ExecutableGraph::Step *
-ExecutableGraph::findSwitchableStep(const GraphNode &node) {
-  Step *step = findStep(node);
-  return step && (std::holds_alternative<KernelWork>(step->work) ||
-                  std::holds_alternative<CopyWork>(step->work) ||
-                  std::holds_alternative<Fill>(step->work))
-             ? step
-             : nullptr;
-}
-
-Result<bool> ExecutableGraph::isEnabled(const GraphNode &node) {
-  std::scoped_lock lock(mutex);
-  if (const Step *step = findSwitchableStep(node))
-    return step->enabled;
-  return noSuchNode();
-}
-
-Error ExecutableGraph::setEnabled(const GraphNode &node, bool enabled) {
-  std::scoped_lock lock(mutex);
-  Step *step = findSwitchableStep(node);
-  if (!step)
-    return noSuchNode();
-  step->enabled = enabled;
-  return Error::success();
-}
-
-ExecutableGraph::Mismatch ExecutableGraph::compare(const Graph &graph,
-                                                   Graph::Node &culprit) const {
-  if (graph.nodes.size() != steps.size())
-    return Mismatch::Topology;
-  for (auto [node, step] : llvm::zip(graph.nodes, steps)) {
-    Mismatch mismatch = Mismatch::None;
-    Graph::Node inner;
-    if (node->work.index() != step.work.index())
-      mismatch = Mismatch::NodeKind;
-    else if (!std::ranges::equal(node->dependencies, step.dependencies, {},
-                                 &GraphNode::index))
-      mismatch = Mismatch::Topology;
-    else if (step.child)
-      mismatch =
-          step.child->compare(*std::get<ChildWork>(node->work).graph, inner);
-    if (mismatch != Mismatch::None) {
-      culprit = node;
-      return mismatch;
-    }
-  }
-  return Mismatch::None;
-}
-
-void ExecutableGraph::assign(const Graph &graph) {
-  for (auto [node, step] : llvm::zip(graph.nodes, steps)) {
-    step.work = node->work;
-    if (step.child)
-      step.child->assign(*std::get<ChildWork>(node->work).graph);
-  }
-}
-
-ExecutableGraph::Mismatch ExecutableGraph::update(const Graph &graph,
-                                                  Graph::Node &culprit) {
-  // Nothing else can reach the copy, so it and its children need no lock.
-  std::shared_ptr<Graph> copy = graph.clone();
-  std::scoped_lock lock(mutex);
-  Mismatch mismatch = compare(*copy, culprit);
-  if (mismatch == Mismatch::None)
-    assign(*copy);
-  if (culprit) {
-    Graph::Nodes nodes = graph.getNodes();
-    culprit = culprit->index < nodes.size() ? nodes[culprit->index] : nullptr;
-  }
-  return mismatch;
 }
 
 } // namespace ptxjit::runtime

@@ -8,77 +8,36 @@
 
 #include "MakeError.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace ptxjit::runtime {
-
-KernelArguments::KernelArguments(const KernelInfo &kernel,
-                                 std::span<const char> params)
-    : window(params.begin(), params.end()) {
-  for (const ParamInfo &param : kernel.params)
-    starts.push_back(window.data() + param.offset);
-}
-
-KernelWork::KernelWork(Kernel &kernel, const LaunchConfig &config,
-                       std::span<const char> params)
-    : kernel(kernel.getModule().shared_from_this(), &kernel), config(config),
-      arguments(std::make_shared<KernelArguments>(kernel.getInfo(), params)) {}
-
-Result<std::shared_ptr<GraphMemory>> GraphMemory::create(Memory &memory,
-                                                         size_t bytes) {
-  Result<char *> base =
-      memory.allocate(bytes, MemoryKind::Graph, /*owner=*/nullptr);
-  if (!base)
-    return base.takeError();
-  return std::shared_ptr<GraphMemory>(
-      new GraphMemory(memory, {*base, bytes, MemoryKind::Graph}));
-}
-
-GraphMemory::GraphMemory(Memory &memory, const Allocation &allocation)
-    : memory(memory), allocation(allocation),
-      pages(memory.getPages(allocation.base)) {}
-
-GraphMemory::~GraphMemory() {
-  if (!launched)
-    (void)memory.free(allocation.base);
-}
-
-bool GraphMemory::isAllocated() const {
-  std::optional<Allocation> current = memory.find(allocation.base);
-  return launched && current && !current->leaving;
-}
-
-void GraphMemory::allocate() {
-  launched = true;
-  (void)memory.adopt(allocation, pages);
-}
 
 static Error invalid(const char *message) {
   return {ErrorCode::InvalidValue, message};
 }
 
-Error checkWork(const Memory &memory, const Work &work) {
-  if (const auto *launch = std::get_if<KernelWork>(&work))
-    return launch->kernel->check(launch->config);
-  if (const auto *copy = std::get_if<CopyWork>(&work))
-    return checkCopy(memory, *copy);
-  if (const auto *fill = std::get_if<Fill>(&work))
-    return checkFill(memory, *fill);
-  if (const auto *call = std::get_if<HostCall>(&work); call && !call->function)
-    return invalid("there is no host function");
-  if (const auto *release = std::get_if<FreeWork>(&work)) {
-    std::optional<Allocation> allocation = memory.find(release->base);
-    if (!allocation || allocation->base != release->base ||
-        allocation->kind != MemoryKind::Graph)
-      return invalid("a graph can free only what a graph has allocated");
-  }
+Error Graph::checkNoMemoryNodes(const char *action) const {
+  if (hasMemoryNodes)
+    return makeError(ErrorCode::NotSupported,
+                     "a graph with memory nodes cannot {0}", action);
   return Error::success();
 }
 
-static Work cloneChild(Work work) {
-  if (auto *child = std::get_if<ChildWork>(&work))
-    child->graph = child->graph->clone();
-  return work;
+Error Graph::copyChild(Work &work) {
+  auto *child = std::get_if<ChildWork>(&work);
+  if (!child)
+    return Error::success();
+  child->graph = child->graph->copy();
+  return child->moved ? Error::success()
+                      : child->graph->checkNoMemoryNodes("be a child");
+}
+
+const Graph::Nodes &Graph::compact() const {
+  if (std::erase(nodes, nullptr))
+    for (auto [index, node] : llvm::enumerate(nodes))
+      node->index = index;
+  return nodes;
 }
 
 bool Graph::has(const GraphNode &node) const {
@@ -91,39 +50,114 @@ bool Graph::contains(const GraphNode &node) const {
   return has(node);
 }
 
-Graph::Node Graph::append(Work work) {
+Graph::Node Graph::append(Work work, const Nodes &dependencies) {
   static std::atomic<uint64_t> lastId = 0;
+  const auto *child = std::get_if<ChildWork>(&work);
+  hasMemoryNodes |= child ? child->graph->hasMemoryNodes : isMemoryWork(work);
   Node node(new GraphNode(std::move(work)));
   node->graph = weak_from_this();
   node->id = ++lastId;
   node->index = nodes.size();
+  for (const Node &dependency : dependencies) {
+    node->dependencies.push_back(dependency.get());
+    dependency->dependents.push_back(node.get());
+  }
   return nodes.emplace_back(std::move(node));
 }
 
-Result<Graph::Node> Graph::add(Work work, const Nodes &dependencies) {
-  work = cloneChild(std::move(work));
-  std::scoped_lock lock(mutex);
+Error Graph::checkDependencies(const Nodes &dependencies) const {
   llvm::SmallPtrSet<GraphNode *, 4> seen;
   for (const Node &dependency : dependencies)
     if (!has(*dependency) || !seen.insert(dependency.get()).second)
       return invalid("dependencies must be distinct nodes of the graph");
-  Node node = append(std::move(work));
-  for (const Node &dependency : dependencies)
-    node->dependencies.push_back(dependency.get());
+  return Error::success();
+}
+
+Error Graph::noteFree(const void *base) {
+  using enum GraphMemory::Freer;
+  if (freed.contains(base))
+    return invalid("the graph frees that memory already");
+  if (std::shared_ptr<GraphMemory> memory = GraphMemory::find(base)) {
+    GraphMemory::Freer freer = allocated.contains(base) ? Owner : Other;
+    if (memory->freer != None && memory->freer != freer)
+      return invalid("memory is freed either in its own graph or in others");
+    memory->freer = freer;
+  }
+  freed.insert(base);
+  return Error::success();
+}
+
+Result<Graph::Node> Graph::add(Work work, const Nodes &dependencies) {
+  if (Error error = copyChild(work))
+    return error;
+  std::scoped_lock lock(mutex);
+  if (Error error = checkDependencies(dependencies))
+    return error;
+  const auto *release = std::get_if<FreeWork>(&work);
+  if (release)
+    if (Error error = noteFree(release->base))
+      return error;
+  bool freesOwn = release && allocated.contains(release->base);
+  Node node = append(std::move(work), dependencies);
+  if (freesOwn)
+    reusable.insert(node.get());
   return node;
+}
+
+/// Takes memory of at least `bytes` that one of `before` or their nearer
+/// ancestors frees.
+std::shared_ptr<GraphMemory> Graph::takeFreed(size_t bytes,
+                                              const Nodes &before) {
+  // A search of all ancestors would make building a graph quadratic.
+  constexpr size_t kMaxVisited = 256;
+  llvm::SmallSetVector<const GraphNode *, 16> found;
+  for (const Node &node : before)
+    found.insert(node.get());
+  for (size_t next = 0;
+       next < std::min(found.size(), kMaxVisited) && !reusable.empty();
+       ++next) {
+    const GraphNode *node = found[next];
+    found.insert_range(node->dependencies);
+    if (!reusable.contains(node))
+      continue;
+    const void *base = std::get<FreeWork>(node->work).base;
+    if (std::shared_ptr<GraphMemory> memory = allocated[base];
+        memory->getBytes() >= bytes) {
+      reusable.erase(node);
+      freed.erase(base);
+      memory->freer = GraphMemory::Freer::None;
+      return memory;
+    }
+  }
+  return nullptr;
+}
+
+Result<Graph::Node> Graph::addAllocation(Memory &memory, size_t bytes,
+                                         const Nodes &dependencies) {
+  std::scoped_lock lock(mutex);
+  if (Error error = checkDependencies(dependencies))
+    return error;
+  Result<std::shared_ptr<GraphMemory>> addresses =
+      memory.allowsEarlyReuse() ? takeFreed(bytes, dependencies) : nullptr;
+  if (!*addresses)
+    addresses = GraphMemory::create(memory, bytes);
+  if (!addresses)
+    return addresses.takeError();
+  allocated[(*addresses)->getBase()] = *addresses;
+  return append(AllocateWork{*addresses, bytes}, dependencies);
 }
 
 Error Graph::remove(const GraphNode &node) {
   std::scoped_lock lock(mutex);
   if (!has(node))
     return invalid("the node is not in the graph");
-  Node removed = nodes[node.index];
-  removed->dependencies.clear();
-  llvm::erase(nodes, removed);
-  for (auto [index, other] : llvm::enumerate(nodes)) {
-    other->index = index;
-    llvm::erase(other->dependencies, &node);
-  }
+  if (Error error = checkNoMemoryNodes("lose a node"))
+    return error;
+  Node removed = std::move(nodes[node.index]);
+  for (GraphNode *dependency : std::exchange(removed->dependencies, {}))
+    llvm::erase(dependency->dependents, &node);
+  for (GraphNode *dependent : std::exchange(removed->dependents, {}))
+    llvm::erase(dependent->dependencies, &node);
   return Error::success();
 }
 
@@ -133,52 +167,54 @@ Error Graph::addEdge(const Edge &edge) {
       llvm::is_contained(edge.to->dependencies, edge.from.get()))
     return invalid("an edge must be new, and join two nodes of the graph");
   edge.to->dependencies.push_back(edge.from.get());
+  edge.from->dependents.push_back(edge.to.get());
   return Error::success();
 }
 
 Error Graph::removeEdge(const Edge &edge) {
   std::scoped_lock lock(mutex);
+  if (Error error = checkNoMemoryNodes("lose an edge"))
+    return error;
   if (!has(*edge.to) || !std::erase(edge.to->dependencies, edge.from.get()))
     return invalid("the edge is not in the graph");
+  llvm::erase(edge.from->dependents, edge.to.get());
   return Error::success();
 }
 
-template <typename Filter>
-Graph::Nodes Graph::select(Filter filter) const {
-  std::scoped_lock lock(mutex);
-  Nodes selected;
-  llvm::copy_if(nodes, std::back_inserter(selected),
-                [&](const Node &node) { return filter(*node); });
-  return selected;
-}
-
 Graph::Nodes Graph::getNodes() const {
-  return select([](const GraphNode &) { return true; });
+  std::scoped_lock lock(mutex);
+  return compact();
 }
 
 Graph::Nodes Graph::getRoots() const {
-  return select(
-      [](const GraphNode &node) { return node.dependencies.empty(); });
+  std::scoped_lock lock(mutex);
+  Nodes roots;
+  llvm::copy_if(compact(), std::back_inserter(roots),
+                [](const Node &node) { return node->dependencies.empty(); });
+  return roots;
+}
+
+static Graph::Nodes share(llvm::ArrayRef<GraphNode *> nodes) {
+  Graph::Nodes shared;
+  for (GraphNode *node : nodes)
+    shared.push_back(node->shared_from_this());
+  return shared;
 }
 
 Graph::Nodes Graph::getDependents(const GraphNode &node) const {
-  return select([&](const GraphNode &other) {
-    return llvm::is_contained(other.dependencies, &node);
-  });
+  std::scoped_lock lock(mutex);
+  return share(node.dependents);
 }
 
 Graph::Nodes Graph::getDependencies(const GraphNode &node) const {
   std::scoped_lock lock(mutex);
-  Nodes result;
-  for (GraphNode *dependency : node.dependencies)
-    result.push_back(dependency->shared_from_this());
-  return result;
+  return share(node.dependencies);
 }
 
 std::vector<Graph::Edge> Graph::getEdges() const {
   std::scoped_lock lock(mutex);
   std::vector<Edge> edges;
-  for (const Node &node : nodes)
+  for (const Node &node : compact())
     for (GraphNode *dependency : node->dependencies)
       edges.push_back({dependency->shared_from_this(), node});
   return edges;
@@ -190,29 +226,63 @@ Work Graph::getWork(const GraphNode &node) const {
 }
 
 Error Graph::setWork(GraphNode &node, Work work) {
-  work = cloneChild(std::move(work));
+  if (auto *child = std::get_if<ChildWork>(&work))
+    child->moved = false;
+  if (Error error = copyChild(work))
+    return error;
   std::scoped_lock lock(mutex);
   if (node.work.index() != work.index())
     return invalid("the node is of another kind");
+  if (Error error = keepAttributes(work, node.work))
+    return error;
   node.work = std::move(work);
   return Error::success();
 }
 
-std::shared_ptr<Graph> Graph::clone() const {
-  auto copy = std::make_shared<Graph>();
+Error Graph::setAttributes(GraphNode &node, const KernelWork &source) {
   std::scoped_lock lock(mutex);
-  for (const Node &node : nodes)
-    copy->append(cloneChild(node->work))->originalId = node->id;
-  for (auto [node, twin] : llvm::zip(nodes, copy->nodes))
-    for (const GraphNode *dependency : node->dependencies)
-      twin->dependencies.push_back(copy->nodes[dependency->index].get());
-  return copy;
+  Work work = node.work;
+  if (!std::holds_alternative<KernelWork>(work))
+    return invalid("only a kernel node has attributes");
+  if (Error error = keepAttributes(work, source))
+    return error;
+  node.work = std::move(work);
+  return Error::success();
+}
+
+std::shared_ptr<Graph> Graph::copy() const {
+  auto result = std::make_shared<Graph>();
+  std::scoped_lock lock(mutex);
+  for (const Node &node : compact()) {
+    Work work = node->work;
+    if (auto *child = std::get_if<ChildWork>(&work))
+      child->graph = child->graph->copy();
+    result->clones[node->id] = result->append(std::move(work));
+  }
+  auto findTwin = [&](const GraphNode *node) {
+    return result->nodes[node->index].get();
+  };
+  for (auto [node, twin] : llvm::zip(nodes, result->nodes)) {
+    llvm::append_range(twin->dependencies,
+                       llvm::map_range(node->dependencies, findTwin));
+    llvm::append_range(twin->dependents,
+                       llvm::map_range(node->dependents, findTwin));
+  }
+  return result;
+}
+
+Result<std::shared_ptr<Graph>> Graph::clone() const {
+  std::shared_ptr<Graph> result = copy();
+  if (Error error = result->checkNoMemoryNodes("be cloned"))
+    return error;
+  return result;
 }
 
 Graph::Node Graph::findCloneOf(const GraphNode &original) const {
-  Nodes found = select(
-      [&](const GraphNode &node) { return node.originalId == original.id; });
-  return found.empty() ? nullptr : found.front();
+  std::scoped_lock lock(mutex);
+  auto found = clones.find(original.id);
+  Node node = found == clones.end() ? nullptr : found->second.lock();
+  return node && has(*node) ? node : nullptr;
 }
 
 std::string Graph::toDot() const {
@@ -221,7 +291,7 @@ std::string Graph::toDot() const {
       "empty",  "wait", "record", "allocate", "free"};
   std::scoped_lock lock(mutex);
   std::string text = "digraph {\n";
-  for (const Node &node : nodes) {
+  for (const Node &node : compact()) {
     const auto *launch = std::get_if<KernelWork>(&node->work);
     text += llvm::formatv("  {0} [label=\"{1}\"];\n", node->index,
                           launch ? launch->kernel->getInfo().name

@@ -17,6 +17,7 @@ public:
   HostCallScope() { active = true; }
   ~HostCallScope() { active = false; }
 
+  static bool isActive() { return active; }
   static Error checkMayWait() {
     if (active)
       return {ErrorCode::NotPermitted, "a host function cannot wait for work"};

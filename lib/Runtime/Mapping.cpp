@@ -32,9 +32,12 @@ Result<Mapping> Mapping::create(size_t bytes, size_t alignment) {
   if (bytes > kMaxBytes)
     return outOfMemory(bytes);
   bool huge = bytes >= kHugePageBytes;
-  size_t pageBytes = huge ? kHugePageBytes : getpagesize();
-  size_t usable = llvm::alignTo(bytes, pageBytes);
-  alignment = std::max(alignment, pageBytes);
+  // A last huge page that is mostly empty is worth it only in a large mapping.
+  size_t usable = llvm::alignTo(bytes, kHugePageBytes);
+  if (usable - bytes > bytes / 8)
+    usable = llvm::alignTo(bytes, getpagesize());
+  alignment =
+      std::max<size_t>(alignment, huge ? kHugePageBytes : getpagesize());
 
   constexpr int kReadWrite = PROT_READ | PROT_WRITE;
   bool guarded = liveMappings < kMaxGuardedMappings;
@@ -60,8 +63,12 @@ Result<Mapping> Mapping::create(size_t bytes, size_t alignment) {
   return mapping;
 }
 
-void Mapping::revoke() {
+void zeroPages(char *start, size_t bytes) {
   madvise(start, bytes, MADV_DONTNEED);
+}
+
+void Mapping::revoke() {
+  zeroPages(start, bytes);
   mprotect(start, bytes, PROT_NONE);
 }
 

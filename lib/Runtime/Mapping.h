@@ -37,6 +37,9 @@ private:
   size_t bytes = 0;
 };
 
+/// Gives whole pages of a mapping back to the system. They then read as zeros.
+void zeroPages(char *start, size_t bytes);
+
 } // namespace ptxjit::runtime
 
 #endif // PTXJIT_LIB_RUNTIME_MAPPING_H

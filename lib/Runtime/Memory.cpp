@@ -6,155 +6,174 @@
 
 #include "ptxjit/Runtime/Memory.h"
 
+#include "Arena.h"
+#include "HostLimits.h"
 #include "MakeError.h"
-#include "Mapping.h"
-
-#include "llvm/Support/MathExtras.h"
 
 #include <deque>
-#include <map>
-#include <mutex>
 #include <unistd.h>
 
 namespace ptxjit::runtime {
 
-/// A GPU forgives an access just outside an allocation, and programs rely on
-/// it.
-static constexpr size_t kSlackBytes = 256;
-
-/// Mappings start on page boundaries, so `a[i]` and `b[i]` would compete for
-/// one cache set. Successive large allocations start an odd number of 256-byte
-/// units apart, modulo the size of one way of a level-2 cache.
-static constexpr size_t kStaggerStep = size_t{21} * 256;
-static constexpr size_t kStaggerPeriod = size_t{64} << 10;
+/// The memory check can tell an overrun from an access to the next allocation
+/// only if they lie far apart.
+static size_t getMaxGuarded(Checks checks) {
+  return checks.memory ? 8192 : 512;
+}
 
 struct Memory::Impl {
   struct Entry {
     Allocation allocation;
     /// Null for the program's own memory.
-    std::shared_ptr<Mapping> mapping;
-    Mapping written = {};
-    std::shared_ptr<MemoryPool> pool = nullptr;
+    Pages pages;
+    Pages written = nullptr;
+    bool charged = false;
   };
   /// In falling order, so that `lower_bound` finds the one around an address.
-  using Entries = std::map<const void *, Entry, std::greater<>>;
+  template <typename T>
+  using AddressMap = std::map<const void *, T, std::greater<>>;
+  using Entries = AddressMap<Entry>;
 
-  Result<char *> map(Allocation allocation, size_t alignment);
+  explicit Impl(Checks checks)
+      : checks(checks), arena(getMaxGuarded(checks), totalBytes / 8) {}
+
+  Result<char *> map(Allocation allocation, size_t alignment, bool charged);
   void insert(Entry entry);
   Entry take(Entries::iterator place);
+  Entry *find(const void *address);
 
   /// Under the memory check, keeps the addresses of `entry` from being reused.
   void retire(Entry entry) {
     constexpr size_t kMaxRetired = 1024;
-    if (!checks.memory || entry.mapping.use_count() != 1)
+    if (!checks.memory || entry.pages.use_count() != 1)
       return;
     entry.allocation.freed = true;
-    entry.mapping->revoke();
-    entry.written = {};
+    entry.allocation.pool = nullptr;
+    entry.pages->revoke();
+    entry.written = nullptr;
     retired.push_back(std::move(entry));
     if (retired.size() > kMaxRetired)
       retired.pop_front();
   }
 
-  size_t takeStagger(size_t bytes) {
-    if (bytes < kStaggerPeriod)
-      return 0;
-    // One with no rival starts on a page, as on a GPU. Taichi counts on that.
-    stagger = usedBytes < kStaggerPeriod
-                  ? getpagesize() - kSlackBytes
-                  : (stagger + kStaggerStep) % kStaggerPeriod;
-    return stagger;
+  void refund(Entry &entry) {
+    if (std::exchange(entry.charged, false))
+      usedBytes -= Arena::getFootprint(entry.allocation.bytes);
   }
 
-  const size_t totalBytes = sysconf(_SC_PHYS_PAGES) * getpagesize();
-  Checks checks;
+  const size_t totalBytes = getUsableMemoryBytes();
+  const Checks checks;
+  std::atomic<size_t> usedBytes = 0;
+  std::atomic<bool> hasCaches = false;
+  Arena arena;
 
   std::mutex mutex;
   Entries entries;
+  AddressMap<size_t> reserved;
+  /// In rising order, by the allocation that holds them.
+  std::map<const void *, std::vector<Variable>> variables;
   std::deque<Entry> retired;
-  size_t usedBytes = 0;
-  size_t stagger = 0;
+  std::vector<std::weak_ptr<Cache>> caches;
   uint64_t lastId = 0;
 };
 
-Result<char *> Memory::Impl::map(Allocation allocation, size_t alignment) {
-  // The system would promise more than it has, and later kill the process.
-  size_t bytes = allocation.bytes;
-  size_t freeBytes = totalBytes - std::min(usedBytes, totalBytes);
-  if (const MemoryPool *pool = allocation.pool)
-    freeBytes = std::min<size_t>(freeBytes, pool->maxBytes - pool->usedBytes);
-  if (bytes > freeBytes)
-    return makeError(ErrorCode::OutOfMemory,
-                     "out of memory: {0} bytes are needed, but {1} are free",
-                     bytes, freeBytes);
-
-  size_t offset = llvm::alignTo(kSlackBytes + takeStagger(bytes), alignment);
-  Result<Mapping> mapping =
-      Mapping::create(offset + bytes + kSlackBytes, alignment);
-  if (!mapping)
-    return mapping.takeError();
-  allocation.base = mapping->data() + offset;
-  Entry entry{allocation, std::make_shared<Mapping>(std::move(*mapping))};
+Result<char *> Memory::Impl::map(Allocation allocation, size_t alignment,
+                                 bool charged) {
+  // Direct input and output needs whole pages, which a GPU's driver gives.
+  if (allocation.isHost() && allocation.bytes >= size_t(getpagesize()))
+    alignment = getpagesize();
+  Result<Pages> pages =
+      arena.allocate(allocation.bytes, std::max(alignment, kAlignment));
+  if (!pages)
+    return pages.takeError();
+  char *base = allocation.base = (*pages)->base;
+  Result<Pages> written = Pages();
   if (checks.init && allocation.kind == MemoryKind::Device &&
       (allocation.owner || allocation.pool)) {
-    Result<Mapping> written = Mapping::create(bytes + 1);
+    written = arena.allocate(allocation.bytes, kAlignment);
     if (!written)
       return written.takeError();
-    entry.written = std::move(*written);
-    entry.allocation.written = reinterpret_cast<bool *>(entry.written.data());
+    allocation.written = reinterpret_cast<bool *>((*written)->base);
   }
-  insert(std::move(entry));
-  return allocation.base;
+  std::scoped_lock lock(mutex);
+  insert({std::move(allocation), *pages, *written, charged});
+  return base;
 }
 
 void Memory::Impl::insert(Entry entry) {
-  Allocation &allocation = entry.allocation;
-  allocation.id = ++lastId;
-  if (entry.mapping)
-    usedBytes += allocation.bytes;
-  if (MemoryPool *pool = allocation.pool) {
-    entry.pool = pool->shared_from_this();
-    pool->peakBytes = std::max<uint64_t>(pool->peakBytes,
-                                         pool->usedBytes += allocation.bytes);
-  }
-  const void *base = allocation.base;
+  entry.allocation.id = ++lastId;
+  const void *base = entry.allocation.base;
   entries.emplace(base, std::move(entry));
 }
 
 Memory::Impl::Entry Memory::Impl::take(Entries::iterator place) {
+  variables.erase(place->first);
   Entry entry = std::move(entries.extract(place).mapped());
-  if (entry.mapping)
-    usedBytes -= entry.allocation.bytes;
-  if (entry.pool)
-    entry.pool->usedBytes -= entry.allocation.bytes;
+  refund(entry);
   return entry;
 }
 
-Memory::Memory(Checks checks) : impl(std::make_unique<Impl>()) {
-  impl->checks = checks;
+Memory::Impl::Entry *Memory::Impl::find(const void *address) {
+  auto entry = entries.lower_bound(address);
+  return entry != entries.end() && entry->second.allocation.contains(address, 1)
+             ? &entry->second
+             : nullptr;
 }
 
-Memory::~Memory() = default;
+Memory::Memory(Checks checks) : impl(std::make_unique<Impl>(checks)) {}
+
+Memory::~Memory() {
+  // The pools that they keep alive refund memory as they go.
+  impl->entries.clear();
+}
+
+static Error outOfMemory(size_t bytes, size_t freeBytes) {
+  return makeError(ErrorCode::OutOfMemory,
+                   "out of memory: {0} bytes are needed, but {1} are free",
+                   bytes, freeBytes);
+}
+
+/// The system would promise more than it has, and later kill the process.
+Error Memory::charge(size_t bytes) {
+  std::scoped_lock lock(impl->mutex);
+  if (size_t freeBytes = getFreeBytes(); bytes > freeBytes)
+    return outOfMemory(bytes, freeBytes);
+  impl->usedBytes += Arena::getFootprint(bytes);
+  return Error::success();
+}
+
+void Memory::refund(size_t bytes) {
+  impl->usedBytes -= Arena::getFootprint(bytes);
+}
+
+static Error makeRoomAndCharge(Memory &memory, size_t bytes) {
+  if (bytes > memory.getFreeBytes())
+    memory.shrinkCaches(/*fully=*/true);
+  return memory.charge(bytes);
+}
 
 Result<char *> Memory::allocate(size_t bytes, MemoryKind kind,
                                 const Context *owner, size_t alignment,
                                 unsigned flags) {
-  std::scoped_lock lock(impl->mutex);
-  return impl->map({nullptr, bytes, kind, owner, flags}, alignment);
+  if (Error error = makeRoomAndCharge(*this, bytes))
+    return error;
+  Allocation allocation = {nullptr, bytes, kind, owner, flags};
+  Result<char *> base = impl->map(allocation, alignment, /*charged=*/true);
+  if (!base)
+    refund(bytes);
+  return base;
 }
 
-Result<char *> Memory::allocate(size_t bytes, MemoryPool &pool) {
-  std::scoped_lock lock(impl->mutex);
-  return impl->map({.bytes = bytes, .kind = pool.kind, .pool = &pool},
-                   kAlignment);
+Result<char *> Memory::allocate(Allocation allocation) {
+  return impl->map(std::move(allocation), kAlignment, /*charged=*/false);
 }
 
 Error Memory::adopt(const Allocation &allocation, Pages pages) {
-  std::scoped_lock lock(impl->mutex);
+  std::unique_lock lock(impl->mutex);
   auto last = impl->entries.lower_bound(allocation.base + allocation.bytes - 1);
   if (last != impl->entries.end()) {
     const Allocation &other = last->second.allocation;
-    if (pages && pages == last->second.mapping)
+    if (pages && pages == last->second.pages)
       impl->take(last);
     else if (other.base + other.bytes > allocation.base)
       return makeError(other.kind == MemoryKind::Registered
@@ -162,7 +181,49 @@ Error Memory::adopt(const Allocation &allocation, Pages pages) {
                            : ErrorCode::InvalidValue,
                        "the memory at {0} is allocated already", last->first);
   }
-  impl->insert({allocation, std::move(pages)});
+  bool charged = allocation.kind == MemoryKind::Graph;
+  if (charged) {
+    lock.unlock();
+    if (Error error = makeRoomAndCharge(*this, allocation.bytes))
+      return error;
+    lock.lock();
+  }
+  impl->insert({allocation, std::move(pages), nullptr, charged});
+  return Error::success();
+}
+
+Result<Memory::Pages> Memory::reserve(size_t bytes) {
+  if (bytes > impl->totalBytes)
+    return outOfMemory(bytes, getFreeBytes());
+  Result<Pages> pages = impl->arena.allocate(bytes, kAlignment);
+  std::scoped_lock lock(impl->mutex);
+  if (pages)
+    impl->reserved[(*pages)->base] = bytes;
+  return pages;
+}
+
+void Memory::unreserve(const void *base) {
+  std::scoped_lock lock(impl->mutex);
+  impl->reserved.erase(base);
+}
+
+bool Memory::allowsEarlyReuse() const { return !impl->checks.watchesKernels(); }
+
+void Memory::setVariables(const void *base, std::vector<Variable> variables) {
+  std::ranges::sort(variables, {}, [](const Variable &variable) {
+    return std::pair(variable.offset, variable.bytes);
+  });
+  std::scoped_lock lock(impl->mutex);
+  impl->variables[base] = std::move(variables);
+}
+
+Error Memory::setAlwaysWaits(const void *address, bool waits) {
+  std::scoped_lock lock(impl->mutex);
+  Impl::Entry *entry = impl->find(address);
+  if (!entry)
+    return makeError(ErrorCode::InvalidValue, "{0} is in no allocation",
+                     address);
+  entry->allocation.alwaysWaits = waits;
   return Error::success();
 }
 
@@ -180,13 +241,16 @@ Error Memory::free(const void *base, uint64_t id) {
   return Error::success();
 }
 
-Result<uint64_t> Memory::announceFree(const void *base) {
+Result<Allocation> Memory::announceFree(const void *base) {
   std::scoped_lock lock(impl->mutex);
   auto entry = impl->entries.find(base);
   if (entry == impl->entries.end() ||
       std::exchange(entry->second.allocation.leaving, true))
     return notAllocated(base);
-  return entry->second.allocation.id;
+  // What a graph allocates next may take its place.
+  if (entry->second.allocation.kind == MemoryKind::Graph)
+    impl->refund(entry->second);
+  return entry->second.allocation;
 }
 
 void Memory::freeAll(const Context &owner) {
@@ -199,16 +263,50 @@ void Memory::freeAll(const Context &owner) {
 Memory::Pages Memory::getPages(const void *base) const {
   std::scoped_lock lock(impl->mutex);
   auto entry = impl->entries.find(base);
-  return entry == impl->entries.end() ? nullptr : entry->second.mapping;
+  return entry == impl->entries.end() ? nullptr : entry->second.pages;
 }
 
 std::optional<Allocation> Memory::find(const void *address) const {
   std::scoped_lock lock(impl->mutex);
-  auto entry = impl->entries.lower_bound(address);
-  if (entry == impl->entries.end() ||
-      !entry->second.allocation.contains(address, 1))
+  const Impl::Entry *entry = impl->find(address);
+  return entry ? std::optional(entry->allocation) : std::nullopt;
+}
+
+/// Gives `window` itself for an address between variables.
+static Allocation findVariable(const Allocation &window,
+                               llvm::ArrayRef<Memory::Variable> variables,
+                               const char *address) {
+  const auto *next = std::ranges::upper_bound(
+      variables, size_t(address - window.base), {}, &Memory::Variable::offset);
+  if (next == variables.begin())
+    return window;
+  auto [offset, bytes, managed] = next[-1];
+  Allocation variable = window;
+  variable.base += offset;
+  variable.bytes = bytes;
+  if (managed)
+    variable.kind = MemoryKind::ManagedVariable;
+  return variable.contains(address, 1) ? variable : window;
+}
+
+std::optional<Allocation> Memory::findObject(const void *address) const {
+  std::scoped_lock lock(impl->mutex);
+  if (const Impl::Entry *entry = impl->find(address)) {
+    const Allocation &allocation = entry->allocation;
+    if (allocation.kind != MemoryKind::Module)
+      return allocation;
+    return findVariable(allocation, impl->variables[allocation.base],
+                        static_cast<const char *>(address));
+  }
+  auto range = impl->reserved.lower_bound(address);
+  if (range == impl->reserved.end())
     return std::nullopt;
-  return entry->second.allocation;
+  Allocation future = {
+      .base = static_cast<char *>(const_cast<void *>(range->first)),
+      .bytes = range->second,
+      .kind = MemoryKind::Graph,
+      .freed = true};
+  return future.contains(address, 1) ? std::optional(future) : std::nullopt;
 }
 
 std::vector<Allocation> Memory::list() const {
@@ -244,8 +342,26 @@ void Memory::markWritten(const void *address, size_t bytes) const {
 size_t Memory::getTotalBytes() const { return impl->totalBytes; }
 
 size_t Memory::getFreeBytes() const {
+  return impl->totalBytes - std::min(impl->usedBytes.load(), impl->totalBytes);
+}
+
+void Memory::addCache(std::weak_ptr<Cache> cache) {
   std::scoped_lock lock(impl->mutex);
-  return impl->totalBytes - std::min(impl->usedBytes, impl->totalBytes);
+  std::erase_if(impl->caches, std::mem_fn(&std::weak_ptr<Cache>::expired));
+  impl->caches.push_back(std::move(cache));
+  impl->hasCaches = true;
+}
+
+void Memory::shrinkCaches(bool fully) {
+  if (!impl->hasCaches)
+    return;
+  std::unique_lock lock(impl->mutex);
+  llvm::SmallVector<std::weak_ptr<Cache>, 8> caches(impl->caches.begin(),
+                                                    impl->caches.end());
+  lock.unlock();
+  for (const std::weak_ptr<Cache> &cache : caches)
+    if (std::shared_ptr<Cache> alive = cache.lock())
+      alive->shrink(fully);
 }
 
 } // namespace ptxjit::runtime

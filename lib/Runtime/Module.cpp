@@ -47,12 +47,9 @@ Result<std::shared_ptr<Module>> Module::load(Device &device, Program program) {
   if (Error error = checkLimits(info, device.getLimits()))
     return error;
   std::shared_ptr<Module> module(new Module(device, std::move(program)));
-  MemoryKind kind = module->hasManagedVariables() ? MemoryKind::ManagedModule
-                                                  : MemoryKind::Module;
-  if (Error error = module->allocateWindow(info.globals, kind, module->globals))
+  if (Error error = module->allocateWindow(Segment::Global, module->globals))
     return error;
-  if (Error error = module->allocateWindow(info.constants, MemoryKind::Module,
-                                           module->constants))
+  if (Error error = module->allocateWindow(Segment::Const, module->constants))
     return error;
   module->initializeWindow(info.globals, module->globals);
   module->initializeWindow(info.constants, module->constants);
@@ -71,16 +68,24 @@ Module::~Module() {
       (void)device.getMemory().free(window);
 }
 
-Error Module::allocateWindow(const SegmentInfo &segment, MemoryKind kind,
-                             char *&window) {
-  if (segment.size == 0)
+Error Module::allocateWindow(Segment segment, char *&window) {
+  const ModuleInfo &info = program.getInfo();
+  const SegmentInfo &layout =
+      segment == Segment::Global ? info.globals : info.constants;
+  if (layout.size == 0)
     return Error::success();
   Result<char *> memory = device.getMemory().allocate(
-      segment.size, kind, /*owner=*/nullptr,
-      std::max<size_t>(segment.alignment, abi::kWindowAlignment));
-  if (memory)
-    window = *memory;
-  return memory.takeError();
+      layout.size, MemoryKind::Module, /*owner=*/nullptr,
+      std::max<size_t>(layout.alignment, abi::kWindowAlignment));
+  if (!memory)
+    return memory.takeError();
+  window = *memory;
+  std::vector<Memory::Variable> variables;
+  for (const VariableInfo &variable : info.variables)
+    if (variable.segment == segment)
+      variables.push_back({variable.offset, variable.size, variable.managed});
+  device.getMemory().setVariables(window, std::move(variables));
+  return Error::success();
 }
 
 void Module::initializeWindow(const SegmentInfo &segment, char *window) const {

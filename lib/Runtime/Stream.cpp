@@ -6,11 +6,13 @@
 
 #include "ptxjit/Runtime/Stream.h"
 
+#include "Arena.h"
 #include "Grid.h"
 #include "HostFunctions.h"
 #include "MakeError.h"
 #include "Submit.h"
 #include "ptxjit/Runtime/Capture.h"
+#include "ptxjit/Runtime/MemoryPool.h"
 
 namespace ptxjit::runtime {
 
@@ -27,15 +29,21 @@ static Error queryPoints(Context &context, llvm::ArrayRef<QueuePoint> points) {
 
 static Error waitForPoints(Context &context,
                            llvm::ArrayRef<QueuePoint> points) {
-  if (Error error = HostCallScope::checkMayWait())
+  Device &device = context.getDevice();
+  if (Error error = HostCallScope::checkMayWait();
+      error && !device.getDispatcher().isReached(points))
     return error;
-  context.getDevice().getDispatcher().wait(points);
+  device.getDispatcher().wait(points);
+  device.getMemory().shrinkCaches(/*fully=*/false);
   return context.getFault();
 }
 
 Stream::Stream(Context &context, StreamKind kind)
     : context(context), id(++lastId),
-      queue(std::make_shared<Queue>(context, kind)) {}
+      queue(std::make_shared<Queue>(context, kind,
+                                    kind == StreamKind::Blocking
+                                        ? context.getLegacyStream().queue
+                                        : nullptr)) {}
 
 StreamKind Stream::getKind() const { return queue->kind; }
 
@@ -76,18 +84,16 @@ Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
     while (context.services->cancelled && !context.hasFaulted())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
   };
-  return submit(std::move(run), Completion::Async);
+  return submit(std::move(run));
 }
 
 Error Stream::call(std::function<void()> function) {
   if (Error error = context.captures->refuse(*this))
     return error;
-  return submit(
-      [function = std::move(function)](Context &) {
-        HostCallScope scope;
-        function();
-      },
-      Completion::Async);
+  return submit([function = std::move(function)](Context &) {
+    HostCallScope scope;
+    function();
+  });
 }
 
 Error Stream::call(HostCall hostCall) {
@@ -105,39 +111,103 @@ Error Stream::notify(std::function<void(ErrorCode)> function) {
     HostCallScope scope;
     function(context.getFault().code);
   };
-  context.getDevice().getDispatcher().submit(queue, std::move(operation),
-                                             Completion::Async);
+  context.getDevice().getDispatcher().submit(queue, std::move(operation));
   return Error::success();
 }
 
 Result<char *> Stream::allocate(size_t bytes, MemoryPool &pool) {
   if (context.hasFaulted())
     return context.getFault();
-  Memory &memory = context.getDevice().getMemory();
-  if (context.captures->isAnyActive()) {
-    auto reserved = GraphMemory::create(memory, bytes);
-    if (!reserved)
-      return reserved.takeError();
-    if (auto outcome = context.captures->add(*this, AllocateWork{*reserved}))
-      return *outcome ? Result<char *>(*outcome)
-                      : (*reserved)->getAllocation().base;
+  if (context.captures->isAnyActive())
+    if (auto outcome = context.captures->allocate(*this, bytes))
+      return std::move(*outcome);
+  if (Error error = Captures::checkUnsafeCall())
+    return error;
+
+  llvm::SmallVector<QueuePoint> passed = {{queue, Queue::kNever}};
+  if (pool.followsEvents && queue->legacy)
+    passed.push_back({queue->legacy, Queue::kNever});
+  if (Predecessors others = getPredecessors(); others && pool.followsEvents)
+    llvm::append_range(passed, *others);
+  std::vector<QueuePoint> awaited;
+  Result<char *> base = pool.allocate(bytes, passed, awaited);
+  if (!base) {
+    pool.memory.shrinkCaches(/*fully=*/true);
+    base = pool.allocate(bytes, passed, awaited);
   }
-  return memory.allocate(bytes, pool);
+  // Even an empty operation makes the stream come after the legacy stream.
+  if (!awaited.empty() || queue->legacy)
+    follow(awaited);
+  return base;
 }
 
 Error Stream::free(const void *base) {
   if (context.captures->isAnyActive())
     if (auto outcome = context.captures->add(*this, FreeWork{base}))
       return *outcome;
+  if (Error error = Captures::checkUnsafeCall())
+    return error;
+  return release(base);
+}
+
+Error Stream::release(const void *base) {
   Memory &memory = context.getDevice().getMemory();
-  Result<uint64_t> allocation = memory.announceFree(base);
+  Result<Allocation> allocation = memory.announceFree(base);
   if (!allocation)
     return allocation.takeError();
-  // By then, a graph's next launch may have allocated it again.
-  Error error = notify([&memory, base, id = *allocation](ErrorCode) {
-    (void)memory.free(base, id);
-  });
-  return error ? error : context.getFault();
+  MemoryPool::Key spare = {};
+  if (allocation->pool)
+    spare = allocation->pool->addSpare(*allocation, follow({}));
+  Memory::Pages graphPages =
+      allocation->kind == MemoryKind::Graph ? memory.getPages(base) : nullptr;
+  Operation operation;
+  operation.work = [&memory, freed = *allocation, spare, graphPages] {
+    if (graphPages)
+      graphPages->setAside();
+    // By now, another allocation may have its addresses.
+    (void)memory.free(freed.base, freed.id);
+    if (freed.pool)
+      freed.pool->makeIdle(spare);
+  };
+  context.getDevice().getDispatcher().submit(queue, std::move(operation));
+  return context.getFault();
+}
+
+QueuePoint Stream::follow(std::span<const QueuePoint> points) {
+  Operation operation;
+  llvm::append_range(operation.dependencies, points);
+  return context.getDevice().getDispatcher().submit(queue,
+                                                    std::move(operation));
+}
+
+Predecessors Stream::getPredecessors() const {
+  std::scoped_lock lock(mutex);
+  return predecessors;
+}
+
+/// Only pools ask, so it does no harm to forget the oldest.
+void Stream::addPredecessors(const Event::Record &record) {
+  constexpr size_t kMaxPredecessors = 16;
+  if (record.point.queue == queue)
+    return;
+  std::vector<QueuePoint> points = {record.point};
+  std::scoped_lock lock(mutex);
+  for (const Predecessors &more : {record.predecessors, predecessors}) {
+    if (!more)
+      continue;
+    for (const QueuePoint &point : *more) {
+      auto same = std::ranges::find(points, point.queue, &QueuePoint::queue);
+      if (same != points.end())
+        same->count = std::max(same->count, point.count);
+      else if (points.size() < kMaxPredecessors)
+        points.push_back(point);
+    }
+  }
+  predecessors = std::make_shared<std::vector<QueuePoint>>(std::move(points));
+}
+
+bool Stream::isIdle() const {
+  return context.getDevice().getDispatcher().isIdle(*queue);
 }
 
 Error Stream::record(Event &event, EventUse use) {
@@ -158,8 +228,9 @@ Error Stream::record(Event &event, EventUse use) {
     record.time = std::make_shared<Clock::time_point>();
     Operation operation;
     operation.work = [time = record.time] { *time = Clock::now(); };
-    record.point = context.getDevice().getDispatcher().submit(
-        queue, std::move(operation), Completion::Async);
+    record.predecessors = getPredecessors();
+    record.point =
+        context.getDevice().getDispatcher().submit(queue, std::move(operation));
   }
   std::scoped_lock lock(event.mutex);
   event.record = std::move(record);
@@ -177,10 +248,8 @@ Error Stream::wait(Event &event, EventUse use) {
   if (record.captured || context.captures->isAnyActive())
     if (auto outcome = context.captures->wait(*this, record.captured.get()))
       return *outcome;
-  Operation operation;
-  operation.dependencies.push_back(std::move(record.point));
-  context.getDevice().getDispatcher().submit(queue, std::move(operation),
-                                             Completion::Async);
+  follow({&record.point, 1});
+  addPredecessors(record);
   return context.getFault();
 }
 
@@ -205,14 +274,16 @@ Event::Record Event::getRecord() const {
 
 Error Event::query() const {
   Record last = getRecord();
-  return last.captured ? context.getCaptures().refuse(*last.captured)
-                       : queryPoints(context, last.point);
+  Error error = last.captured ? context.getCaptures().refuse(*last.captured)
+                              : Captures::checkUnsafeCall();
+  return error ? error : queryPoints(context, last.point);
 }
 
 Error Event::synchronize() const {
   Record last = getRecord();
-  return last.captured ? context.getCaptures().refuse(*last.captured)
-                       : waitForPoints(context, last.point);
+  Error error = last.captured ? context.getCaptures().refuse(*last.captured)
+                              : Captures::checkUnsafeCall();
+  return error ? error : waitForPoints(context, last.point);
 }
 
 Result<std::chrono::nanoseconds> Event::getTimeSince(const Event &start) const {
@@ -221,7 +292,8 @@ Result<std::chrono::nanoseconds> Event::getTimeSince(const Event &start) const {
   for (const auto &captured : {first.captured, last.captured})
     if (captured)
       return context.getCaptures().refuse(*captured);
-  if (!timed || !start.timed || !first.time || !last.time)
+  if (&context != &start.context || !timed || !start.timed || !first.time ||
+      !last.time)
     return Error{ErrorCode::InvalidHandle, "the event has no time"};
   if (Error error = queryPoints(context, {first.point, last.point}))
     return error;

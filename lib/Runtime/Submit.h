@@ -13,10 +13,10 @@
 namespace ptxjit::runtime {
 
 template <typename Task>
-Error Stream::submit(Task task, Completion completion) {
+Error Stream::submit(Task task, bool waits) {
   if (context.hasFaulted())
     return context.getFault();
-  if (completion == Completion::Sync)
+  if (waits)
     if (Error error = HostCallScope::checkMayWait())
       return error;
   Operation operation;
@@ -25,8 +25,8 @@ Error Stream::submit(Task task, Completion completion) {
       task(context);
   };
   context.getDevice().getDispatcher().submit(queue, std::move(operation),
-                                             completion);
-  return completion == Completion::Sync ? context.getFault() : Error::success();
+                                             waits);
+  return waits ? context.getFault() : Error::success();
 }
 
 } // namespace ptxjit::runtime

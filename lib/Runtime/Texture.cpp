@@ -208,12 +208,6 @@ static Result<TextureDescriptor> describe(TextureKind kind,
   return result;
 }
 
-/// Waits for the kernels that may be reading a descriptor.
-static Error synchronize(const std::weak_ptr<Context> &context) {
-  std::shared_ptr<Context> alive = context.lock();
-  return alive ? alive->synchronize() : Error::success();
-}
-
 Result<std::shared_ptr<TextureObject>>
 TextureObject::create(const std::shared_ptr<Context> &context, TextureKind kind,
                       TextureState state) {
@@ -226,11 +220,14 @@ TextureObject::create(const std::shared_ptr<Context> &context, TextureKind kind,
   std::shared_ptr<TextureObject> object(new TextureObject);
   object->context = context;
   object->state = std::move(state);
-  object->descriptor = *descriptor;
+  object->descriptor = std::make_shared<TextureDescriptor>(*descriptor);
   return object;
 }
 
-TextureObject::~TextureObject() { (void)synchronize(context); }
+TextureObject::~TextureObject() {
+  if (std::shared_ptr<Context> alive = context.lock())
+    alive->keepForPendingWork(descriptor);
+}
 
 Result<std::shared_ptr<TextureReference>>
 TextureReference::create(const std::shared_ptr<Context> &context,
@@ -269,8 +266,9 @@ Error TextureReference::update(
   if (kind == TextureKind::Surface &&
       !(next.resource.array->getShape().flags & ArrayShape::Surface))
     return invalid("the array was not created for surfaces");
-  if (Error error = synchronize(context))
-    return error;
+  if (std::shared_ptr<Context> alive = context.lock())
+    if (Error error = alive->synchronize())
+      return error;
   std::memcpy(variable, &*descriptor, sizeof(TextureDescriptor));
   state = std::move(next);
   return Error::success();

@@ -103,6 +103,7 @@ TEST_F(GraphTest, WaitingBreaksACapture) {
 TEST_F(GraphTest, FreedMemoryLastsUntilItsStreamGetsThere) {
   CUdeviceptr scratch = 0;
   ASSERT_OK(cuMemAllocAsync(&scratch, sizeof(unsigned), stream));
+  ASSERT_OK(cuMemsetD32Async(scratch, 0, 1, stream));
   block();
   EXPECT_EQ(launch(append, scratch, 4, stream), CUDA_SUCCESS);
   EXPECT_EQ(cuMemcpyDtoDAsync(number, scratch, sizeof(unsigned), stream),
@@ -132,8 +133,10 @@ TEST_F(GraphTest, CallbackHearsOfAFault) {
   auto keep = [](CUstream, CUresult result, void *place) {
     *static_cast<CUresult *>(place) = result;
   };
-  ASSERT_OK(launch(append, /*address=*/0, 1, stream));
-  ASSERT_OK(cuStreamAddCallback(stream, keep, &status, 0));
+  block();
+  EXPECT_EQ(launch(append, /*address=*/0, 1, stream), CUDA_SUCCESS);
+  EXPECT_EQ(cuStreamAddCallback(stream, keep, &status, 0), CUDA_SUCCESS);
+  released = true;
   EXPECT_EQ(cuStreamSynchronize(stream), CUDA_ERROR_ILLEGAL_ADDRESS);
   EXPECT_EQ(status, CUDA_ERROR_ILLEGAL_ADDRESS);
 }

@@ -6,9 +6,12 @@
 
 #include "ptxjit/Runtime/Memory.h"
 
+#include "Runtime/Arena.h"
 #include "Runtime/DeviceHeap.h"
 
 #include <gtest/gtest.h>
+
+#include <random>
 
 namespace ptxjit::runtime {
 namespace {
@@ -63,6 +66,49 @@ TEST(MemoryTest, HoldsMoreAllocationsThanLinuxAllowsMappings) {
   Memory memory;
   for (int count = 0; count < 70000; ++count)
     ASSERT_NE(allocate(memory, 16), nullptr) << count;
+}
+
+/// With no guarded blocks, all that are small share chunks.
+TEST(ArenaTest, SharedBlocksAreAlignedApartAndZero) {
+  Arena arena(/*maxGuarded=*/0, /*maxKeptBytes=*/0);
+  std::minstd_rand random;
+  std::map<char *, std::shared_ptr<Block>> live;
+  for (int step = 0; step < 20000; ++step) {
+    size_t bytes = 1 + random() % (step % 64 ? 600 : 20000);
+    size_t alignment = step % 16 ? Memory::kAlignment : 4096;
+    std::shared_ptr<Block> block = *arena.allocate(bytes, alignment);
+    char *base = block->base;
+    ASSERT_EQ(reinterpret_cast<uintptr_t>(base) % alignment, 0U);
+    ASSERT_EQ(std::count(base, base + bytes, 0), ptrdiff_t(bytes));
+    std::fill_n(base, bytes, 1);
+    auto place = live.emplace(base, block).first;
+    if (auto next = std::next(place); next != live.end())
+      ASSERT_GE(next->first, base + bytes + Arena::kSlackBytes);
+    if (place != live.begin()) {
+      const Block &before = *std::prev(place)->second;
+      ASSERT_GE(base, before.base + before.bytes + Arena::kSlackBytes);
+    }
+    if (live.size() > 200) {
+      auto victim = std::next(live.begin(), random() % live.size());
+      size_t size = victim->second->bytes;
+      ASSERT_EQ(std::count(victim->first, victim->first + size, 1),
+                ptrdiff_t(size));
+      live.erase(victim);
+    }
+  }
+}
+
+TEST(ArenaTest, KeepsOnlySoMuchThatIsSetAside) {
+  constexpr size_t kBytes = 1 << 20;
+  Arena arena(/*maxGuarded=*/2, /*maxKeptBytes=*/kBytes);
+  std::array blocks = {*arena.allocate(kBytes, Memory::kAlignment),
+                       *arena.allocate(kBytes, Memory::kAlignment)};
+  for (const std::shared_ptr<Block> &block : blocks) {
+    block->base[kBytes / 2] = 1;
+    block->setAside();
+  }
+  EXPECT_EQ(blocks[0]->base[kBytes / 2], 1);
+  EXPECT_EQ(blocks[1]->base[kBytes / 2], 0);
 }
 
 TEST(DeviceHeapTest, MergesFreedNeighbours) {

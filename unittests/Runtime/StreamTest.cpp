@@ -6,6 +6,8 @@
 
 #include "ptxjit/Runtime/Stream.h"
 
+#include "ptxjit/Runtime/MemoryPool.h"
+
 #include <gtest/gtest.h>
 
 #include <latch>
@@ -89,6 +91,28 @@ TEST_F(StreamTest, CopyTakesPageableMemoryAtOnce) {
   EXPECT_EQ(text, "abxd");
   EXPECT_EQ(first.copy(buffer + 1, text.data(), 4, Completion::Sync).code,
             ErrorCode::InvalidValue);
+}
+
+TEST_F(StreamTest, PoolReusesMemoryOnlyAfterItsFree) {
+  auto pool =
+      std::make_shared<MemoryPool>(device->getMemory(), MemoryKind::Device);
+  Event event(context);
+  char *buffer = *first.allocate(64, *pool);
+  holdUntilOpen(first);
+  EXPECT_FALSE(first.record(event));
+  EXPECT_FALSE(first.free(buffer));
+  EXPECT_FALSE(second.wait(event));
+  EXPECT_NE(*second.allocate(64, *pool), buffer);
+
+  // By way of a third stream.
+  EXPECT_FALSE(first.record(event));
+  EXPECT_FALSE(blocking.wait(event));
+  EXPECT_FALSE(blocking.record(event));
+  EXPECT_FALSE(second.wait(event));
+  EXPECT_EQ(*second.allocate(64, *pool), buffer);
+  gate.count_down();
+  EXPECT_FALSE(context.synchronize());
+  EXPECT_TRUE(device->getMemory().find(buffer));
 }
 
 TEST_F(StreamTest, FaultDropsLaterWorkAndSticks) {

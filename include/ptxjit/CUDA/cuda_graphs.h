@@ -39,14 +39,23 @@ typedef PTXJIT_C_ENUM{
 
 typedef PTXJIT_C_ENUM{
     CU_GRAPH_EXEC_UPDATE_SUCCESS = 0,
+    CU_GRAPH_EXEC_UPDATE_ERROR = 1,
     CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED = 2,
     CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED = 3,
+    CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED = 5,
+    CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED = 8,
 } CUgraphExecUpdateResult;
 
 typedef PTXJIT_C_ENUM{
     CUDA_GRAPH_INSTANTIATE_SUCCESS = 0,
     CUDA_GRAPH_INSTANTIATE_ERROR = 1,
+    CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = 2,
 } CUgraphInstantiateResult;
+
+typedef PTXJIT_C_ENUM{
+    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = 0,
+    CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = 1,
+} CUgraphChildGraphNodeOwnership;
 
 enum {
   CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH = 1,
@@ -116,6 +125,7 @@ typedef struct {
     CUDA_MEM_ALLOC_NODE_PARAMS alloc;
     struct {
       CUgraph graph;
+      CUgraphChildGraphNodeOwnership ownership;
     } graph;
     struct {
       CUevent event;
@@ -207,6 +217,13 @@ CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node,
 CUresult
 cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node,
                                   const CUDA_KERNEL_NODE_PARAMS *params);
+CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node,
+                                       CUlaunchAttributeID attribute,
+                                       CUlaunchAttributeValue *value);
+CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node,
+                                       CUlaunchAttributeID attribute,
+                                       const CUlaunchAttributeValue *value);
+CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode to, CUgraphNode from);
 CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph,
                               const CUgraphNode *dependencies, size_t count,
                               const CUDA_MEMCPY3D *params, CUcontext context);

@@ -30,6 +30,9 @@ private:
   bool wasActive;
 };
 
+/// Whether a stream's host function is making the call.
+PTXJIT_API bool isInHostFunction();
+
 /// Logs a call, unless another traced call made it.
 class PTXJIT_API TracedCall {
 public:

@@ -90,12 +90,11 @@ struct BoxPlace {
   size_t height = 0;
   /// The box's corner, in bytes, rows and slices.
   Extents origin = {};
-};
+  /// Whether managed memory counts as the host's.
+  bool saidToBeHost = false;
 
-/// `box` is in bytes, rows and slices. Host memory is as for `Stream::copy`.
-PTXJIT_API Error copyBox(Stream &stream, const BoxPlace &to,
-                         const BoxPlace &from, const Extents &box,
-                         Completion completion);
+  bool operator==(const BoxPlace &) const = default;
+};
 
 struct PitchedMemory {
   char *base = nullptr;

@@ -41,8 +41,13 @@ struct CaptureInfo {
 /// The captures of one context. Thread-safe.
 class PTXJIT_API Captures {
 public:
+  ~Captures();
+
   /// Sets which captures restrict this thread, and returns the earlier mode.
   static CaptureMode exchangeThreadMode(CaptureMode mode);
+
+  /// Fails if a capture in any context forbids this thread's unsafe calls.
+  static Error checkUnsafeCall();
 
   /// If not, streams need not ask anything else.
   bool isAnyActive() const { return active.load(std::memory_order_relaxed); }
@@ -62,17 +67,17 @@ public:
   /// forbidden, and nothing for one that the stream must run.
   std::optional<Error> add(const Stream &stream, Work work,
                            Completion completion = Completion::Async);
+  std::optional<Result<char *>> allocate(const Stream &stream, size_t bytes);
   std::optional<Error> record(const Stream &stream,
                               std::shared_ptr<const CapturePoint> &point);
   /// `point` is null for an event that was recorded outside any capture.
   std::optional<Error> wait(const Stream &stream, const CapturePoint *point);
 
   /// These fail if a capture forbids waiting for `stream`, for an event, or for
-  /// the context, or forbids this thread's unsafe calls.
+  /// the context.
   Error refuse(const Stream &stream);
   Error refuse(const CapturePoint &point);
   Error refuseAll();
-  Error checkUnsafeCall();
 
 private:
   struct Member : CapturePoint {
@@ -84,7 +89,6 @@ private:
   void join(const Stream &stream, CapturePoint point);
   void finish(Capture &capture);
 
-  std::mutex mutex;
   /// By the id of their streams.
   std::unordered_map<uint64_t, Member> members;
   std::atomic<bool> active = false;

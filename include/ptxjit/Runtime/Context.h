@@ -53,8 +53,10 @@ public:
 
   Result<char *> allocate(size_t bytes, MemoryKind kind = MemoryKind::Device,
                           unsigned flags = 0);
-  /// Waits for the context's work first.
+  /// Waits for the context's work first, unless a stream allocated the memory.
   Error free(const void *base);
+  /// Keeps `object` until the work that the context has now is done.
+  void keepForPendingWork(std::shared_ptr<const void> object);
 
   /// Waits for all of its streams.
   Error synchronize();
@@ -73,6 +75,8 @@ private:
   std::unique_ptr<Captures> captures;
   std::unique_ptr<HostServices> services;
   std::unique_ptr<Stream> legacyStream;
+  /// Frees what the other streams may still be using.
+  std::unique_ptr<Stream> cleaner;
   std::atomic<uint32_t> launches = 0;
   std::atomic<uint8_t> launchedServices = 0;
   std::atomic<uint32_t> stackBytes = 1024;

@@ -10,8 +10,11 @@
 #include "ptxjit/Runtime/Work.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace ptxjit::runtime {
+
+class ExecutableGraph;
 
 /// Only its graph can read or change what it does.
 class GraphNode : public std::enable_shared_from_this<GraphNode> {
@@ -28,15 +31,15 @@ private:
   std::weak_ptr<Graph> graph;
   Work work;
   std::vector<GraphNode *> dependencies;
+  std::vector<GraphNode *> dependents;
   /// No two nodes ever have the same.
   uint64_t id = 0;
-  /// Of the node that it is a clone of, or 0.
-  uint64_t originalId = 0;
   /// Among the graph's nodes.
   size_t index = 0;
 };
 
-/// Thread-safe.
+/// As in CUDA, one with nodes that allocate or free memory loses no node or
+/// edge, has no clone, and has one executable graph at a time. Thread-safe.
 class PTXJIT_API Graph : public std::enable_shared_from_this<Graph> {
 public:
   using Node = std::shared_ptr<GraphNode>;
@@ -48,6 +51,9 @@ public:
 
   /// A child graph is copied, here and in `setWork`.
   Result<Node> add(Work work, const Nodes &dependencies);
+  /// It takes the addresses of memory that is freed before it, if some fit.
+  Result<Node> addAllocation(Memory &memory, size_t bytes,
+                             const Nodes &dependencies);
   Error remove(const GraphNode &node);
   Error addEdge(const Edge &edge);
   Error removeEdge(const Edge &edge);
@@ -61,10 +67,12 @@ public:
   bool contains(const GraphNode &node) const;
 
   Work getWork(const GraphNode &node) const;
-  /// The kind of work cannot change.
+  /// The kind of work cannot change. A kernel's attributes stay.
   Error setWork(GraphNode &node, Work work);
+  /// For a kernel node: takes the attributes of `source`, and nothing else.
+  Error setAttributes(GraphNode &node, const KernelWork &source);
 
-  std::shared_ptr<Graph> clone() const;
+  Result<std::shared_ptr<Graph>> clone() const;
   /// Null unless this is a clone of the graph of `original`.
   Node findCloneOf(const GraphNode &original) const;
 
@@ -75,12 +83,29 @@ private:
   friend class ExecutableGraph;
 
   bool has(const GraphNode &node) const;
-  template <typename Filter>
-  Nodes select(Filter filter) const;
-  Node append(Work work);
+  const Nodes &compact() const;
+  Error checkDependencies(const Nodes &dependencies) const;
+  Node append(Work work, const Nodes &dependencies = {});
+  Error noteFree(const void *base);
+  std::shared_ptr<GraphMemory> takeFreed(size_t bytes, const Nodes &before);
+  Error checkNoMemoryNodes(const char *action) const;
+  std::shared_ptr<Graph> copy() const;
+  static Error copyChild(Work &work);
 
   mutable std::mutex mutex;
-  Nodes nodes;
+  /// Null for those that have been removed since `compact`.
+  mutable Nodes nodes;
+  /// By the id of the nodes that they are clones of.
+  std::unordered_map<uint64_t, std::weak_ptr<GraphNode>> clones;
+
+  /// Its own, or those of a child.
+  bool hasMemoryNodes = false;
+  /// By address: what its nodes allocate, and what they free after that.
+  std::unordered_map<const void *, std::shared_ptr<GraphMemory>> allocated;
+  std::unordered_set<const void *> freed;
+  /// The free nodes whose addresses no later node has taken.
+  std::unordered_set<const GraphNode *> reusable;
+  mutable std::weak_ptr<ExecutableGraph> instance;
 };
 
 /// A copy of a graph, put in an order in which one stream can run it. CUDA does
@@ -89,7 +114,19 @@ private:
 class PTXJIT_API ExecutableGraph {
 public:
   /// Why a graph cannot stand in for the original. The numbers are CUDA's.
-  enum class Mismatch : uint8_t { None = 0, Topology = 2, NodeKind = 3 };
+  enum class Change : uint8_t {
+    None = 0,
+    Topology = 2,
+    NodeKind = 3,
+    Parameters = 5,
+    Attributes = 8
+  };
+  struct Mismatch {
+    Change change = Change::None;
+    Graph::Node node = nullptr;
+    /// One of the node's dependencies, if that is what differs.
+    Graph::Node dependency = nullptr;
+  };
 
   /// Fails if `graph` has a cycle. With `freesOnLaunch`, a launch may allocate
   /// memory that the last one left allocated.
@@ -105,7 +142,7 @@ public:
   Error setEnabled(const GraphNode &node, bool enabled);
 
   /// Takes the work of a graph of the same shape, or changes nothing.
-  Mismatch update(const Graph &graph, Graph::Node &culprit);
+  Mismatch update(const Graph &graph);
 
 private:
   struct Step {
@@ -114,18 +151,26 @@ private:
     bool enabled = true;
     /// For a child graph.
     std::shared_ptr<ExecutableGraph> child = nullptr;
+    /// For each end of a copy in plain device memory, what it belongs to.
+    std::array<std::optional<const Context *>, 2> owners = {};
   };
+  /// What an update has found to assign.
+  using Assignments = std::vector<std::pair<Step *, const Work *>>;
 
   ExecutableGraph(Context &context, bool freesOnLaunch)
-      : freesOnLaunch(freesOnLaunch), finished(context) {}
+      : memory(context.getDevice().getMemory()), freesOnLaunch(freesOnLaunch),
+        finished(context) {}
 
   Error sort();
+  Error checkMemory(std::unordered_set<const void *> &own) const;
   Error submit(Stream &stream) const;
   Step *findStep(const GraphNode &node);
   Step *findSwitchableStep(const GraphNode &node);
-  Mismatch compare(const Graph &graph, Graph::Node &culprit) const;
-  void assign(const Graph &graph);
+  Change compare(const Step &step, const Work &work) const;
+  Mismatch pair(const Graph &graph, Assignments &assignments);
+  void assign(Step &step, Work work) const;
 
+  const Memory &memory;
   bool freesOnLaunch;
   std::mutex mutex;
   /// In the order of the graph's nodes.

@@ -4,9 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A device pointer is a host pointer. Each allocation is a mapping of its own
-// between guard pages, so a kernel that runs off its end faults before it
-// reaches the host's heap.
+// A device pointer is a host pointer. Allocations lie between guard pages, so a
+// kernel that runs off the end of one faults before it reaches the host's heap.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,29 +22,21 @@
 
 namespace ptxjit::runtime {
 
+class Block;
 class Context;
-class Mapping;
+class MemoryPool;
 
 enum class MemoryKind : uint8_t {
   Device,
   Host,
   Managed,
-  /// A module's variables; the second if some of them are managed.
+  /// A module's variables.
   Module,
-  ManagedModule,
+  ManagedVariable,
   /// The program's own memory, which it has made known.
   Registered,
   /// Device memory that a graph allocates.
   Graph
-};
-
-/// The source of stream-ordered allocations. It keeps no freed memory, so it
-/// only counts.
-struct MemoryPool : std::enable_shared_from_this<MemoryPool> {
-  MemoryKind kind = MemoryKind::Device;
-  size_t maxBytes = SIZE_MAX;
-  std::atomic<uint64_t> usedBytes = 0;
-  std::atomic<uint64_t> peakBytes = 0;
 };
 
 struct Allocation {
@@ -56,7 +47,7 @@ struct Allocation {
   const Context *owner = nullptr;
   /// What the program gave when it asked for host memory.
   unsigned flags = 0;
-  MemoryPool *pool = nullptr;
+  std::shared_ptr<MemoryPool> pool = nullptr;
   /// No two allocations ever have the same.
   uint64_t id = 0;
   /// Under the init check, and only for plain device memory: for each byte,
@@ -65,6 +56,8 @@ struct Allocation {
   /// Whether a stream is about to free it.
   bool leaving = false;
   bool freed = false;
+  /// Whether synchronous copies and fills wait even within the device.
+  bool alwaysWaits = false;
 
   bool contains(const void *address, size_t count) const {
     size_t offset = reinterpret_cast<uintptr_t>(address) -
@@ -81,8 +74,9 @@ struct Allocation {
     return kind == MemoryKind::Host || kind == MemoryKind::Registered;
   }
   bool isManaged() const {
-    return kind == MemoryKind::Managed || kind == MemoryKind::ManagedModule;
+    return kind == MemoryKind::Managed || kind == MemoryKind::ManagedVariable;
   }
+  bool isStreamOrdered() const { return pool || kind == MemoryKind::Graph; }
 };
 
 /// All of a device's allocations. Thread-safe.
@@ -90,8 +84,23 @@ class PTXJIT_API Memory {
 public:
   static constexpr size_t kAlignment = 256;
 
-  /// Keeps an allocation's pages mapped, even once it has been freed.
-  using Pages = std::shared_ptr<Mapping>;
+  /// Keeps an allocation's addresses, even once it has been freed.
+  using Pages = std::shared_ptr<Block>;
+
+  /// Something that keeps freed memory.
+  class Cache {
+  public:
+    virtual ~Cache() = default;
+    /// Gives back what it should not keep, or all that it can.
+    virtual void shrink(bool fully) = 0;
+  };
+
+  /// A part of a module's memory.
+  struct Variable {
+    size_t offset;
+    size_t bytes;
+    bool managed;
+  };
 
   explicit Memory(Checks checks = {});
   ~Memory();
@@ -99,20 +108,35 @@ public:
   /// The memory starts as zeros.
   Result<char *> allocate(size_t bytes, MemoryKind kind, const Context *owner,
                           size_t alignment = kAlignment, unsigned flags = 0);
-  Result<char *> allocate(size_t bytes, MemoryPool &pool);
+  /// For a pool, which charges for the memory itself.
+  Result<char *> allocate(Allocation allocation);
   /// Enters memory that is mapped already, unless it overlaps an allocation.
   /// One that has the same `pages` is replaced.
   Error adopt(const Allocation &allocation, Pages pages = nullptr);
 
+  /// Addresses that a graph's allocations will have. They cost no memory.
+  Result<Pages> reserve(size_t bytes);
+  void unreserve(const void *base);
+  /// Whether an allocation may take the addresses of one that a stream has yet
+  /// to free. The checks could not tell the two apart.
+  bool allowsEarlyReuse() const;
+
+  void setVariables(const void *base, std::vector<Variable> variables);
+  /// Fails unless `address` is in an allocation.
+  Error setAlwaysWaits(const void *address, bool waits);
+
   /// Fails unless an allocation starts at `base`, and has `id` if that is
   /// given.
   Error free(const void *base, uint64_t id = 0);
-  /// Marks an allocation as leaving, unless it is already, and gives its id.
-  Result<uint64_t> announceFree(const void *base);
+  /// Marks an allocation as leaving, unless it is already.
+  Result<Allocation> announceFree(const void *base);
   void freeAll(const Context &owner);
 
   /// The allocation that holds the byte at `address`.
   std::optional<Allocation> find(const void *address) const;
+  /// The same as a program sees it: each variable is an allocation, and
+  /// reserved addresses are one that is `freed`.
+  std::optional<Allocation> findObject(const void *address) const;
   /// Null unless an allocation of ours starts at `base`.
   Pages getPages(const void *base) const;
   /// The allocation that is closest to `address`. Under the memory check, that
@@ -125,6 +149,12 @@ public:
 
   size_t getTotalBytes() const;
   size_t getFreeBytes() const;
+  /// Counts an allocation of `bytes` against the free memory, if it fits.
+  Error charge(size_t bytes);
+  void refund(size_t bytes);
+
+  void addCache(std::weak_ptr<Cache> cache);
+  void shrinkCaches(bool fully);
 
 private:
   struct Impl;

@@ -151,8 +151,7 @@ private:
 
   Module(Device &device, Program program);
 
-  Error allocateWindow(const SegmentInfo &segment, MemoryKind kind,
-                       char *&window);
+  Error allocateWindow(Segment segment, char *&window);
   void initializeWindow(const SegmentInfo &segment, char *window) const;
 
   Device &device;

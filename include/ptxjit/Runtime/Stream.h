@@ -15,6 +15,7 @@
 namespace ptxjit::runtime {
 
 struct CapturePoint;
+struct CopyWork;
 struct Queue;
 
 /// The point in a queue at which its first `count` operations have finished.
@@ -22,6 +23,9 @@ struct QueuePoint {
   std::shared_ptr<Queue> queue;
   uint64_t count = 0;
 };
+
+/// Some points in other queues that a queue has waited for, directly or not.
+using Predecessors = std::shared_ptr<const std::vector<QueuePoint>>;
 
 enum class StreamKind : uint8_t {
   /// Waits for the earlier work of its context's blocking streams.
@@ -32,10 +36,14 @@ enum class StreamKind : uint8_t {
 };
 
 enum class Completion : uint8_t {
-  /// The call returns at once, unless it has yet to use pageable host memory.
+  /// The call returns at once, unless it copies to pageable memory, within the
+  /// host, or from more pageable memory than can be put aside.
   Async,
   /// It returns when its work is done.
   Sync,
+  /// As `Sync`, unless it stays within device memory. CUDA's synchronous calls
+  /// are so.
+  SyncForHost,
   /// It returns at once in any case, as the operations of a graph do.
   Deferred
 };
@@ -66,6 +74,8 @@ public:
   explicit Event(Context &context, bool timed = true)
       : context(context), timed(timed) {}
 
+  Context &getContext() const { return context; }
+
   /// Fails with `NotReady` until the point is reached.
   Error query() const;
   Error synchronize() const;
@@ -79,6 +89,7 @@ private:
     std::shared_ptr<std::chrono::steady_clock::time_point> time;
     /// In place of the others, if it was recorded during capture.
     std::shared_ptr<const CapturePoint> captured = nullptr;
+    Predecessors predecessors = nullptr;
   };
 
   Record getRecord() const;
@@ -108,6 +119,7 @@ public:
 
   /// Either side may be host memory that the device does not know.
   Error copy(void *to, const void *from, size_t bytes, Completion completion);
+  Error copy(const CopyWork &copy, Completion completion);
   Error fill(const Fill &fill, Completion completion);
   /// `function` must not wait for the device. It cannot be captured.
   Error call(std::function<void()> function);
@@ -118,6 +130,8 @@ public:
   Result<char *> allocate(size_t bytes, MemoryPool &pool);
   /// The memory lasts until the stream's earlier work is done.
   Error free(const void *base);
+  /// The same, whatever captures there are.
+  Error release(const void *base);
 
   Error record(Event &event, EventUse use = EventUse::Internal);
   /// Makes later work wait for the point that `event` has now.
@@ -128,13 +142,23 @@ public:
   Error synchronize();
 
 private:
+  friend class Context;
+
+  QueuePoint follow(std::span<const QueuePoint> points);
+  Predecessors getPredecessors() const;
+  void addPredecessors(const Event::Record &record);
+  /// Whether an operation would start at once.
+  bool isIdle() const;
+
   /// `task` is skipped after a fault. Defined in Submit.h.
   template <typename Task>
-  Error submit(Task task, Completion completion);
+  Error submit(Task task, bool waits = false);
 
   Context &context;
   uint64_t id;
   std::shared_ptr<Queue> queue;
+  mutable std::mutex mutex;
+  Predecessors predecessors;
 };
 
 } // namespace ptxjit::runtime

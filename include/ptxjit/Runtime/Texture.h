@@ -60,8 +60,8 @@ struct TextureState {
   Sampling sampling = {};
 };
 
-/// A texture or surface object. It keeps its arrays alive, and destroying it
-/// waits for the work of its context.
+/// A texture or surface object. It keeps its arrays alive. The work that its
+/// context has when it is destroyed can still use it.
 class PTXJIT_API TextureObject {
 public:
   static Result<std::shared_ptr<TextureObject>>
@@ -72,7 +72,7 @@ public:
 
   /// What a kernel takes.
   uint64_t getHandle() const {
-    return reinterpret_cast<uintptr_t>(&descriptor);
+    return reinterpret_cast<uintptr_t>(descriptor.get());
   }
   const TextureState &getState() const { return state; }
 
@@ -81,7 +81,7 @@ private:
 
   std::weak_ptr<Context> context;
   TextureState state;
-  abi::TextureDescriptor descriptor;
+  std::shared_ptr<const abi::TextureDescriptor> descriptor;
 };
 
 /// The host's side of a module's `.texref` or `.surfref`, of which there should

@@ -29,9 +29,11 @@ struct PTXJIT_API KernelWork {
   std::shared_ptr<Kernel> kernel;
   LaunchConfig config;
   std::shared_ptr<KernelArguments> arguments;
+  /// Attributes that tune a GPU, and so are only kept, by their CUDA numbers.
+  std::map<int, std::vector<char>> hints;
 };
 
-/// As for `copyBox`.
+/// `box` is in bytes, rows and slices.
 struct CopyWork {
   BoxPlace to;
   BoxPlace from;
@@ -40,6 +42,8 @@ struct CopyWork {
 
 struct ChildWork {
   std::shared_ptr<Graph> graph;
+  /// Whether the program has given it up. Only then can it have memory nodes.
+  bool moved = false;
 };
 
 struct EmptyWork {};
@@ -52,31 +56,36 @@ struct RecordWork {
   std::shared_ptr<Event> event;
 };
 
-/// Memory that has one address for as long as a graph can allocate it.
+/// Addresses that last as long as a graph can allocate them.
 class PTXJIT_API GraphMemory {
 public:
+  /// The graph that has a node to free the memory.
+  enum class Freer : uint8_t { None, Owner, Other };
+
   static Result<std::shared_ptr<GraphMemory>> create(Memory &memory,
                                                      size_t bytes);
+  /// Null unless one starts at `base`.
+  static std::shared_ptr<GraphMemory> find(const void *base);
   GraphMemory(const GraphMemory &) = delete;
   ~GraphMemory();
 
-  const Allocation &getAllocation() const { return allocation; }
-  /// Whether a launch has allocated it, and nothing has freed it since.
-  bool isAllocated() const;
-  void allocate();
+  char *getBase() const;
+  size_t getBytes() const;
+  Error allocate(size_t bytes);
+
+  std::atomic<Freer> freer = Freer::None;
 
 private:
-  GraphMemory(Memory &memory, const Allocation &allocation);
+  GraphMemory(Memory &memory, Memory::Pages pages)
+      : memory(memory), pages(std::move(pages)) {}
 
   Memory &memory;
-  Allocation allocation;
   Memory::Pages pages;
-  /// Before that, the device knows the memory only so that nodes can name it.
-  std::atomic<bool> launched = false;
 };
 
 struct AllocateWork {
   std::shared_ptr<GraphMemory> memory;
+  size_t bytes;
 };
 
 struct FreeWork {
@@ -86,6 +95,15 @@ struct FreeWork {
 using Work =
     std::variant<KernelWork, CopyWork, Fill, HostCall, ChildWork, EmptyWork,
                  WaitWork, RecordWork, AllocateWork, FreeWork>;
+
+inline bool isMemoryWork(const Work &work) {
+  return std::holds_alternative<AllocateWork>(work) ||
+         std::holds_alternative<FreeWork>(work);
+}
+
+/// Gives `work` the attributes of `old`, which new parameters leave alone.
+/// Fails if the two do not go together.
+Error keepAttributes(Work &work, const Work &old);
 
 /// Fails if a stream would refuse `work`.
 PTXJIT_API Error checkWork(const Memory &memory, const Work &work);

@@ -15,21 +15,20 @@ static CUresult allocate(Address *address, size_t bytes, MemoryKind kind,
     if (!address || bytes == 0)
       return CUDA_ERROR_INVALID_VALUE;
     Result<char *> memory = context->allocate(bytes, kind, flags);
-    return memory ? store(address, reinterpret_cast<Address>(*memory))
-                  : toResult(memory.takeError());
+    *address = memory ? reinterpret_cast<Address>(*memory) : Address();
+    return toResult(memory.takeError());
   });
 }
 
-static CUresult release(void *address,
-                        std::initializer_list<MemoryKind> kinds) {
+template <typename Filter>
+static CUresult release(void *address, Filter canRelease) {
   return withContext([&](Driver &driver, const auto &context) {
     if (!address)
-      return CUDA_SUCCESS;
-    if (auto allocation = driver.device->getMemory().find(address))
-      for (MemoryKind kind : kinds)
-        if (allocation->kind == kind)
-          return toResult(context->free(address));
-    return CUDA_ERROR_INVALID_VALUE;
+      return checkUnsafeCall();
+    auto allocation = driver.device->getMemory().find(address);
+    return allocation && allocation->base == address && canRelease(*allocation)
+               ? toResult(context->free(address))
+               : CUDA_ERROR_INVALID_VALUE;
   });
 }
 
@@ -69,6 +68,8 @@ CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
     if (!address || bytes == 0 || bytes > ~toAddress(address) ||
         flags >= 2 * CU_MEMHOSTREGISTER_READ_ONLY)
       return CUDA_ERROR_INVALID_VALUE;
+    if (CUresult result = checkUnsafeCall())
+      return result;
     return toResult(driver.device->getMemory().adopt(
         {static_cast<char *>(address), bytes, MemoryKind::Registered,
          context.get(), flags}));
@@ -79,18 +80,26 @@ CUresult cuMemHostUnregister(void *address) {
   return withContext([&](Driver &driver, const auto &) {
     if (address && !driver.device->getMemory().find(address))
       return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
-    return address ? release(address, {MemoryKind::Registered})
-                   : CUDA_ERROR_INVALID_VALUE;
+    if (!address)
+      return CUDA_ERROR_INVALID_VALUE;
+    return release(address, [](const Allocation &allocation) {
+      return allocation.kind == MemoryKind::Registered;
+    });
   });
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
-  return release(toPointer(address),
-                 {MemoryKind::Device, MemoryKind::Managed, MemoryKind::Graph});
+  return release(toPointer(address), [](const Allocation &allocation) {
+    return allocation.kind == MemoryKind::Device ||
+           allocation.kind == MemoryKind::Managed ||
+           allocation.isStreamOrdered();
+  });
 }
 
 CUresult cuMemFreeHost(void *address) {
-  return release(address, {MemoryKind::Host});
+  return release(address, [](const Allocation &allocation) {
+    return allocation.kind == MemoryKind::Host && !allocation.pool;
+  });
 }
 
 CUresult cuMemHostGetFlags(unsigned *flags, void *host) {
@@ -115,8 +124,8 @@ CUresult cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *bytes,
                                  CUdeviceptr address) {
   return withContext([&](Driver &driver, const auto &) {
     std::optional<Allocation> allocation =
-        driver.device->getMemory().find(toPointer(address));
-    if (!allocation)
+        driver.device->getMemory().findObject(toPointer(address));
+    if (!allocation || allocation->freed)
       return CUDA_ERROR_NOT_FOUND;
     storeIfWanted(base, toAddress(allocation->base));
     storeIfWanted(bytes, allocation->bytes);

@@ -22,10 +22,9 @@ CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch,
     return CUDA_ERROR_INVALID_VALUE;
   return withContext([&](Driver &, const auto &context) {
     Result<PitchedMemory> memory = allocatePitched(*context, rowBytes, rows);
-    if (memory) {
-      *address = toAddress(memory->base);
+    *address = memory ? toAddress(memory->base) : 0;
+    if (memory)
       *pitch = memory->pitch;
-    }
     return memory.takeError();
   });
 }
@@ -43,6 +42,8 @@ CUresult cuArray3DCreate_v2(CUarray *array,
   if (!array || !shape)
     return CUDA_ERROR_INVALID_VALUE;
   return withContext([&](Driver &driver, const auto &context) {
+    if (Error error = Captures::checkUnsafeCall())
+      return error;
     auto created = Array::create(context, toShape(*shape));
     if (created)
       *array = driver.arrays.add(*created, context.get());
@@ -59,14 +60,27 @@ CUresult cuArrayGetDescriptor_v2(CUDA_ARRAY_DESCRIPTOR *shape, CUarray array) {
 
 CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *shape,
                                    CUarray array) {
-  return withObject(&Driver::arrays, array, [&](const Array &found) {
-    const auto &[extents, format, flags] = found.getShape();
+  return withDriverAnywhere([&](Driver &driver) {
+    std::shared_ptr<Array> found = driver.arrays.find(array);
+    if (!found)
+      return CUDA_ERROR_INVALID_HANDLE;
+    const auto &[extents, format, flags] = found->getShape();
     return store(shape, {extents[0], extents[1], extents[2],
                          getChannelFormat(format), format.channels, flags});
   });
 }
 
+/// As for any other memory, and even if a texture keeps the array alive.
+static CUresult waitToFree() {
+  if (CUresult result = checkUnsafeCall())
+    return result;
+  auto context = Driver::instance.load()->contexts.find(getCurrentHandle());
+  return context ? toResult(context->synchronize()) : CUDA_SUCCESS;
+}
+
 CUresult cuArrayDestroy(CUarray array) {
+  if (CUresult result = waitToFree())
+    return result;
   return destroyObject(&Driver::arrays, array);
 }
 
@@ -76,6 +90,8 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *mipmap,
   if (!mipmap || !shape)
     return CUDA_ERROR_INVALID_VALUE;
   return withContext([&](Driver &driver, const auto &context) {
+    if (Error error = Captures::checkUnsafeCall())
+      return error;
     auto created = MipmappedArray::create(context, toShape(*shape), levels);
     if (created)
       *mipmap = driver.mipmaps.add(*created, context.get());
@@ -94,6 +110,8 @@ CUresult cuMipmappedArrayGetLevel(CUarray *array, CUmipmappedArray mipmap,
 }
 
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray mipmap) {
+  if (CUresult result = waitToFree())
+    return result;
   return withDriver([&](Driver &driver) {
     std::shared_ptr<MipmappedArray> removed = driver.mipmaps.remove(mipmap);
     if (!removed)

@@ -13,14 +13,17 @@ namespace {
 struct End {
   /// Leaves the place empty, and so invalid, if it names nothing.
   BoxPlace resolve(Driver &driver) const {
-    BoxPlace place = {.pitch = pitch, .height = height, .origin = origin};
+    BoxPlace place = {.pitch = pitch,
+                      .height = height,
+                      .origin = origin,
+                      .saidToBeHost = type == CU_MEMORYTYPE_HOST};
     if (type == CU_MEMORYTYPE_ARRAY)
       place.array = driver.arrays.find(array);
     else if (type == CU_MEMORYTYPE_HOST)
       place.address = host;
     else if (type == CU_MEMORYTYPE_UNIFIED ||
              (type == CU_MEMORYTYPE_DEVICE &&
-              driver.device->getMemory().find(toPointer(device))))
+              driver.device->getMemory().findObject(toPointer(device))))
       place.address = toPointer(device);
     return place;
   }
@@ -47,11 +50,11 @@ static End inArray(CUarray array, size_t offset) {
 
 static CUresult copy(const End &to, const End &from, const Extents &box,
                      CUstream handle = nullptr,
-                     Completion completion = Completion::Sync) {
+                     Completion completion = Completion::SyncForHost) {
   return withStream(handle, [&](Stream &stream) {
     Driver &driver = *Driver::instance;
-    return copyBox(stream, to.resolve(driver), from.resolve(driver), box,
-                   completion);
+    return stream.copy({to.resolve(driver), from.resolve(driver), box},
+                       adjust(completion, stream));
   });
 }
 
@@ -95,13 +98,12 @@ static CUresult copy(const CUDA_MEMCPY3D *c, CUstream handle,
     std::optional<CopyWork> work = toCopy(*Driver::instance, c);
     if (!work)
       return CUDA_ERROR_INVALID_VALUE;
-    return toResult(
-        copyBox(stream, work->to, work->from, work->box, completion));
+    return toResult(stream.copy(*work, adjust(completion, stream)));
   });
 }
 
 CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D *box) {
-  return copy(box, nullptr, Completion::Sync);
+  return copy(box, nullptr, Completion::SyncForHost);
 }
 
 CUresult cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D *box) {
@@ -113,7 +115,7 @@ CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *box, CUstream stream) {
 }
 
 CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D *box) {
-  return copy(box, nullptr, Completion::Sync);
+  return copy(box, nullptr, Completion::SyncForHost);
 }
 
 CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *box, CUstream stream) {

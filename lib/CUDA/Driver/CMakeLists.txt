@@ -9,6 +9,7 @@ add_library(ptxjit-cuda SHARED
   Devices.cpp
   Exports.cpp
   Functions.cpp
+  GraphAttributes.cpp
   GraphExecs.cpp
   GraphNodes.cpp
   GraphQueries.cpp

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Graphs.h"
-#include "ptxjit/Runtime/Capture.h"
 
 using namespace ptxjit::driver;
 

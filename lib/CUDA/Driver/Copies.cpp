@@ -15,7 +15,7 @@ struct End {
   End(const void *host) : pointer(const_cast<void *>(host)) {}
 
   bool isValid(const Memory &memory) const {
-    return !onDevice || memory.find(pointer);
+    return !onDevice || memory.findObject(pointer);
   }
 
   void *pointer;
@@ -24,29 +24,30 @@ struct End {
 } // namespace
 
 static CUresult copy(End to, End from, size_t bytes, CUstream handle = nullptr,
-                     Completion completion = Completion::Sync) {
+                     Completion completion = Completion::SyncForHost) {
   return withStream(handle, [&](Stream &stream) {
     const Memory &memory = stream.getContext().getDevice().getMemory();
     if (bytes > 0 && (!to.isValid(memory) || !from.isValid(memory)))
       return CUDA_ERROR_INVALID_VALUE;
-    return toResult(stream.copy(to.pointer, from.pointer, bytes, completion));
+    return toResult(stream.copy(to.pointer, from.pointer, bytes,
+                                adjust(completion, stream)));
   });
 }
 
 template <typename T>
 static CUresult fillRows(CUdeviceptr to, size_t pitch, T value, size_t width,
                          size_t height, CUstream handle = nullptr,
-                         Completion completion = Completion::Sync) {
+                         Completion completion = Completion::SyncForHost) {
   return withStream(handle, [&](Stream &stream) {
     return stream.fill({toPointer(to), value, sizeof(T), width, height, pitch},
-                       completion);
+                       adjust(completion, stream));
   });
 }
 
 template <typename T>
 static CUresult fill(CUdeviceptr to, T value, size_t count,
                      CUstream handle = nullptr,
-                     Completion completion = Completion::Sync) {
+                     Completion completion = Completion::SyncForHost) {
   return fillRows(to, /*pitch=*/0, value, count, 1, handle, completion);
 }
 
@@ -95,7 +96,9 @@ CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext toContext, CUdeviceptr from,
 CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext toContext,
                            CUdeviceptr from, CUcontext fromContext,
                            size_t bytes, CUstream stream) {
-  return copy(to, from, bytes, stream, Completion::Async);
+  return withUncapturedStream(stream, [&](Stream &) {
+    return copy(to, from, bytes, stream, Completion::Async);
+  });
 }
 
 CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char value, size_t count) {

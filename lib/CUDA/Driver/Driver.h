@@ -16,7 +16,7 @@
 #include "../Arguments.h"
 #include "HandleTable.h"
 #include "ptxjit/Runtime/ApiCall.h"
-#include "ptxjit/Runtime/Graph.h"
+#include "ptxjit/Runtime/Capture.h"
 #include "ptxjit/Runtime/Library.h"
 #include "ptxjit/Runtime/Texture.h"
 
@@ -140,10 +140,32 @@ inline CUresult toResult(const Error &error) {
   return static_cast<CUresult>(error.code);
 }
 
+/// For the few calls that CUDA allows in a stream's host function.
 template <typename Body>
-CUresult withDriver(Body body) {
+CUresult withDriverAnywhere(Body body) {
   Driver *driver = Driver::instance;
   return driver ? toResult(body(*driver)) : CUDA_ERROR_NOT_INITIALIZED;
+}
+
+template <typename Body>
+CUresult withDriver(Body body) {
+  return isInHostFunction() ? CUDA_ERROR_NOT_PERMITTED
+                            : withDriverAnywhere(body);
+}
+
+/// For a call that a graph could not repeat, which most captures forbid.
+inline CUresult checkUnsafeCall() {
+  return withDriver([](Driver &) { return Captures::checkUnsafeCall(); });
+}
+
+/// Passes a stream or an event, unless its context has faulted.
+template <typename T, typename Body>
+CUresult withMember(const std::shared_ptr<T> &member, Body body) {
+  if (!member)
+    return CUDA_ERROR_INVALID_HANDLE;
+  Context &context = member->getContext();
+  return context.hasFaulted() ? toResult(context.getFault())
+                              : toResult(body(*member));
 }
 
 template <typename Body>
@@ -246,11 +268,31 @@ CUresult withStream(CUstream handle, Body body) {
   bool perThread =
       handle ? handle == CU_STREAM_PER_THREAD : PerThreadDefault::isActive();
   if (handle && handle != CU_STREAM_LEGACY && !perThread)
-    return withObject(&Driver::streams, handle, body);
+    return withDriver([&](Driver &driver) {
+      return withMember(driver.streams.find(handle), body);
+    });
   return withContext([&](Driver &, const auto &context) {
     return body(perThread ? getPerThreadStream(*context)
                           : context->getLegacyStream());
   });
+}
+
+/// For a call that no capture can take.
+template <typename Body>
+CUresult withUncapturedStream(CUstream handle, Body body) {
+  return withStream(handle, [&](Stream &stream) {
+    Error error = stream.getContext().getCaptures().refuse(stream);
+    return error ? toResult(error) : toResult(body(stream));
+  });
+}
+
+/// What `completion` means under the flags of the stream's context.
+inline Completion adjust(Completion completion, const Stream &stream) {
+  return completion == Completion::SyncForHost &&
+                 (DriverContext::of(stream.getContext()).flags &
+                  CU_CTX_SYNC_MEMOPS)
+             ? Completion::Sync
+             : completion;
 }
 
 /// From any of the structures that describe a launch.

@@ -8,8 +8,11 @@
 
 using namespace ptxjit::driver;
 
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph,
-                                     unsigned long long flags) {
+static CUresult instantiate(CUgraphExec *exec, CUgraph graph, cuuint64_t flags,
+                            CUgraphInstantiateResult &outcome) {
+  outcome = CUDA_GRAPH_INSTANTIATE_ERROR;
+  if (CUresult result = checkUnsafeCall())
+    return result;
   if (!exec || flags >= 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY)
     return CUDA_ERROR_INVALID_VALUE;
   if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH)
@@ -22,9 +25,22 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph,
       if (created)
         *exec = driver.graphExecs.add(
             std::make_shared<DriverGraphExec>(*created, flags), context.get());
-      return created.takeError();
+      Error error = created.takeError();
+      if (!error || error.code == ErrorCode::InvalidValue)
+        outcome = error ? CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE
+                        : CUDA_GRAPH_INSTANTIATE_SUCCESS;
+      return error;
     });
   });
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph,
+                                     unsigned long long flags) {
+  // There is no stream to upload in.
+  if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD)
+    return CUDA_ERROR_INVALID_VALUE;
+  CUgraphInstantiateResult outcome;
+  return instantiate(exec, graph, flags, outcome);
 }
 
 CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph,
@@ -40,11 +56,8 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec *exec, CUgraph graph,
                                       CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
   if (!params)
     return CUDA_ERROR_INVALID_VALUE;
-  CUresult result = cuGraphInstantiateWithFlags(exec, graph, params->flags);
   params->hErrNode_out = nullptr;
-  params->result_out =
-      result ? CUDA_GRAPH_INSTANTIATE_ERROR : CUDA_GRAPH_INSTANTIATE_SUCCESS;
-  return result;
+  return instantiate(exec, graph, params->flags, params->result_out);
 }
 
 CUresult cuGraphExecGetFlags(CUgraphExec exec, cuuint64_t *flags) {
@@ -54,6 +67,8 @@ CUresult cuGraphExecGetFlags(CUgraphExec exec, cuuint64_t *flags) {
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec exec) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
   return withGraphExec(exec, [&](ExecutableGraph &) {
     return destroyObject(&Driver::graphExecs, exec);
   });
@@ -69,7 +84,7 @@ CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream) {
 
 /// The graph is where it will run.
 CUresult cuGraphUpload(CUgraphExec exec, CUstream stream) {
-  return withStream(stream, [&](Stream &) {
+  return withUncapturedStream(stream, [&](Stream &) {
     return withGraphExec(exec, [](ExecutableGraph &) { return CUDA_SUCCESS; });
   });
 }
@@ -79,26 +94,29 @@ CUresult cuDeviceGraphMemTrim(CUdevice device) {
   return withDevice(device, [](Driver &) { return CUDA_SUCCESS; });
 }
 
-CUresult cuGraphExecUpdate(CUgraphExec exec, CUgraph graph,
-                           CUgraphNode *culprit,
-                           CUgraphExecUpdateResult *outcome) {
+CUresult cuGraphExecUpdate_v2(CUgraphExec exec, CUgraph graph,
+                              CUgraphExecUpdateResultInfo *info) {
+  if (CUresult result =
+          store(info, {CU_GRAPH_EXEC_UPDATE_ERROR, nullptr, nullptr}))
+    return result;
   return withGraphExec(exec, [&](ExecutableGraph &executable) {
     return withGraph(graph, [&](Graph &found) {
-      Graph::Node node;
-      auto mismatch =
-          static_cast<CUgraphExecUpdateResult>(executable.update(found, node));
-      storeIfWanted(culprit, expose(node));
-      storeIfWanted(outcome, mismatch);
-      return mismatch ? CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE : CUDA_SUCCESS;
+      auto [change, node, dependency] = executable.update(found);
+      *info = {static_cast<CUgraphExecUpdateResult>(change), expose(node),
+               expose(dependency)};
+      return info->result ? CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE : CUDA_SUCCESS;
     });
   });
 }
 
-CUresult cuGraphExecUpdate_v2(CUgraphExec exec, CUgraph graph,
-                              CUgraphExecUpdateResultInfo *info) {
-  if (CUresult result = store(info, {}))
-    return result;
-  return cuGraphExecUpdate(exec, graph, &info->errorNode, &info->result);
+CUresult cuGraphExecUpdate(CUgraphExec exec, CUgraph graph,
+                           CUgraphNode *culprit,
+                           CUgraphExecUpdateResult *outcome) {
+  CUgraphExecUpdateResultInfo info = {};
+  CUresult result = cuGraphExecUpdate_v2(exec, graph, &info);
+  storeIfWanted(culprit, info.errorNode);
+  storeIfWanted(outcome, info.result);
+  return result;
 }
 
 CUresult cuGraphNodeGetEnabled(CUgraphExec exec, CUgraphNode node,

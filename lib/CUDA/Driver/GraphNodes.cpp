@@ -36,8 +36,8 @@ static CUresult toEventWork(CUevent handle, Work &work) {
   });
 }
 
-/// Writes the address of an allocation to `params`.
-static CUresult toWork(Driver &driver, CUgraphNodeParams &params, Work &work) {
+static CUresult toWork(Driver &driver, const CUgraphNodeParams &params,
+                       Work &work) {
   switch (params.type) {
   case CU_GRAPH_NODE_TYPE_KERNEL:
     return toKernelWork(params.kernel, work);
@@ -54,7 +54,9 @@ static CUresult toWork(Driver &driver, CUgraphNodeParams &params, Work &work) {
     return store(&work, HostCall{params.host.fn, params.host.userData});
   case CU_GRAPH_NODE_TYPE_GRAPH:
     return withGraph(params.graph.graph, [&](Graph &graph) {
-      return store(&work, ChildWork{graph.shared_from_this()});
+      return store(&work, ChildWork{graph.shared_from_this(),
+                                    params.graph.ownership ==
+                                        CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE});
     });
   case CU_GRAPH_NODE_TYPE_EMPTY:
     return store(&work, EmptyWork());
@@ -62,16 +64,9 @@ static CUresult toWork(Driver &driver, CUgraphNodeParams &params, Work &work) {
     return toEventWork<WaitWork>(params.eventWait.event, work);
   case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
     return toEventWork<RecordWork>(params.eventRecord.event, work);
-  case CU_GRAPH_NODE_TYPE_MEM_ALLOC: {
-    if (params.alloc.bytesize == 0)
-      return CUDA_ERROR_INVALID_VALUE;
-    auto memory =
-        GraphMemory::create(driver.device->getMemory(), params.alloc.bytesize);
-    if (!memory)
-      return toResult(memory.takeError());
-    params.alloc.dptr = toAddress((*memory)->getAllocation().base);
-    return store(&work, AllocateWork{*memory});
-  }
+  case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+    // Only a graph can choose its address; see `addAllocation`.
+    return CUDA_ERROR_NOT_SUPPORTED;
   case CU_GRAPH_NODE_TYPE_MEM_FREE:
     return store(&work, FreeWork{toPointer(params.free.dptr)});
   }
@@ -93,6 +88,34 @@ static CUresult withWork(CUgraphNodeParams *params, Body body) {
   return toResult(body(std::move(work)));
 }
 
+/// For the work of a node that exists.
+template <typename Body>
+static CUresult withNewWork(CUgraphNodeParams *params, Body body) {
+  return params && params->type == CU_GRAPH_NODE_TYPE_MEM_FREE
+             ? CUDA_ERROR_NOT_SUPPORTED
+             : withWork(params, body);
+}
+
+/// Writes the address to `params`.
+static CUresult addAllocation(CUgraphNode *node, Graph &graph,
+                              const Graph::Nodes &dependencies,
+                              CUDA_MEM_ALLOC_NODE_PARAMS &params) {
+  CUmemLocation location = params.poolProps.location;
+  if (params.bytesize == 0 || checkLocation(location) ||
+      params.poolProps.allocType != CU_MEM_ALLOCATION_TYPE_PINNED)
+    return CUDA_ERROR_INVALID_VALUE;
+  if (location.type != CU_MEM_LOCATION_TYPE_DEVICE)
+    return CUDA_ERROR_NOT_SUPPORTED;
+  Result<Graph::Node> added =
+      graph.addAllocation(Driver::instance.load()->device->getMemory(),
+                          params.bytesize, dependencies);
+  if (!added)
+    return toResult(added.takeError());
+  params.dptr = toAddress(
+      std::get<AllocateWork>(graph.getWork(**added)).memory->getBase());
+  return store(node, expose(*added));
+}
+
 CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph,
                            const CUgraphNode *dependencies,
                            const CUgraphEdgeData *edges, size_t count,
@@ -102,6 +125,8 @@ CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph,
     if (CUresult result =
             node ? findNodes(dependencies, edges, count, nodes) : check(false))
       return result;
+    if (params && params->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
+      return addAllocation(node, found, nodes, params->alloc);
     return withWork(params, [&](Work work) {
       Result<Graph::Node> added = found.add(std::move(work), nodes);
       if (added)
@@ -120,7 +145,7 @@ CUresult cuGraphAddNode(CUgraphNode *node, CUgraph graph,
 
 CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams *params) {
   return withNode(node, [&](Graph &graph, GraphNode &found) {
-    return withWork(params, [&](Work work) {
+    return withNewWork(params, [&](Work work) {
       return graph.setWork(found, std::move(work));
     });
   });
@@ -130,7 +155,7 @@ CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node,
                                   CUgraphNodeParams *params) {
   return withGraphExec(exec, [&](ExecutableGraph &graph) {
     return withNode(node, [&](Graph &, GraphNode &found) {
-      return withWork(params, [&](Work work) {
+      return withNewWork(params, [&](Work work) {
         return graph.setWork(found, std::move(work));
       });
     });
@@ -166,7 +191,8 @@ public:
       params = {.type = CU_GRAPH_NODE_TYPE_HOST, .host = *host};
   }
   Params(CUgraph child)
-      : params({.type = CU_GRAPH_NODE_TYPE_GRAPH, .graph = {child}}) {}
+      : params({.type = CU_GRAPH_NODE_TYPE_GRAPH,
+                .graph = {child, CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE}}) {}
 
   static Params wait(CUevent event) {
     return {{.type = CU_GRAPH_NODE_TYPE_WAIT_EVENT, .eventWait = {event}}};

@@ -63,8 +63,10 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node,
 static CUmemorytype getType(const BoxPlace &place) {
   if (place.array)
     return CU_MEMORYTYPE_ARRAY;
+  if (place.saidToBeHost)
+    return CU_MEMORYTYPE_HOST;
   auto allocation =
-      Driver::instance.load()->device->getMemory().find(place.address);
+      Driver::instance.load()->device->getMemory().findObject(place.address);
   return allocation && !allocation->isHost() ? CU_MEMORYTYPE_DEVICE
                                              : CU_MEMORYTYPE_HOST;
 }
@@ -134,12 +136,11 @@ CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode node, CUevent *event) {
 CUresult cuGraphMemAllocNodeGetParams(CUgraphNode node,
                                       CUDA_MEM_ALLOC_NODE_PARAMS *params) {
   return withWork<AllocateWork>(node, [&](const AllocateWork &work) {
-    const Allocation &allocation = work.memory->getAllocation();
     return store(params,
                  {.poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}},
-                  .bytesize = allocation.bytes,
-                  .dptr = toAddress(allocation.base)});
+                  .bytesize = work.bytes,
+                  .dptr = toAddress(work.memory->getBase())});
   });
 }
 

@@ -71,7 +71,10 @@ CUresult cuGraphDestroy(CUgraph graph) {
 
 CUresult cuGraphClone(CUgraph *clone, CUgraph original) {
   return withGraph(original, [&](Graph &found) {
-    return clone ? store(clone, expose(found.clone())) : check(false);
+    Result<std::shared_ptr<Graph>> copy = found.clone();
+    if (!copy)
+      return toResult(copy.takeError());
+    return clone ? store(clone, expose(*copy)) : check(false);
   });
 }
 
@@ -87,8 +90,8 @@ CUresult cuGraphNodeFindInClone(CUgraphNode *node, CUgraphNode original,
 
 CUresult cuGraphDestroyNode(CUgraphNode node) {
   return withNode(node, [&](Graph &graph, GraphNode &found) {
-    destroyObject(&Driver::nodes, node);
-    return graph.remove(found);
+    Error error = graph.remove(found);
+    return error ? toResult(error) : destroyObject(&Driver::nodes, node);
   });
 }
 

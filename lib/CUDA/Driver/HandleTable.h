@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace ptxjit::driver {
@@ -26,7 +27,11 @@ public:
     if (!handle)
       handle = reinterpret_cast<Handle>(object.get());
     std::scoped_lock lock(mutex);
-    entries[handle] = {std::move(object), owner};
+    auto &entry = entries[handle];
+    disown(handle, entry.second);
+    entry = {std::move(object), owner};
+    if (owner)
+      owned[owner].insert(handle);
     return handle;
   }
 
@@ -40,24 +45,31 @@ public:
   std::shared_ptr<T> remove(Handle handle) {
     std::scoped_lock lock(mutex);
     auto node = entries.extract(handle);
-    return node ? std::move(node.mapped().first) : nullptr;
+    if (!node)
+      return nullptr;
+    disown(handle, node.mapped().second);
+    return std::move(node.mapped().first);
   }
 
   std::vector<std::shared_ptr<T>> removeOwnedBy(const void *owner) {
     std::vector<std::shared_ptr<T>> removed;
     std::scoped_lock lock(mutex);
-    std::erase_if(entries, [&](const auto &entry) {
-      if (entry.second.second == owner)
-        removed.push_back(entry.second.first);
-      return entry.second.second == owner;
-    });
+    if (auto handles = owned.extract(owner))
+      for (Handle handle : handles.mapped())
+        removed.push_back(std::move(entries.extract(handle).mapped().first));
     return removed;
   }
 
 private:
+  void disown(Handle handle, const void *owner) {
+    if (auto handles = owned.find(owner); handles != owned.end())
+      handles->second.erase(handle);
+  }
+
   mutable std::mutex mutex;
   std::unordered_map<Handle, std::pair<std::shared_ptr<T>, const void *>>
       entries;
+  std::unordered_map<const void *, std::unordered_set<Handle>> owned;
 };
 
 } // namespace ptxjit::driver

@@ -24,6 +24,13 @@ struct Value {
 };
 } // namespace
 
+static std::optional<Allocation> findLive(Driver &driver, CUdeviceptr address) {
+  auto allocation = driver.device->getMemory().findObject(toPointer(address));
+  return allocation && !allocation->freed && !allocation->leaving
+             ? allocation
+             : std::nullopt;
+}
+
 /// An empty `allocation` gives the values of memory that we do not know.
 static std::optional<Value> getAttribute(const Allocation &allocation,
                                          CUpointer_attribute attribute,
@@ -31,6 +38,9 @@ static std::optional<Value> getAttribute(const Allocation &allocation,
   bool isKnown = allocation.base;
   switch (attribute) {
   case CU_POINTER_ATTRIBUTE_CONTEXT:
+    // Only the context that has a variable can give its address.
+    if (allocation.kind == MemoryKind::Module)
+      return getCurrentHandle();
     return allocation.owner ? DriverContext::of(*allocation.owner).handle
                             : nullptr;
   case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
@@ -55,19 +65,20 @@ static std::optional<Value> getAttribute(const Allocation &allocation,
   case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
   case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
     return allocation.bytes;
-  // Our synchronous copies always do synchronise.
   case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+    return allocation.alwaysWaits || allocation.isManaged();
   case CU_POINTER_ATTRIBUTE_MAPPED:
     return isKnown;
   case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
   case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
+  case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
     return false;
   case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
     return uint64_t{CU_MEM_HANDLE_TYPE_NONE};
   case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
     return CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
   case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
-    return allocation.pool;
+    return allocation.pool.get();
   }
   return std::nullopt;
 }
@@ -81,7 +92,7 @@ static CUresult storeValue(void *place, const std::optional<Value> &value) {
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute,
                                CUdeviceptr address) {
   return withDriver([&](Driver &driver) {
-    auto allocation = driver.device->getMemory().find(toPointer(address));
+    std::optional<Allocation> allocation = findLive(driver, address);
     if (!allocation)
       return CUDA_ERROR_INVALID_VALUE;
     std::optional<Value> found = getAttribute(*allocation, attribute, address);
@@ -96,9 +107,7 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
   return withDriver([&](Driver &driver) {
     if (!attributes || !values)
       return CUDA_ERROR_INVALID_VALUE;
-    Allocation allocation = driver.device->getMemory()
-                                .find(toPointer(address))
-                                .value_or(Allocation());
+    Allocation allocation = findLive(driver, address).value_or(Allocation());
     for (unsigned i = 0; i < count; ++i)
       if (CUresult result = storeValue(
               values[i], getAttribute(allocation, attributes[i], address)))
@@ -110,8 +119,12 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
 CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute,
                                CUdeviceptr address) {
   return withDriver([&](Driver &driver) {
-    return check(value && attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS &&
-                 driver.device->getMemory().find(toPointer(address)));
+    if (!value || attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)
+      return CUDA_ERROR_INVALID_VALUE;
+    if (CUresult result = checkUnsafeCall())
+      return result;
+    return toResult(driver.device->getMemory().setAlwaysWaits(
+        toPointer(address), *static_cast<const unsigned *>(value)));
   });
 }
 
@@ -133,7 +146,7 @@ static CUmemLocation toLocation(CUdevice device) {
 /// Hints are for managed memory, and for the program's own.
 static CUresult checkRange(CUdeviceptr address, size_t bytes) {
   return withContext([&](Driver &driver, const auto &) {
-    auto allocation = driver.device->getMemory().find(toPointer(address));
+    std::optional<Allocation> allocation = findLive(driver, address);
     return check(
         address && bytes &&
         (!allocation || (allocation->isManaged() &&
@@ -143,6 +156,8 @@ static CUresult checkRange(CUdeviceptr address, size_t bytes) {
 
 CUresult cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice,
                         CUmemLocation location) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
   if (CUresult result = checkRange(address, bytes))
     return result;
   if (advice == CU_MEM_ADVISE_SET_READ_MOSTLY ||
@@ -162,7 +177,7 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
 CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes,
                                CUmemLocation location, unsigned flags,
                                CUstream stream) {
-  return withStream(stream, [&](Stream &) {
+  return withUncapturedStream(stream, [&](Stream &) {
     if (CUresult result = checkRange(address, bytes))
       return result;
     return flags ? CUDA_ERROR_INVALID_VALUE : checkLocation(location);
@@ -177,9 +192,17 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device,
 /// A size of 0 stands for the whole allocation.
 CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address,
                                 size_t bytes, unsigned flags) {
-  return withStream(stream, [&](Stream &) {
-    if (!std::has_single_bit(flags) || flags > CU_MEM_ATTACH_SINGLE)
+  return withUncapturedStream(stream, [&](Stream &queue) {
+    if (CUresult result = checkUnsafeCall())
+      return result;
+    if (!std::has_single_bit(flags) || flags > CU_MEM_ATTACH_SINGLE ||
+        (flags == CU_MEM_ATTACH_SINGLE &&
+         queue.getKind() == StreamKind::Legacy))
       return CUDA_ERROR_INVALID_VALUE;
-    return checkRange(address, std::max<size_t>(bytes, 1));
+    if (auto allocation = findLive(*Driver::instance, address))
+      return check(allocation->isManaged() &&
+                   allocation->base == toPointer(address) &&
+                   (bytes == 0 || bytes == allocation->bytes));
+    return checkRange(address, bytes);
   });
 }

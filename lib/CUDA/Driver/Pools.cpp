@@ -5,15 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Driver.h"
+#include "ptxjit/Runtime/MemoryPool.h"
 
 using namespace ptxjit::driver;
 
-/// Its settings say when freed memory is reused or released. A pool keeps none,
-/// so they are only kept.
 struct ptxjit::driver::DriverPool : MemoryPool {
+  using MemoryPool::MemoryPool;
+
   bool isDefault = false;
-  std::array<std::atomic<int>, 3> reusePolicies = {1, 1, 1};
-  std::atomic<uint64_t> releaseThreshold = 0;
+  /// Only kept, since an idle spare is always safe to take.
+  std::atomic<bool> isOpportunistic = true;
 };
 
 namespace {
@@ -26,9 +27,10 @@ struct PoolChoice {
 
 static CUmemoryPool createPool(Driver &driver, MemoryKind kind, size_t maxBytes,
                                bool isDefault) {
-  auto pool = std::make_shared<DriverPool>();
-  pool->kind = kind;
-  pool->maxBytes = maxBytes ? maxBytes : SIZE_MAX;
+  Memory &memory = driver.device->getMemory();
+  auto pool = std::make_shared<DriverPool>(memory, kind,
+                                           maxBytes ? maxBytes : SIZE_MAX);
+  memory.addCache(pool);
   pool->isDefault = isDefault;
   return driver.pools.add(pool, /*owner=*/nullptr);
 }
@@ -68,10 +70,18 @@ static CUresult withPool(CUmemoryPool handle, Body body) {
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
   if (!pool || !properties)
     return CUDA_ERROR_INVALID_VALUE;
   if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE)
     return CUDA_ERROR_NOT_SUPPORTED;
+  // There is one device and one node of memory.
+  if (auto [type, id] = properties->location;
+      type == CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT ||
+      (id != 0 && (type == CU_MEM_LOCATION_TYPE_DEVICE ||
+                   type == CU_MEM_LOCATION_TYPE_HOST_NUMA)))
+    return CUDA_ERROR_INVALID_VALUE;
   return withKind(&properties->location, properties->allocType,
                   [&](Driver &driver, MemoryKind kind) {
                     return store(pool,
@@ -82,6 +92,8 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
 
 /// Its allocations keep it alive.
 CUresult cuMemPoolDestroy(CUmemoryPool pool) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
   return withPool(pool, [&](DriverPool &found) {
     if (found.isDefault)
       return CUDA_ERROR_INVALID_VALUE;
@@ -132,42 +144,63 @@ CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
   return cuMemSetMemPool(&location, CU_MEM_ALLOCATION_TYPE_PINNED, pool);
 }
 
+/// Null unless `attribute` is one.
+static std::atomic<bool> *findPolicy(DriverPool &pool,
+                                     CUmemPool_attribute attribute) {
+  switch (attribute) {
+  case CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES:
+    return &pool.followsEvents;
+  case CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC:
+    return &pool.isOpportunistic;
+  case CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES:
+    return &pool.addsDependencies;
+  default:
+    return nullptr;
+  }
+}
+
 CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
                                void *value) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
+  using enum MemoryPool::Measure;
   return withPool(pool, [&](DriverPool &found) {
+    if (const std::atomic<bool> *policy = findPolicy(found, attribute))
+      return store(static_cast<int *>(value), *policy);
     auto *bytes = static_cast<uint64_t *>(value);
     switch (attribute) {
-    case CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES:
-    case CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC:
-    case CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES:
-      return store(static_cast<int *>(value),
-                   found.reusePolicies[attribute - 1]);
     case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD:
       return store(bytes, found.releaseThreshold);
     case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT:
-    case CU_MEMPOOL_ATTR_USED_MEM_CURRENT:
-      return store(bytes, found.usedBytes);
+      return store(bytes, found.getUsage(Reserved).current);
     case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH:
+      return store(bytes, found.getUsage(Reserved).peak);
+    case CU_MEMPOOL_ATTR_USED_MEM_CURRENT:
+      return store(bytes, found.getUsage(Used).current);
     case CU_MEMPOOL_ATTR_USED_MEM_HIGH:
-      return store(bytes, found.peakBytes);
+      return store(bytes, found.getUsage(Used).peak);
+    default:
+      return CUDA_ERROR_INVALID_VALUE;
     }
-    return CUDA_ERROR_INVALID_VALUE;
   });
 }
 
 CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
                                void *value) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
+  using enum MemoryPool::Measure;
   return withPool(pool, [&](DriverPool &found) {
-    bool isPeak = attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH ||
-                  attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH;
-    if (!value || attribute < 1)
+    bool isUsed = attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH;
+    bool isPeak = isUsed || attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH;
+    if (!value)
       return CUDA_ERROR_INVALID_VALUE;
-    if (attribute < CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)
-      found.reusePolicies[attribute - 1] = *static_cast<int *>(value);
+    if (std::atomic<bool> *policy = findPolicy(found, attribute))
+      *policy = *static_cast<int *>(value);
     else if (attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)
       found.releaseThreshold = *static_cast<uint64_t *>(value);
     else if (isPeak && *static_cast<uint64_t *>(value) == 0)
-      found.peakBytes = found.usedBytes.load();
+      found.resetPeak(isUsed ? Used : Reserved);
     else
       return CUDA_ERROR_INVALID_VALUE;
     return CUDA_SUCCESS;
@@ -199,7 +232,12 @@ CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *access,
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes) {
-  return withPool(pool, [](DriverPool &) { return CUDA_SUCCESS; });
+  if (CUresult result = checkUnsafeCall())
+    return result;
+  return withPool(pool, [&](DriverPool &found) {
+    found.trim(bytes);
+    return CUDA_SUCCESS;
+  });
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes,
@@ -209,8 +247,8 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes,
       if (!address || bytes == 0)
         return store(address, 0);
       Result<char *> memory = queue.allocate(bytes, found);
-      return memory ? store(address, toAddress(*memory))
-                    : toResult(memory.takeError());
+      *address = memory ? toAddress(*memory) : 0;
+      return toResult(memory.takeError());
     });
   });
 }
@@ -225,11 +263,19 @@ CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream) {
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   return withStream(stream, [&](Stream &queue) {
     void *base = toPointer(address);
-    auto allocation = queue.getContext().getDevice().getMemory().find(base);
-    if (allocation &&
-        (allocation->pool || allocation->kind == MemoryKind::Device ||
-         allocation->kind == MemoryKind::Graph))
+    if (!base) {
+      Result<CaptureInfo> info =
+          queue.getContext().getCaptures().getInfo(queue);
+      return info && info->status == CaptureStatus::None ? checkUnsafeCall()
+                                                         : CUDA_SUCCESS;
+    }
+    auto allocation =
+        queue.getContext().getDevice().getMemory().findObject(base);
+    if (allocation && (allocation->isStreamOrdered() ||
+                       allocation->kind == MemoryKind::Device))
       return toResult(queue.free(base));
-    return check(!address);
+    return allocation && allocation->kind == MemoryKind::Managed
+               ? CUDA_ERROR_NOT_SUPPORTED
+               : CUDA_ERROR_INVALID_VALUE;
   });
 }

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Driver.h"
-#include "ptxjit/Runtime/Capture.h"
 
 #include <pthread.h>
 
@@ -49,14 +48,26 @@ CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags,
 }
 
 CUresult cuStreamDestroy_v2(CUstream stream) {
-  return withObject(&Driver::streams, stream, [&](Stream &queue) {
-    queue.getContext().getCaptures().forget(queue);
-    return destroyObject(&Driver::streams, stream);
+  return withDriver([&](Driver &driver) {
+    return withMember(driver.streams.find(stream), [&](Stream &queue) {
+      queue.getContext().getCaptures().forget(queue);
+      return destroyObject(&Driver::streams, stream);
+    });
+  });
+}
+
+/// CUDA answers some questions only about a stream that is not capturing.
+template <typename Body>
+static CUresult describeUncaptured(CUstream stream, Body body) {
+  return withStream(stream, [&](Stream &queue) {
+    return queue.getKind() == StreamKind::Legacy
+               ? body(queue)
+               : withUncapturedStream(stream, body);
   });
 }
 
 CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) {
-  return withStream(stream, [&](Stream &queue) {
+  return describeUncaptured(stream, [&](Stream &queue) {
     return store(flags, queue.getKind() == StreamKind::NonBlocking
                             ? CU_STREAM_NON_BLOCKING
                             : CU_STREAM_DEFAULT);
@@ -68,12 +79,12 @@ CUresult cuStreamGetPriority(CUstream stream, int *priority) {
 }
 
 CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
-  return withStream(stream,
-                    [&](Stream &queue) { return store(id, queue.getId()); });
+  return describeUncaptured(
+      stream, [&](Stream &queue) { return store(id, queue.getId()); });
 }
 
 CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
-  return withStream(stream, [&](Stream &) { return store(device, 0); });
+  return describeUncaptured(stream, [&](Stream &) { return store(device, 0); });
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
@@ -100,16 +111,24 @@ CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback,
 }
 
 CUresult cuStreamQuery(CUstream stream) {
-  return withStream(stream, std::mem_fn(&Stream::query));
+  return withUncapturedStream(stream, [](Stream &queue) {
+    Error error = Captures::checkUnsafeCall();
+    return error ? error : queue.query();
+  });
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-  return withStream(stream, std::mem_fn(&Stream::synchronize));
+  return withUncapturedStream(stream, [](Stream &queue) {
+    Error error = Captures::checkUnsafeCall();
+    return error ? error : queue.synchronize();
+  });
 }
 
 template <typename Body>
 static CUresult withEvent(CUevent event, Body body) {
-  return withObject(&Driver::events, event, body);
+  return withDriverAnywhere([&](Driver &driver) {
+    return withMember(driver.events.find(event), body);
+  });
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
@@ -136,7 +155,8 @@ CUresult cuEventCreate(CUevent *event, unsigned flags) {
 }
 
 CUresult cuEventDestroy_v2(CUevent event) {
-  return destroyObject(&Driver::events, event);
+  return withEvent(
+      event, [&](Event &) { return destroyObject(&Driver::events, event); });
 }
 
 CUresult cuEventRecordWithFlags(CUevent event, CUstream stream,
@@ -145,7 +165,9 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream stream,
     return CUDA_ERROR_INVALID_VALUE;
   return withStream(stream, [&](Stream &queue) {
     return withEvent(event, [&](Event &point) {
-      return queue.record(point, static_cast<EventUse>(flags));
+      if (&point.getContext() != &queue.getContext())
+        return CUDA_ERROR_INVALID_HANDLE;
+      return toResult(queue.record(point, static_cast<EventUse>(flags)));
     });
   });
 }

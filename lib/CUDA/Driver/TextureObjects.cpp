@@ -89,6 +89,8 @@ static CUresult create(Table table, TextureKind kind, CUtexObject *handle,
   if (!handle || !resource || resource->flags != 0)
     return CUDA_ERROR_INVALID_VALUE;
   return withContext([&](Driver &driver, const auto &context) {
+    if (CUresult result = checkUnsafeCall())
+      return result;
     auto object = TextureObject::create(
         context, kind, {toResource(driver, *resource), sampling});
     if (object) {
@@ -100,7 +102,12 @@ static CUresult create(Table table, TextureKind kind, CUtexObject *handle,
 }
 
 static CUresult destroy(Table table, CUtexObject object) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
   return withDriver([&](Driver &driver) {
+    if (auto context = driver.contexts.find(getCurrentHandle());
+        context && context->hasFaulted())
+      return toResult(context->getFault());
     return !object || (driver.*table).remove(toPointer(object))
                ? CUDA_SUCCESS
                : CUDA_ERROR_INVALID_VALUE;

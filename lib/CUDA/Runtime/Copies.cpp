@@ -14,6 +14,19 @@ namespace ptxjit::cudart {
 /// The stream of an asynchronous copy, or nothing for a synchronous one.
 using Order = std::optional<CUstream>;
 
+/// Unlike a plain copy, it takes managed memory as the host's, and so waits.
+static CUresult copyWithinHost(void *to, const void *from, size_t bytes,
+                               CUstream stream) {
+  CUDA_MEMCPY3D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
+                        .srcHost = from,
+                        .dstMemoryType = CU_MEMORYTYPE_HOST,
+                        .dstHost = to,
+                        .WidthInBytes = bytes,
+                        .Height = 1,
+                        .Depth = 1};
+  return cuMemcpy3DAsync_v2(&copy, stream);
+}
+
 static CUresult copyBytes(void *to, const void *from, size_t bytes,
                           cudaMemcpyKind kind, Order order) {
   CUdeviceptr target = toAddress(to);
@@ -29,6 +42,8 @@ static CUresult copyBytes(void *to, const void *from, size_t bytes,
     return order ? cuMemcpyDtoDAsync_v2(target, source, bytes, *order)
                  : cuMemcpyDtoD_v2(target, source, bytes);
   case cudaMemcpyHostToHost:
+    return order ? copyWithinHost(to, from, bytes, *order)
+                 : cuMemcpy(target, source, bytes);
   case cudaMemcpyDefault:
     return order ? cuMemcpyAsync(target, source, bytes, *order)
                  : cuMemcpy(target, source, bytes);
@@ -57,8 +72,9 @@ CUresult cudaMemcpyPeerAsync(void *to, int toDevice, const void *from,
                              int fromDevice, size_t bytes, CUstream stream) {
   return toDevice || fromDevice
              ? CUDA_ERROR_INVALID_DEVICE
-             : cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice,
-                               stream);
+             : cuMemcpyPeerAsync(toAddress(to), /*toContext=*/nullptr,
+                                 toAddress(from), /*fromContext=*/nullptr,
+                                 bytes, stream);
 }
 
 static CUresult copyToSymbol(const void *symbol, const void *from, size_t bytes,
@@ -129,6 +145,7 @@ static CUresult describe(const End &to, const End &from, cudaExtent box,
   }
   auto getType = [&](const End &end, bool onHost) {
     return end.array                             ? CU_MEMORYTYPE_ARRAY
+           : kind == cudaMemcpyHostToHost        ? CU_MEMORYTYPE_HOST
            : onHost || kind == cudaMemcpyDefault ? CU_MEMORYTYPE_UNIFIED
                                                  : CU_MEMORYTYPE_DEVICE;
   };
@@ -136,6 +153,7 @@ static CUresult describe(const End &to, const End &from, cudaExtent box,
           .srcY = from.position.y,
           .srcZ = from.position.z,
           .srcMemoryType = getType(from, fromHost),
+          .srcHost = from.memory.ptr,
           .srcDevice = toAddress(from.memory.ptr),
           .srcArray = from.array,
           .srcPitch = from.memory.pitch,
@@ -144,6 +162,7 @@ static CUresult describe(const End &to, const End &from, cudaExtent box,
           .dstY = to.position.y,
           .dstZ = to.position.z,
           .dstMemoryType = getType(to, toHost),
+          .dstHost = to.memory.ptr,
           .dstDevice = toAddress(to.memory.ptr),
           .dstArray = to.array,
           .dstPitch = to.memory.pitch,
@@ -154,6 +173,13 @@ static CUresult describe(const End &to, const End &from, cudaExtent box,
   return CUDA_SUCCESS;
 }
 
+/// An array that is copied to is on the device, whatever `kind` says of it.
+static cudaMemcpyKind correctForArray(cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyHostToHost)
+    return cudaMemcpyHostToDevice;
+  return kind == cudaMemcpyDeviceToHost ? cudaMemcpyDeviceToDevice : kind;
+}
+
 CUresult toDriverCopy(const cudaMemcpy3DParms *given, CUDA_MEMCPY3D &copy) {
   if (!given)
     return CUDA_ERROR_INVALID_VALUE;
@@ -161,11 +187,16 @@ CUresult toDriverCopy(const cudaMemcpy3DParms *given, CUDA_MEMCPY3D &copy) {
   End from = {given->srcArray, given->srcPos, given->srcPtr};
   // On a GPU, an array's elements are the unit of the other end's position too.
   size_t unit = getElementBytes(to.array ? to.array : from.array);
+  if (from.array && (getElementBytes(from.array) != unit ||
+                     given->kind == cudaMemcpyHostToHost ||
+                     given->kind == cudaMemcpyHostToDevice))
+    return CUDA_ERROR_INVALID_VALUE;
   to.position.x *= unit;
   from.position.x *= unit;
   cudaExtent box = given->extent;
   box.width *= unit;
-  return describe(to, from, box, given->kind, copy);
+  return describe(to, from, box,
+                  to.array ? correctForArray(given->kind) : given->kind, copy);
 }
 
 cudaMemcpy3DParms fromDriverCopy(const CUDA_MEMCPY3D &c) {

@@ -81,21 +81,34 @@ CUresult cudaMemset2DAsync(CUdeviceptr to, size_t pitch, int value,
   return cuMemsetD2D8Async(to, pitch, value, rowBytes, rows, stream);
 }
 
-CUresult cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
-                           CUstream stream) {
+/// Calls `fillRows(start, rows)` for each slice, or once if they have no gaps.
+template <typename FillRows>
+static CUresult fillSlices(cudaPitchedPtr to, cudaExtent extent,
+                           FillRows fillRows) {
   if (extent.depth > 1 && extent.height > to.ysize)
     return CUDA_ERROR_INVALID_VALUE;
-  for (size_t z = 0; z < extent.depth; ++z)
-    if (CUresult result = cudaMemset2DAsync(
-            toAddress(to.ptr) + z * to.pitch * to.ysize, to.pitch, value,
-            extent.width, extent.height, stream))
+  if (size_t rows = 0; extent.height == to.ysize &&
+                       !__builtin_mul_overflow(to.ysize, extent.depth, &rows))
+    return fillRows(toAddress(to.ptr), rows);
+  for (size_t z = 0; z < extent.depth && extent.width && extent.height; ++z)
+    if (CUresult result = fillRows(toAddress(to.ptr) + z * to.pitch * to.ysize,
+                                   extent.height))
       return result;
   return CUDA_SUCCESS;
 }
 
+CUresult cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
+                           CUstream stream) {
+  return fillSlices(to, extent, [&](CUdeviceptr start, size_t rows) {
+    return cudaMemset2DAsync(start, to.pitch, value, extent.width, rows,
+                             stream);
+  });
+}
+
 CUresult cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-  CUresult result = cudaMemset3DAsync(to, value, extent, /*stream=*/nullptr);
-  return result ? result : cuStreamSynchronize(nullptr);
+  return fillSlices(to, extent, [&](CUdeviceptr start, size_t rows) {
+    return cudaMemset2D(start, to.pitch, value, extent.width, rows);
+  });
 }
 
 } // namespace ptxjit::cudart
