@@ -8,6 +8,7 @@
 
 #include "llvm/Support/Alignment.h"
 
+#include <functional>
 #include <unistd.h>
 
 namespace ptxjit::runtime {
@@ -28,6 +29,11 @@ static char *alignUp(char *address, size_t alignment) {
 
 static char *alignDown(char *address, size_t alignment) {
   return address - reinterpret_cast<uintptr_t>(address) % alignment;
+}
+
+/// Writing to a page that was never used would make it take memory.
+static void zeroBytes(char *start, char *end) {
+  std::fill(std::find_if(start, end, std::identity()), end, 0);
 }
 
 Block::~Block() {
@@ -148,12 +154,12 @@ void Arena::release(char *start, size_t bytes) {
   char *first = std::max(alignUp(gapStart, page), alignDown(start, page));
   char *last = std::min(alignDown(gapEnd, page), alignUp(end, page));
   if (first >= last) {
-    std::fill(start, end, 0);
+    zeroBytes(start, end);
     return;
   }
   zeroPages(first, last - first);
-  std::fill(start, std::max(start, first), 0);
-  std::fill(std::min(last, end), end, 0);
+  zeroBytes(start, std::max(start, first));
+  zeroBytes(std::min(last, end), end);
 }
 
 void Arena::addGap(char *start, size_t bytes) {
