@@ -6,29 +6,36 @@
 
 #include "../PrimaryContext.h"
 #include "Runtime.h"
+#include "ptxjit/Runtime/ApiCall.h"
 
 #include <atomic>
 #include <mutex>
 
 namespace ptxjit::cudart {
 
-static thread_local CUresult lastError = CUDA_SUCCESS;
+/// A host function may run on one of the program's threads, but has its own.
+static CUresult &getLastError() {
+  static thread_local CUresult errors[2] = {};
+  return errors[runtime::isInHostFunction()];
+}
+
 /// Why the driver did not start, which no thread can clear.
 static std::atomic<CUresult> startError = CUDA_SUCCESS;
 
 CUresult recordResult(CUresult result) {
   if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY)
-    lastError = result;
+    getLastError() = result;
   return result;
 }
 
 CUresult cudaPeekAtLastError() {
-  return lastError ? lastError : startError.load();
+  CUresult last = getLastError();
+  return last ? last : startError.load();
 }
 
 CUresult cudaGetLastError() {
   CUresult result = cudaPeekAtLastError();
-  lastError = CUDA_SUCCESS;
+  getLastError() = CUDA_SUCCESS;
   return result;
 }
 
