@@ -16,60 +16,80 @@
 #include <csignal>
 #include <mutex>
 #include <thread>
+#include <utility>
 
+#include <pthread.h>
 #include <semaphore.h>
 
 namespace ptxjit::python {
 
+namespace {
+/// The thread that cancels, and what it shares with the main one.
+struct Canceller {
+  Canceller() {
+    sem_init(&wakeUps, /*pshared=*/0, /*value=*/0);
+    std::thread([this] { watch(); }).detach();
+  }
+
+  [[noreturn]] void watch() {
+    while (true) {
+      sem_wait(&wakeUps);
+      std::scoped_lock lock(mutex);
+      if (running && interrupted)
+        running->cancel();
+    }
+  }
+
+  void setRunning(const runtime::Executable *executable) {
+    std::scoped_lock lock(mutex);
+    running = executable;
+    interrupted = false;
+  }
+
+  sem_t wakeUps;
+  std::mutex mutex;
+  const runtime::Executable *running = nullptr;
+  /// Tells a signal for this launch from a late one for the last.
+  std::atomic<bool> interrupted = false;
+};
+} // namespace
+
 static struct sigaction pythonAction;
-static sem_t wakeUps;
-static std::mutex mutex;
-static const runtime::Executable *running;
-/// Tells a signal for this launch from a late one for the last.
-static std::atomic<bool> interrupted;
+/// Never destroyed, like its thread.
+static Canceller *canceller;
+/// False in a forked child, whose `canceller` has lost its thread.
+static bool hasThread = false;
 
 static void onInterrupt(int signal) {
   pythonAction.sa_handler(signal);
-  interrupted = true;
-  sem_post(&wakeUps);
-}
-
-static void watch() {
-  while (true) {
-    sem_wait(&wakeUps);
-    std::scoped_lock lock(mutex);
-    if (running && interrupted)
-      running->cancel();
-  }
-}
-
-static void setRunning(const runtime::Executable *executable) {
-  std::scoped_lock lock(mutex);
-  running = executable;
-  interrupted = false;
+  canceller->interrupted = true;
+  sem_post(&canceller->wakeUps);
 }
 
 CancelOnInterrupt::CancelOnInterrupt(const runtime::Executable &executable) {
-  static std::once_flag started;
-  std::call_once(started, [] {
-    sem_init(&wakeUps, /*pshared=*/0, /*value=*/0);
-    std::thread(watch).detach();
-  });
-  setRunning(&executable);
-  sigaction(SIGINT, nullptr, &pythonAction);
+  if (!canceller)
+    pthread_atfork(nullptr, nullptr, [] { hasThread = false; });
+  if (!std::exchange(hasThread, true))
+    canceller = new Canceller;
+  canceller->setRunning(&executable);
+  struct sigaction action = {};
+  sigaction(SIGINT, nullptr, &action);
   // Native code may have replaced the handler behind Python's back.
-  if (pythonAction.sa_handler == SIG_DFL ||
-      pythonAction.sa_handler == SIG_IGN ||
-      (pythonAction.sa_flags & SA_SIGINFO))
+  listens = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+            !(action.sa_flags & SA_SIGINFO);
+  if (!listens)
     return;
-  struct sigaction action = pythonAction;
+  // Ours is still there in a child that was forked during a launch.
+  if (action.sa_handler != onInterrupt)
+    pythonAction = action;
   action.sa_handler = onInterrupt;
   sigaction(SIGINT, &action, nullptr);
 }
 
 CancelOnInterrupt::~CancelOnInterrupt() {
-  sigaction(SIGINT, &pythonAction, nullptr);
-  setRunning(nullptr);
+  if (listens)
+    sigaction(SIGINT, &pythonAction, nullptr);
+  canceller->setRunning(nullptr);
 }
 
 } // namespace ptxjit::python

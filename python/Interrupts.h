@@ -20,6 +20,9 @@ public:
   CancelOnInterrupt(const CancelOnInterrupt &) = delete;
   CancelOnInterrupt &operator=(const CancelOnInterrupt &) = delete;
   ~CancelOnInterrupt();
+
+private:
+  bool listens;
 };
 
 } // namespace ptxjit::python

@@ -13,11 +13,14 @@ endfunction()
 
 ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/BlockSchedulerTest.cpp
+  Runtime/CrewTest.cpp
   Runtime/DeviceHeapTest.cpp
+  Runtime/ForkTest.cpp
   Runtime/GridTest.cpp
   Runtime/HostLimitsTest.cpp
   Runtime/MemoryTest.cpp
   Runtime/PrintfTest.cpp
+  Runtime/SignalsTest.cpp
   Runtime/SpecializationTest.cpp
   Runtime/StreamTest.cpp)
 target_include_directories(runtime-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)

@@ -25,6 +25,9 @@ using abi::Wait;
 /// seems to advance, so there is also a limit on all rounds.
 static constexpr unsigned kMaxIdleRounds = 16;
 static constexpr unsigned kMaxRounds = 1024;
+/// Warps that loop through barriers or warp operations may be waiting too, so a
+/// turn of the block also ends after about this many regions.
+static constexpr unsigned kMaxRegions = 1 << 16;
 
 void BlockScheduler::start(abi::KernelEntry kernel,
                            const abi::KernelLayout &layout,
@@ -64,6 +67,7 @@ unsigned BlockScheduler::takeWarp(WarpSet &turn) {
 
 BlockScheduler::Outcome BlockScheduler::run() {
   unsigned idleRounds = 0;
+  regionsRun = 0;
   for (unsigned round = 0;; ++round) {
     advanced = false;
     while (readyWarps)
@@ -75,7 +79,8 @@ BlockScheduler::Outcome BlockScheduler::run() {
     if (!wakePollers())
       return Outcome::Deadlocked;
     idleRounds = advanced ? 0 : idleRounds + 1;
-    if (idleRounds == kMaxIdleRounds || round == kMaxRounds)
+    if (idleRounds == kMaxIdleRounds || round == kMaxRounds ||
+        regionsRun >= kMaxRegions)
       return Outcome::Polling;
   }
 }
@@ -105,7 +110,7 @@ bool BlockScheduler::runWarp(unsigned index) {
     if (!runRegion(index, lowest, lanes))
       return false;
     warp.ready &= ~lanes;
-    sortStoppedLanes(index, lanes);
+    sortStoppedLanes(index, lanes, /*polled=*/getWait(lowest) == Wait::Poll);
 
     if (warp.meeting)
       resolveCollectives(index);
@@ -115,6 +120,8 @@ bool BlockScheduler::runWarp(unsigned index) {
       resolveConvergence(index);
     else if (warp.arriving == warp.live)
       arriveAtBarrier(index);
+    if (++regionsRun >= kMaxRegions)
+      warp.polling |= std::exchange(warp.ready, 0);
     // If it completed a barrier, the warps before it go first.
     if (readyWarps & (1U << index))
       break;
@@ -141,38 +148,40 @@ bool BlockScheduler::runRegion(unsigned index, uint32_t region, LaneSet lanes) {
   return true;
 }
 
-void BlockScheduler::sortStoppedLanes(unsigned index, LaneSet lanes) {
+void BlockScheduler::sortStoppedLanes(unsigned index, LaneSet lanes,
+                                      bool polled) {
   Warp &warp = warps[index];
-  forEachGroup(states[index].region, lanes,
-               [&](uint32_t region, LaneSet group) {
-                 if (region == abi::kExited) {
-                   warp.live &= ~group;
-                   advanced = true;
-                   return;
-                 }
-                 Wait wait = getWait(region);
-                 advanced |= wait != Wait::Poll;
-                 switch (wait) {
-                 case Wait::None:
-                   warp.ready |= group;
-                   break;
-                 case Wait::Poll:
-                   warp.polling |= group;
-                   break;
-                 case Wait::Arrive:
-                   warp.passing |= group;
-                   [[fallthrough]];
-                 case Wait::Barrier:
-                   warp.arriving |= group;
-                   break;
-                 case Wait::Converge:
-                   warp.converging |= group;
-                   break;
-                 default:
-                   warp.meeting |= group;
-                   break;
-                 }
-               });
+  forEachGroup(
+      states[index].region, lanes, [&](uint32_t region, LaneSet group) {
+        if (region == abi::kExited) {
+          warp.live &= ~group;
+          advanced = true;
+          return;
+        }
+        Wait wait = getWait(region);
+        // From a poll, the way leads to the top of its loop.
+        advanced |= wait != Wait::Poll && !(polled && wait == Wait::None);
+        switch (wait) {
+        case Wait::None:
+          warp.ready |= group;
+          break;
+        case Wait::Poll:
+          warp.polling |= group;
+          break;
+        case Wait::Arrive:
+          warp.passing |= group;
+          [[fallthrough]];
+        case Wait::Barrier:
+          warp.arriving |= group;
+          break;
+        case Wait::Converge:
+          warp.converging |= group;
+          break;
+        default:
+          warp.meeting |= group;
+          break;
+        }
+      });
 }
 
 void BlockScheduler::resolveCollectives(unsigned index) {

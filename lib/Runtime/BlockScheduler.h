@@ -77,7 +77,7 @@ private:
   unsigned takeWarp(WarpSet &turn);
   bool runWarp(unsigned index);
   bool runRegion(unsigned index, uint32_t region, LaneSet lanes);
-  void sortStoppedLanes(unsigned index, LaneSet lanes);
+  void sortStoppedLanes(unsigned index, LaneSet lanes, bool polled);
   void resolveCollectives(unsigned index);
   void resolveConvergence(unsigned index);
   void arriveAtBarrier(unsigned index);
@@ -97,9 +97,11 @@ private:
   abi::Status status = abi::Status::Ok;
   WarpSet liveWarps = 0;
   WarpSet readyWarps = 0;
-  /// Whether, since pollers were last woken, a lane stopped somewhere else than
-  /// at a poll.
+  /// Whether, since pollers were last woken, a lane did more than go round a
+  /// polling loop.
   bool advanced = false;
+  /// In this call of `run`.
+  unsigned regionsRun = 0;
   std::array<Warp, abi::kMaxThreadsPerBlock / abi::kWarpSize> warps;
   std::array<Barrier, abi::kBarrierCount> barriers;
 };

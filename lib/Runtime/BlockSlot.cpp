@@ -6,6 +6,8 @@
 
 #include "BlockSlot.h"
 
+#include "Fork.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
@@ -15,6 +17,8 @@ namespace ptxjit::runtime {
 /// Vector code may read, and write back, this far outside a window, for lanes
 /// that are off.
 static constexpr size_t kSlackBytes = 4096;
+/// What a store keeps mapped.
+static constexpr size_t kMaxKeptBytes = size_t{64} << 20;
 
 Error BlockSlot::prepare(const abi::BlockContext &launch,
                          const abi::KernelLayout &layout,
@@ -44,6 +48,53 @@ Error BlockSlot::prepare(const abi::BlockContext &launch,
   context.shared = mapping.data() + sharedOffset;
   std::ranges::copy(params, context.params);
   return Error::success();
+}
+
+std::unique_ptr<BlockSlot> SlotStore::pop() {
+  if (kept.empty())
+    return nullptr;
+  keptBytes -= kept.back()->mapping.size();
+  return kept.pop_back_val();
+}
+
+void SlotStore::push(std::unique_ptr<BlockSlot> &slot) {
+  if (keptBytes + slot->mapping.size() > kMaxKeptBytes)
+    return;
+  keptBytes += slot->mapping.size();
+  kept.push_back(std::move(slot));
+}
+
+static std::mutex commonMutex;
+
+/// Never destroyed, since kernels may run while the program exits.
+static SlotStore &getCommonStore() {
+  static auto *store = new SlotStore;
+  return *store;
+}
+
+std::unique_ptr<BlockSlot> SlotStore::take() {
+  std::unique_ptr<BlockSlot> slot = pop();
+  if (!slot) {
+    ForkSafeLock lock(commonMutex);
+    slot = getCommonStore().pop();
+  }
+  if (!slot)
+    slot = std::make_unique<BlockSlot>();
+  slot->home = this;
+  return slot;
+}
+
+void SlotStore::giveBack(SlotList &slots) {
+  for (std::unique_ptr<BlockSlot> &slot : slots) {
+    slot->context.observers.clear();
+    if (slot->home == this) {
+      push(slot);
+    } else {
+      ForkSafeLock lock(commonMutex);
+      getCommonStore().push(slot);
+    }
+  }
+  slots.clear();
 }
 
 } // namespace ptxjit::runtime

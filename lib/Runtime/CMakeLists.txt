@@ -8,6 +8,7 @@ ptxjit_add_component(ptxjit-runtime
   Collectives.cpp
   Context.cpp
   Copy.cpp
+  Crew.cpp
   Device.cpp
   DeviceHeap.cpp
   DeviceLimits.cpp
@@ -17,12 +18,14 @@ ptxjit_add_component(ptxjit-runtime
   Fatbin.cpp
   FaultGuard.cpp
   Faults.cpp
+  Fork.cpp
   Graph.cpp
   GraphUpdate.cpp
   Grid.cpp
   HostFunctions.cpp
   HostLimits.cpp
   HostProgram.cpp
+  HostStack.cpp
   Image.cpp
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp
@@ -48,6 +51,7 @@ ptxjit_add_component(ptxjit-runtime
   Options.cpp
   Printf.cpp
   Program.cpp
+  Signals.cpp
   Specialization.cpp
   Stream.cpp
   Texture.cpp
@@ -57,6 +61,8 @@ ptxjit_add_component(ptxjit-runtime
 
 # The engine as its users see it: the runtime's API, and all that it needs of
 # the compiler and LLVM. Its threads and signal handlers rule out unloading it.
-add_library(ptxjit SHARED $<TARGET_OBJECTS:ptxjit-runtime>)
+add_library(ptxjit SHARED $<TARGET_OBJECTS:ptxjit-runtime> KeepStatics.cpp)
+target_link_options(ptxjit PRIVATE
+  LINKER:--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit)
 target_link_libraries(ptxjit PRIVATE ptxjit-engine)
 ptxjit_export_only(ptxjit Exports.map)

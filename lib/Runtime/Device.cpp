@@ -7,6 +7,7 @@
 #include "ptxjit/Runtime/Device.h"
 
 #include "Dispatcher.h"
+#include "Fork.h"
 #include "Inspection/Findings.h"
 #include "WorkerPool.h"
 #include "ptxjit/JIT/Compiler.h"
@@ -22,9 +23,9 @@ Result<std::unique_ptr<Device>> Device::create(const Options &options) {
 }
 
 Device::Device(const Options &options)
-    : options(options), memory(options.compile.checks),
-      workers(std::make_unique<WorkerPool>(options.threads)),
-      dispatcher(std::make_unique<Dispatcher>(options.scheduleSeed)) {
+    : options(options), memory(options.compile.checks) {
+  prepareThreads();
+  forkHook = std::make_unique<ForkHook>([this] { prepareThreads(); });
   if (options.compile.checks.leak)
     reportLeaksAtExit(&memory);
 }
@@ -32,6 +33,14 @@ Device::Device(const Options &options)
 Device::~Device() {
   if (options.compile.checks.leak)
     reportLeaksAtExit(nullptr);
+}
+
+void Device::prepareThreads() {
+  // What a child inherits cannot be destroyed without its threads.
+  std::ignore = workers.release();
+  std::ignore = dispatcher.release();
+  workers = std::make_unique<WorkerPool>(options.threads);
+  dispatcher = std::make_unique<Dispatcher>(options.scheduleSeed);
 }
 
 std::string Device::getName() const {

@@ -6,6 +6,7 @@
 
 #include "ptxjit/Runtime/Executable.h"
 
+#include "Fork.h"
 #include "MakeError.h"
 #include "ptxjit/Runtime/Stream.h"
 
@@ -18,7 +19,7 @@ using Flags = std::map<std::string, std::string>;
 struct Executable::State {
   /// A fault is sticky in a context, so the next launch gets a new one.
   std::shared_ptr<Context> getContext() {
-    std::scoped_lock lock(mutex);
+    ForkSafeLock lock(mutex);
     if (!context || context->hasFaulted())
       context = std::make_shared<Context>(module->getDevice());
     return context;
@@ -27,6 +28,11 @@ struct Executable::State {
   std::shared_ptr<Module> module;
   std::mutex mutex;
   std::shared_ptr<Context> context;
+  /// Another thread's launch may have left the context in any state.
+  ForkHook forkHook{[this] {
+    if (context.use_count() > 1)
+      context = nullptr;
+  }};
 };
 
 static Result<Options> readOptions(const Flags &flags) {
@@ -70,6 +76,7 @@ static Result<Device *> getDevice(const Flags &flags) {
 
 Result<Executable> Executable::load(std::string_view image,
                                     const LoadOptions &options) {
+  ForkDelay delay;
   Result<Device *> device = getDevice(options.flags);
   if (!device)
     return device.takeError();
@@ -141,11 +148,13 @@ Error Executable::launchBytes(std::string_view kernel, const LaunchShape &shape,
                          .block = toDim3(shape.block),
                          .dynamicSharedBytes = shape.sharedBytes,
                          .cooperative = shape.cooperative};
+  std::optional<ForkDelay> untilQueued(std::in_place);
   std::shared_ptr<Context> context = state->getContext();
   // A stream of its own, so that it may wait for another thread's launch.
   Stream stream(*context, StreamKind::NonBlocking);
   if (Error error = stream.launch(**found, config, *window))
     return error;
+  untilQueued.reset();
   return stream.synchronize();
 }
 

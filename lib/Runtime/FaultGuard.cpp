@@ -6,9 +6,13 @@
 
 #include "FaultGuard.h"
 
+#include "Fork.h"
+#include "Signals.h"
+
+#include "llvm/ADT/STLExtras.h"
+
 #include <csetjmp>
-#include <csignal>
-#include <mutex>
+#include <fpu_control.h>
 #include <vector>
 
 namespace ptxjit::runtime {
@@ -18,6 +22,8 @@ struct RecoveryPoint {
   sigjmp_buf buffer;
   Cancellable code;
   Interruption cause;
+  /// As a handler found it. Only a return from there would restore it.
+  std::optional<stack_t> signalStack;
 };
 
 struct GuardList {
@@ -26,10 +32,12 @@ struct GuardList {
 };
 } // namespace
 
-static constexpr size_t kSignalStackBytes = size_t{128} << 10;
-
 /// Programs ignore it unless they ask for it, and debuggers pass it on.
 static constexpr int kCancelSignal = SIGURG;
+
+/// A thread earns one look at the signals in this time, and may save up some.
+static constexpr std::chrono::milliseconds kReviewInterval(1);
+static constexpr int kMaxSavedReviews = 256;
 
 /// Never destroyed, since threads may end after static destructors have run.
 static GuardList &getGuardList() {
@@ -39,8 +47,11 @@ static GuardList &getGuardList() {
 
 /// Holds the thread's `RecoveryPoint`. A handler cannot use `thread_local`,
 /// which in a loaded library may allocate.
-static pthread_key_t recoveryKey;
-static struct sigaction earlierActions[NSIG];
+static const pthread_key_t recoveryKey = [] {
+  pthread_key_t key;
+  pthread_key_create(&key, nullptr);
+  return key;
+}();
 
 static RecoveryPoint *getRecoveryPoint() {
   return static_cast<RecoveryPoint *>(pthread_getspecific(recoveryKey));
@@ -52,120 +63,111 @@ static RecoveryPoint *getRecoveryPoint() {
   siglongjmp(point->buffer, 1);
 }
 
-static const char *getInstruction(void *context) {
-  const mcontext_t &machine = static_cast<ucontext_t *>(context)->uc_mcontext;
+static const char *getInstruction(const ucontext_t &context) {
 #if defined(__x86_64__)
-  return reinterpret_cast<const char *>(machine.gregs[REG_RIP]);
+  return reinterpret_cast<const char *>(context.uc_mcontext.gregs[REG_RIP]);
 #else
-  return reinterpret_cast<const char *>(machine.pc);
+  return reinterpret_cast<const char *>(context.uc_mcontext.pc);
 #endif
 }
 
-static bool wasSent(const siginfo_t &info) { return info.si_code <= 0; }
-
-static void forward(int number, siginfo_t *info, void *context) {
-  struct sigaction earlier = earlierActions[number];
-  if ((earlier.sa_handler == SIG_IGN && wasSent(*info)) ||
-      (number == kCancelSignal &&
-       (earlier.sa_handler == SIG_IGN || earlier.sa_handler == SIG_DFL)))
-    return;
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-    // A real fault happens again when we return.
-    signal(number, SIG_DFL);
-    if (wasSent(*info))
-      raise(number);
-    return;
-  }
-
-  // Do for the earlier handler what the system would have done.
-  if (earlier.sa_flags & SA_RESETHAND)
-    earlierActions[number].sa_handler = SIG_DFL;
-  if (!(earlier.sa_flags & SA_NODEFER))
-    sigaddset(&earlier.sa_mask, number);
-  pthread_sigmask(SIG_BLOCK, &earlier.sa_mask, nullptr);
-  if (earlier.sa_flags & SA_SIGINFO)
-    earlier.sa_sigaction(number, info, context);
-  else
-    earlier.sa_handler(number);
+/// Restores what a return would, as far as a handler can.
+[[noreturn]] static void leaveHandler(const ucontext_t &context,
+                                      Interruption::Kind kind,
+                                      const void *address = nullptr) {
+#if defined(__x86_64__)
+  _FPU_SETCW(context.uc_mcontext.fpregs->cwd);
+#endif
+  pthread_sigmask(SIG_SETMASK, &context.uc_sigmask, nullptr);
+  getRecoveryPoint()->signalStack = context.uc_stack;
+  recover({kind, address, getInstruction(context)});
 }
 
-static void handleFault(int number, siginfo_t *info, void *context) {
-  if (!wasSent(*info) && getRecoveryPoint())
-    recover({number == SIGSEGV || number == SIGBUS
-                 ? Interruption::Kind::InvalidAccess
-                 : Interruption::Kind::IllegalInstruction,
-             info->si_addr, getInstruction(context)});
-  forward(number, info, context);
+static bool filterFault(int number, siginfo_t *info, void *context) {
+  if (getRecoveryPoint() && isFault(number, info))
+    leaveHandler(*static_cast<ucontext_t *>(context),
+                 number == SIGSEGV || number == SIGBUS
+                     ? Interruption::Kind::InvalidAccess
+                     : Interruption::Kind::IllegalInstruction,
+                 info->si_addr);
+  return false;
 }
 
-static void handleCancel(int number, siginfo_t *info, void *context) {
-  if (info->si_code != SI_QUEUE || info->si_value.sival_ptr != &recoveryKey)
-    return forward(number, info, context);
+/// Its address marks the signals that we send.
+static char cancelMark;
+
+static bool filterCancel(int, siginfo_t *info, void *opaque) {
+  if (info->si_code != SI_QUEUE || info->si_value.sival_ptr != &cancelMark)
+    return false;
   RecoveryPoint *point = getRecoveryPoint();
+  const auto &context = *static_cast<ucontext_t *>(opaque);
   const char *instruction = getInstruction(context);
   if (point && *point->code.cancelled &&
       instruction >= point->code.text.begin() &&
       instruction < point->code.text.end())
-    recover({Interruption::Kind::Cancelled, nullptr, instruction});
+    leaveHandler(context, Interruption::Kind::Cancelled);
+  return true;
 }
 
-static void install(int number, void (*handler)(int, siginfo_t *, void *)) {
-  struct sigaction action = {};
-  action.sa_sigaction = handler;
-  // With SA_NODEFER the signal mask never changes, so a recovery point need not
-  // save it, which would be a system call.
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-  sigaction(number, &action, &earlierActions[number]);
+void FaultGuard::catchFaults() {
+  // Only a bug of ours leads to the others, so once will do for them.
+  static std::once_flag once;
+  std::call_once(once, [] {
+    for (int number : kFaultSignals)
+      interceptSignal(number, filterFault);
+  });
+  interceptSignal(SIGSEGV, filterFault);
+  interceptSignal(SIGBUS, filterFault);
 }
 
-static void installHandlers() {
-  pthread_key_create(&recoveryKey, nullptr);
-  for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE})
-    install(number, handleFault);
+void FaultGuard::reviewSignals(Clock::time_point now) {
+  if (now < nextReview)
+    return;
+  nextReview = std::max(nextReview, now - kMaxSavedReviews * kReviewInterval) +
+               kReviewInterval;
+  catchFaults();
+  mayBlockSignals = true;
 }
 
 FaultGuard::FaultGuard() {
-  static std::once_flag once;
-  std::call_once(once, installHandlers);
-  {
-    std::scoped_lock lock(getGuardList().mutex);
-    getGuardList().guards.push_back(this);
-  }
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, kCancelSignal);
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-
-  stack_t stack = {};
-  if (sigaltstack(nullptr, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
-    return;
-  // Without a stack of its own, the handler still catches all but overflows.
-  if (Result<Mapping> mapping = Mapping::create(kSignalStackBytes)) {
-    signalStack = std::move(*mapping);
-    stack.ss_sp = signalStack.data();
-    stack.ss_size = signalStack.size();
-    stack.ss_flags = 0;
-    sigaltstack(&stack, nullptr);
-  }
+  ForkDelay delay;
+  static const auto *hook [[maybe_unused]] = new ForkHook([] {
+    std::erase_if(getGuardList().guards, [](const FaultGuard *guard) {
+      return guard->thread != pthread_self();
+    });
+  });
+  std::scoped_lock lock(getGuardList().mutex);
+  getGuardList().guards.push_back(this);
 }
 
 FaultGuard::~FaultGuard() {
-  stack_t stack = {};
-  if (sigaltstack(nullptr, &stack) == 0 && stack.ss_sp == signalStack.data()) {
-    stack.ss_flags = SS_DISABLE;
-    sigaltstack(&stack, nullptr);
-  }
-  std::scoped_lock lock(getGuardList().mutex);
+  ForkSafeLock lock(getGuardList().mutex);
   std::erase(getGuardList().guards, this);
+}
+
+/// A fault whose signal is blocked ends the process. Returns whether any of
+/// ours was.
+static bool unblockSignals(sigset_t &earlierMask) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, kCancelSignal);
+  for (int number : kFaultSignals)
+    sigaddset(&signals, number);
+  pthread_sigmask(SIG_UNBLOCK, &signals, &earlierMask);
+  auto wasBlocked = [&](int number) {
+    return sigismember(&earlierMask, number) != 0;
+  };
+  return wasBlocked(kCancelSignal) || llvm::any_of(kFaultSignals, wasBlocked);
 }
 
 std::optional<Interruption> FaultGuard::run(llvm::function_ref<void()> body,
                                             Cancellable code) {
+  sigset_t mask;
+  mayBlockSignals = mayBlockSignals && unblockSignals(mask);
   RecoveryPoint point;
   point.code = code;
   bool interrupted = false;
-  // TSan runs every handler with all signals blocked.
-  if (sigsetjmp(point.buffer, /*savemask=*/LLVM_THREAD_SANITIZER_BUILD) == 0) {
+  if (sigsetjmp(point.buffer, /*savemask=*/0) == 0) {
     pthread_setspecific(recoveryKey, &point);
     running.store(code.cancelled, std::memory_order_relaxed);
     body();
@@ -174,6 +176,10 @@ std::optional<Interruption> FaultGuard::run(llvm::function_ref<void()> body,
   }
   running.store(nullptr, std::memory_order_relaxed);
   pthread_setspecific(recoveryKey, nullptr);
+  if (point.signalStack)
+    sigaltstack(&*point.signalStack, nullptr);
+  if (mayBlockSignals)
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
   return interrupted ? std::optional(point.cause) : std::nullopt;
 }
 
@@ -184,13 +190,12 @@ void FaultGuard::raiseInvalidAccess(const void *address) {
 void FaultGuard::abandon() { recover({Interruption::Kind::Abandoned}); }
 
 void FaultGuard::interrupt(const std::atomic<uint32_t> &cancelled) {
-  static std::once_flag once;
-  std::call_once(once, install, kCancelSignal, handleCancel);
-  std::scoped_lock lock(getGuardList().mutex);
+  interceptSignal(kCancelSignal, filterCancel);
+  ForkSafeLock lock(getGuardList().mutex);
   for (FaultGuard *guard : getGuardList().guards)
     if (guard->running.load(std::memory_order_relaxed) == &cancelled)
       pthread_sigqueue(guard->thread, kCancelSignal,
-                       {.sival_ptr = &recoveryKey});
+                       {.sival_ptr = &cancelMark});
 }
 
 } // namespace ptxjit::runtime

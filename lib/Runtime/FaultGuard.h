@@ -7,11 +7,10 @@
 #ifndef PTXJIT_LIB_RUNTIME_FAULTGUARD_H
 #define PTXJIT_LIB_RUNTIME_FAULTGUARD_H
 
-#include "Mapping.h"
-
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <atomic>
+#include <chrono>
 #include <optional>
 #include <pthread.h>
 #include <string_view>
@@ -40,17 +39,27 @@ struct Cancellable {
   std::string_view text;
 };
 
-/// Lets the thread that made it run code that may fault. Signals raised
-/// anywhere else go to the handlers that were there before.
+/// Lets the thread that made it run code that may fault, whichever signals it
+/// blocks. Signals raised anywhere else go to the program's handlers.
 class FaultGuard {
 public:
+  using Clock = std::chrono::steady_clock;
+
   FaultGuard();
   ~FaultGuard();
   FaultGuard(const FaultGuard &) = delete;
   FaultGuard &operator=(const FaultGuard &) = delete;
 
-  /// Makes no system call. A fault abandons the frames of `body`, so they
-  /// should own nothing and must hold no lock.
+  /// Gets in front of the handlers that the program has now, for all threads.
+  static void catchFaults();
+  /// For the thread that starts a launch: catches up with the program's
+  /// handlers and this thread's mask. Only system calls tell of them, and those
+  /// cost as much as a small launch, so in a long run of launches it mostly
+  /// does nothing.
+  void reviewSignals(Clock::time_point now);
+
+  /// A fault abandons the frames of `body`, so they should own nothing and must
+  /// hold no lock.
   std::optional<Interruption> run(llvm::function_ref<void()> body,
                                   Cancellable code);
 
@@ -67,8 +76,8 @@ private:
   const pthread_t thread = pthread_self();
   /// The flag of what it runs now, if anything.
   std::atomic<const void *> running = nullptr;
-  /// Empty if the thread had a signal stack already.
-  Mapping signalStack;
+  Clock::time_point nextReview = Clock::time_point::min();
+  bool mayBlockSignals = true;
 };
 
 } // namespace ptxjit::runtime

@@ -8,6 +8,7 @@
 
 #include "HostFunctions.h"
 #include "MakeError.h"
+#include "RunCompiler.h"
 #include "ptxjit/Frontend/Listing.h"
 #include "ptxjit/JIT/Compiler.h"
 
@@ -80,8 +81,10 @@ std::string prependLine(const GridLaunch &launch, const char *instruction,
   const KernelVariant &variant = launch.variant;
   if (!launch.kernel || !instruction)
     return text;
-  unsigned line =
-      findLine(variant.getRequest(*launch.kernel), variant.text, instruction);
+  unsigned line = runCompiler([&] {
+    return findLine(variant.getRequest(*launch.kernel), variant.text,
+                    instruction);
+  });
   return line ? describeLine(launch, line) + ": " + text : text;
 }
 

@@ -11,6 +11,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_FLOATMODE_H
 #define PTXJIT_LIB_RUNTIME_FLOATMODE_H
 
+#include <cfenv>
 #include <cstdint>
 
 #if defined(__x86_64__)
@@ -19,8 +20,9 @@
 
 namespace ptxjit::runtime {
 
-/// While it lives, this thread rounds to nearest, keeps subnormals and traps on
-/// nothing. <cfenv> is far slower, and does not know of flushing.
+/// While it lives, this thread's `float` and `double` arithmetic rounds to
+/// nearest, keeps subnormals and traps on nothing. Flags that it raises are
+/// forgotten afterwards.
 class DefaultFloatMode {
 public:
   DefaultFloatMode() { write(kDefault); }
@@ -48,6 +50,20 @@ private:
 #endif
 
   Mode saved = read();
+};
+
+/// The same, far more slowly, for the C library too, which on x86 also goes by
+/// the mode of the x87.
+class DefaultFloatEnvironment {
+public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved); }
+
+private:
+  std::fenv_t saved;
 };
 
 } // namespace ptxjit::runtime

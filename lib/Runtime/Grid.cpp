@@ -11,21 +11,22 @@
 
 #include "Grid.h"
 
-#include "BlockSlot.h"
+#include "Crew.h"
 #include "Faults.h"
 #include "FloatMode.h"
 #include "HostFunctions.h"
+#include "HostStack.h"
 #include "MakeError.h"
 #include "Specialization.h"
 #include "Watchdog.h"
 #include "WorkerPool.h"
+#include "ptxjit/Runtime/PerThread.h"
 
 #include "llvm/Support/Format.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <chrono>
 #include <numeric>
-#include <thread>
 
 namespace ptxjit::runtime {
 
@@ -37,23 +38,23 @@ static constexpr std::chrono::nanoseconds kSoloTime(10'000);
 static constexpr unsigned kSoloBatches = 4;
 /// A batch is this fraction of a worker's share of the blocks that are left.
 static constexpr unsigned kBatchesPerShare = 4;
-/// What a thread keeps mapped between launches.
-static constexpr size_t kMaxKeptBytes = size_t{64} << 20;
+/// No GPU keeps more blocks on a multiprocessor, so only in a grid with up to
+/// this many for each worker may all wait for each other.
+static constexpr unsigned kMaxBlocksTogether = 32;
+/// A worker with more blocks than that returns to the oldest after this many.
+static constexpr unsigned kTurnsPerOldest = 8;
+/// The stack for the runtime and the C library under a kernel.
+static constexpr size_t kHostStackBytes = size_t{192} << 10;
+/// A kernel's frame holds only what its code stores there, and no instruction
+/// stores more than this many times its own length.
+static constexpr size_t kFrameBytesPerCodeByte = 16;
 
 namespace {
 
 /// What a thread keeps from launch to launch.
 struct ThreadResources {
-  void trim() {
-    size_t bytes = 0;
-    std::erase_if(slots, [&](const std::unique_ptr<BlockSlot> &slot) {
-      bytes += slot->getMappedBytes();
-      return bytes > kMaxKeptBytes;
-    });
-  }
-
   FaultGuard guard;
-  std::vector<std::unique_ptr<BlockSlot>> slots;
+  SlotStore slots;
 };
 
 struct BlockRange {
@@ -70,6 +71,8 @@ public:
 
   /// The next blocks for `worker`; none if there are no more.
   BlockRange take(unsigned worker);
+  /// How many waiting blocks `worker` may hold without asking the crew.
+  uint64_t getAllowance(unsigned worker) const;
   bool isCancelled() const {
     return services.cancelled.load(std::memory_order_relaxed);
   }
@@ -84,6 +87,8 @@ public:
   abi::BlockContext context = {};
   std::optional<Inspection> inspection;
   std::optional<uint32_t> seed;
+  /// Only for a resumable kernel.
+  std::optional<Crew> crew;
 
 private:
   void stop(Watch::Reason reason, double seconds);
@@ -128,9 +133,10 @@ public:
 private:
   void runDirect();
   void runResumable();
-  bool admitBlock();
+  bool admitBlocks(size_t count);
   bool resumeResidents();
-  bool useSlot(size_t position);
+  bool resume(size_t position);
+  bool useSpareSlot();
   void setBlockIndex(uint64_t block);
   uint64_t shuffle(uint64_t block);
   void reportStatus(abi::Status status);
@@ -139,10 +145,11 @@ private:
   const KernelVariant &variant;
   const unsigned index;
   ThreadResources &resources;
-  /// The first `resident` slots hold unfinished blocks, oldest first; the first
-  /// `prepared` are set up for this launch.
-  size_t resident = 0;
-  size_t prepared = 0;
+  /// Slots that are set up for this launch: those of unfinished blocks, oldest
+  /// first, and the others.
+  SlotList residents, spares;
+  std::optional<Crew::Member> member;
+  /// The one that runs.
   BlockSlot *slot = nullptr;
   /// Under a seed, the order of the current run of blocks.
   std::vector<uint64_t> order;
@@ -174,6 +181,8 @@ Grid::Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services)
   if (launch.kernel)
     seed = launch.kernel->getModule().getDevice().getOptions().scheduleSeed;
   serial = seed || options.debug;
+  if (resumable)
+    crew.emplace();
 }
 
 Error Grid::run() {
@@ -187,11 +196,18 @@ Error Grid::run() {
   {
     Watch watch(services.cancelled, std::chrono::duration<double>(seconds),
                 onStop);
+    getPerThread<ThreadResources>().guard.reviewSignals(watch.start);
     if (expected < 0 ||
         expected * static_cast<float>(blocks) > kSoloTime.count())
       recruit(blocks);
     team.run();
+    const Specialization *code = launch.variant.specialization;
+    if (code && code->quick)
+      code->nanoseconds +=
+          std::chrono::nanoseconds(Clock::now() - watch.start).count();
   }
+  if (const BlockSlot *slot = crew ? crew->getAbandoned() : nullptr)
+    noteUnfinished(slot->context, nullptr);
   return takeError();
 }
 
@@ -233,18 +249,21 @@ void Grid::recruit(uint64_t blocksLeft) {
 }
 
 void Grid::operator()(unsigned worker) {
-  static thread_local ThreadResources resources;
+  std::optional<DefaultFloatMode> helperMode;
+  if (worker != 0)
+    helperMode.emplace();
   bool timed = worker == 0 && blocks > 1;
   if (timed)
     startTime = Clock::now();
-  Worker(*this, worker, resources).run();
+  runWithStack(
+      kHostStackBytes + kFrameBytesPerCodeByte * launch.variant.text.size(),
+      [&] { Worker(*this, worker, getPerThread<ThreadResources>()).run(); });
   if (timed && blocksTaken > 0) {
     std::chrono::duration<float, std::nano> time = Clock::now() - startTime;
     launch.variant.blockNanoseconds.store(time.count() /
                                               static_cast<float>(blocksTaken),
                                           std::memory_order_relaxed);
   }
-  resources.trim();
 }
 
 BlockRange Grid::take(unsigned worker) {
@@ -272,6 +291,13 @@ BlockRange Grid::take(unsigned worker) {
   return {first, count};
 }
 
+uint64_t Grid::getAllowance(unsigned worker) const {
+  if (serial || context.workers == 1 || (worker == 0 && solo))
+    return kMaxResidentBlocks;
+  uint64_t share = llvm::divideCeil(blocks, context.workers);
+  return share <= kMaxBlocksTogether ? share : 1;
+}
+
 void Grid::fail(Error error, const char *instruction) {
   if (services.cancelled.exchange(1) != 0)
     return;
@@ -280,7 +306,8 @@ void Grid::fail(Error error, const char *instruction) {
 }
 
 void Worker::run() {
-  DefaultFloatMode mode;
+  if (grid.crew)
+    member.emplace(*grid.crew, residents);
   std::optional<Interruption> end = resources.guard.run(
       [&] { grid.resumable ? runResumable() : runDirect(); },
       {grid.context.cancelled, variant.text});
@@ -291,10 +318,11 @@ void Worker::run() {
   else if (end)
     grid.fail(describeSignal(grid.launch, slot->context, *end),
               end->instruction);
-  else if (resident > 0)
-    grid.noteUnfinished(resources.slots.front()->context, nullptr);
-  for (size_t position = 0; position < prepared; ++position)
-    resources.slots[position]->context.observers.clear();
+  else if (!residents.empty())
+    grid.noteUnfinished(residents.front()->context, nullptr);
+  member.reset();
+  resources.slots.giveBack(residents);
+  resources.slots.giveBack(spares);
 }
 
 void Worker::reportStatus(abi::Status status) {
@@ -304,22 +332,21 @@ void Worker::reportStatus(abi::Status status) {
     grid.noteUnfinished(slot->context, nullptr);
 }
 
-bool Worker::useSlot(size_t position) {
-  if (position == resources.slots.size())
-    resources.slots.push_back(std::make_unique<BlockSlot>());
-  slot = resources.slots[position].get();
-  if (position < prepared)
+/// Makes `slot` the last of `spares`.
+bool Worker::useSpareSlot() {
+  if (!spares.empty()) {
+    slot = spares.back().get();
     return true;
+  }
+  slot = spares.emplace_back(resources.slots.take()).get();
   if (Error error = slot->prepare(grid.context, variant.layout,
                                   grid.inspection ? grid.inspection->getParams()
                                                   : grid.launch.params)) {
     grid.fail(std::move(error));
     return false;
   }
-  slot->context.worker = index;
   if (grid.inspection)
     grid.inspection->attach(slot->context);
-  ++prepared;
   return true;
 }
 
@@ -343,6 +370,7 @@ void Worker::setBlockIndex(uint64_t block) {
   context.ctaid[0] = block - row * context.nctaid[0];
   context.ctaid[1] = row - plane * context.nctaid[1];
   context.ctaid[2] = plane;
+  context.worker = index;
 }
 
 static void stepBlockIndex(abi::BlockContext &context) {
@@ -356,7 +384,7 @@ static void stepBlockIndex(abi::BlockContext &context) {
 }
 
 void Worker::runDirect() {
-  if (!useSlot(0))
+  if (!useSpareSlot())
     return;
   abi::KernelEntry entry = variant.entry;
   abi::BlockContext &context = slot->context;
@@ -373,68 +401,88 @@ void Worker::runDirect() {
 
 void Worker::runResumable() {
   while (!grid.isCancelled()) {
+    if (residents.empty())
+      member->takeOffers();
+    if (residents.empty() && !admitBlocks(1) && !member->isNeeded())
+      return;
     if (resumeResidents())
       continue;
     // Every resident block polls, perhaps for one that has yet to start. Taking
     // more at a time keeps the cost of filling a large grid linear.
-    size_t before = resident;
-    while (resident <= before + before / 8 && admitBlock())
-      ;
-    if (resident == 0)
-      return;
-    if (resident == before)
-      std::this_thread::yield();
+    size_t held = residents.size(), step = 1 + held / 8;
+    size_t allowance = grid.getAllowance(index);
+    if (held < allowance && admitBlocks(std::min(step, allowance - held)))
+      continue;
+    if (member->wait())
+      admitBlocks(std::max(step, allowance));
   }
 }
 
-bool Worker::admitBlock() {
-  if (resident == kMaxResidentBlocks)
-    return false;
-  BlockRange range = grid.take(index);
-  if (range.count == 0 || !useSlot(resident))
-    return false;
-  setBlockIndex(grid.seed ? shuffle(range.first) : range.first);
-  slot->context.startBlock();
-  slot->scheduler.start(variant.entry, variant.layout, slot->context);
-  if (grid.seed)
-    slot->scheduler.shuffleWarps(range.first << 32 | *grid.seed);
-  ++resident;
-  return true;
+/// Starts up to `count` blocks, and says whether there was any.
+bool Worker::admitBlocks(size_t count) {
+  size_t before = residents.size();
+  while (residents.size() <
+         std::min<size_t>(before + count, kMaxResidentBlocks)) {
+    BlockRange range = grid.take(index);
+    if (range.count == 0 || !useSpareSlot())
+      break;
+    residents.push_back(spares.pop_back_val());
+    slot->serial = range.first;
+    setBlockIndex(grid.seed ? shuffle(range.first) : range.first);
+    slot->context.startBlock();
+    slot->scheduler.start(variant.entry, variant.layout, slot->context);
+    if (grid.seed)
+      slot->scheduler.shuffleWarps(range.first << 32 | *grid.seed);
+    member->noteProgress();
+  }
+  return residents.size() > before;
 }
 
-/// Gives each resident block a turn, and says whether any of them ended.
+/// Gives each resident block a turn, and says whether any of them ended. In a
+/// long chain only the oldest can, so that gets more.
 bool Worker::resumeResidents() {
-  size_t before = std::exchange(resident, 0);
-  for (size_t position = 0; position < before; ++position) {
-    slot = resources.slots[position].get();
-    switch (slot->scheduler.run()) {
-    case BlockScheduler::Outcome::Finished:
-      break;
-    case BlockScheduler::Outcome::Polling:
-      std::swap(resources.slots[position], resources.slots[resident++]);
-      break;
-    case BlockScheduler::Outcome::Deadlocked:
-      grid.fail(makeError(
-          ErrorCode::LaunchFailed, "deadlock in {0}:{1}",
-          describeBlock(grid.launch, slot->context),
-          slot->scheduler.describeWaits(std::string(grid.launch.fileName))));
-      return true;
-    case BlockScheduler::Outcome::Stopped:
-      reportStatus(slot->scheduler.getStatus());
-      return true;
-    }
+  size_t before = residents.size();
+  for (size_t next = 0; next < residents.size() && !grid.isCancelled();) {
+    if (resume(next))
+      continue;
+    if (++next > kMaxBlocksTogether && next % kTurnsPerOldest == 0)
+      while (next > 0 && resume(0))
+        --next;
   }
-  return resident < before;
+  return residents.size() < before;
+}
+
+/// Gives one block a turn, and says whether it has finished and is gone.
+bool Worker::resume(size_t position) {
+  slot = residents[position].get();
+  switch (slot->scheduler.run()) {
+  case BlockScheduler::Outcome::Finished:
+    // Taking over other workers' blocks must not pile up their slots.
+    if (spares.size() > kMaxBlocksTogether)
+      resources.slots.giveBack(spares);
+    spares.push_back(std::move(residents[position]));
+    residents.erase(residents.begin() + position);
+    member->noteProgress();
+    return true;
+  case BlockScheduler::Outcome::Polling:
+    break;
+  case BlockScheduler::Outcome::Deadlocked:
+    grid.fail(makeError(
+        ErrorCode::LaunchFailed, "deadlock in {0}:{1}",
+        describeBlock(grid.launch, slot->context),
+        slot->scheduler.describeWaits(std::string(grid.launch.fileName))));
+    break;
+  case BlockScheduler::Outcome::Stopped:
+    reportStatus(slot->scheduler.getStatus());
+    break;
+  }
+  return false;
 }
 
 Error runGrid(const GridLaunch &launch, WorkerPool &pool,
               HostServices &services) {
-  const Specialization *code = launch.variant.specialization;
-  bool timed = code && code->quick;
-  Clock::time_point start = timed ? Clock::now() : Clock::time_point();
+  DefaultFloatMode mode;
   Error error = Grid(launch, pool, services).run();
-  if (timed)
-    code->nanoseconds += std::chrono::nanoseconds(Clock::now() - start).count();
   if (services.printed && services.printed.exchange(false))
     std::fflush(stdout);
   return error;

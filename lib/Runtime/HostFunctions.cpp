@@ -38,8 +38,8 @@ static uint64_t devicePrintf(BlockContext *context, uint32_t,
   if (!inputs[0])
     return -1;
   std::string text;
-  unsigned count =
-      formatDevicePrintf(toPointer(inputs[0]), toPointer(inputs[1]), text);
+  unsigned count = formatDevicePrintf(
+      toPointer(inputs[0]), toPointer(inputs[1]), toPointer(inputs[2]), text);
   // One write, so that the output of two workers does not mix.
   std::fwrite(text.data(), 1, text.size(), stdout);
   getServices(context).printed = true;

@@ -9,6 +9,7 @@
 #include "DeviceRuntime.h"
 #include "Fatbin.h"
 #include "MakeError.h"
+#include "RunCompiler.h"
 #include "ptxjit/Frontend/Link.h"
 #include "ptxjit/JIT/ObjectFile.h"
 
@@ -256,7 +257,8 @@ Result<std::string> linkUnits(const std::vector<PtxUnit> &units) {
   std::vector<LinkUnit> views;
   for (const PtxUnit &unit : units)
     views.push_back({unit.name, unit.text, unit.isLibrary});
-  llvm::Expected<std::string> text = linkModules(views);
+  llvm::Expected<std::string> text =
+      runCompiler([&] { return linkModules(views); });
   if (!text)
     return Error{ErrorCode::InvalidPtx, llvm::toString(text.takeError())};
   return std::move(*text);

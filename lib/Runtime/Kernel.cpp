@@ -7,6 +7,7 @@
 #include "Grid.h"
 #include "HostFunctions.h"
 #include "MakeError.h"
+#include "RunCompiler.h"
 #include "Specialization.h"
 #include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/JIT/ObjectFile.h"
@@ -116,7 +117,8 @@ Result<KernelVariant *> Kernel::prepare(const LaunchConfig &config,
   variant->options.stackBytes = stackBytes;
   if (wanted.quick)
     variant->options.optLevel = 1;
-  llvm::Expected<LoadedKernel> loaded = compile(*this, *variant);
+  llvm::Expected<LoadedKernel> loaded =
+      runCompiler([&] { return compile(*this, *variant); });
   if (!loaded)
     return Error{ErrorCode::InvalidPtx, llvm::toString(loaded.takeError())};
   variant->entry = loaded->entry;

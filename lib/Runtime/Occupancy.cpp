@@ -6,6 +6,7 @@
 
 #include "ptxjit/Runtime/Occupancy.h"
 
+#include "RunCompiler.h"
 #include "ptxjit/Frontend/LiveRegisters.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -60,11 +61,12 @@ Occupancy computeOccupancy(const DeviceLimits &limits,
 
 uint32_t estimateRegisters(const DeviceLimits &limits, const Program &program,
                            const KernelInfo &kernel) {
+  uint32_t live = runCompiler(
+      [&] { return countLiveRegisters(program.getParsed(), kernel); });
   // The assembler spills to stay within each of these bounds.
-  uint32_t registers = std::min(
-      {countLiveRegisters(program.getParsed(), kernel) + kReservedRegisters,
-       limits.registersPerThread,
-       std::max(kernel.maxRegisters.value_or(UINT32_MAX), 1U)});
+  uint32_t registers =
+      std::min({live + kReservedRegisters, limits.registersPerThread,
+                std::max(kernel.maxRegisters.value_or(UINT32_MAX), 1U)});
   for (const std::optional<Dim3> &bound :
        {kernel.maxThreads, kernel.requiredThreads}) {
     if (!bound || getVolume(*bound) > limits.threadsPerBlock)

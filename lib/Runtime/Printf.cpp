@@ -6,6 +6,9 @@
 
 #include "Printf.h"
 
+#include "FloatMode.h"
+#include "ptxjit/Dialect/PTX/KernelABI.h"
+
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -17,8 +20,9 @@ namespace ptxjit::runtime {
 namespace {
 class Formatter {
 public:
-  Formatter(const char *format, const char *arguments, std::string &text)
-      : rest(format), arguments(arguments), text(text) {}
+  Formatter(const char *format, const char *arguments, const char *local,
+            std::string &text)
+      : rest(format), arguments(arguments), local(local), text(text) {}
 
   unsigned run() {
     while (!rest.empty()) {
@@ -35,6 +39,8 @@ public:
 private:
   /// Keeps a wild width from using up the host's memory.
   static constexpr int kMaxField = 1 << 20;
+  /// CUDA's limit.
+  static constexpr unsigned kMaxArguments = 32;
 
   llvm::StringRef takeFront(size_t length) {
     llvm::StringRef front = rest.take_front(length);
@@ -79,6 +85,8 @@ private:
   }
 
   bool convert() {
+    if (count >= kMaxArguments)
+      return false;
     flags = takeAnyOf("-+ #0");
     width = takeField();
     precision = rest.consume_front(".") ? takeField() : -1;
@@ -93,29 +101,40 @@ private:
     else if (isOneOf("diouxX"))
       print(size.take_front(2).str() + type, takeArgument<int32_t>());
     else if (isOneOf("eEfFgGaA"))
-      print(type, takeArgument<double>());
+      printFloat(type, takeArgument<double>());
     else if (type == "c")
       print(type, takeArgument<int32_t>());
     else if (type == "p")
       print(type, takeArgument<const void *>());
     else if (type == "s")
       printString(takeArgument<const char *>());
+    else if (type == "%")
+      text += '%';
     else
       return false;
     return true;
+  }
+
+  void printFloat(const std::string &conversion, double value) {
+    DefaultFloatEnvironment environment;
+    print(conversion, value);
   }
 
   /// Copies the string first, so that a bad pointer faults here and not in the
   /// middle of the C library's work.
   void printString(const char *string) {
     if (!string)
-      string = "(null)";
+      return print("s", string);
+    if (auto address = reinterpret_cast<uintptr_t>(string);
+        abi::isInLocalWindow(address))
+      string = local + (address - abi::kLocalWindow);
     size_t limit = precision < 0 ? kMaxField : precision;
     print("s", std::string(string, strnlen(string, limit)).c_str());
   }
 
   llvm::StringRef rest;
   const char *arguments;
+  const char *local;
   std::string &text;
   size_t offset = 0;
   unsigned count = 0;
@@ -128,8 +147,8 @@ private:
 } // namespace
 
 unsigned formatDevicePrintf(const char *format, const char *arguments,
-                            std::string &text) {
-  return Formatter(format, arguments, text).run();
+                            const char *local, std::string &text) {
+  return Formatter(format, arguments, local, text).run();
 }
 
 } // namespace ptxjit::runtime

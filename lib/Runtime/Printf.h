@@ -13,9 +13,10 @@ namespace ptxjit::runtime {
 
 /// Appends to `text` what `format` gives with `arguments`, in which each value
 /// has C's promoted type and is aligned to its size. Returns how many values it
-/// used. A conversion that CUDA does not know is copied as it stands.
+/// used. A conversion that CUDA does not know, or that comes after its limit on
+/// values, is copied as it stands. `local` is the thread's local memory.
 unsigned formatDevicePrintf(const char *format, const char *arguments,
-                            std::string &text);
+                            const char *local, std::string &text);
 
 } // namespace ptxjit::runtime
 

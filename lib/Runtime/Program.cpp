@@ -7,6 +7,7 @@
 #include "ptxjit/Runtime/Program.h"
 
 #include "MakeError.h"
+#include "RunCompiler.h"
 #include "ptxjit/JIT/ObjectFile.h"
 #include "ptxjit/Runtime/Image.h"
 #include "ptxjit/Runtime/Log.h"
@@ -41,7 +42,7 @@ Result<Program> Program::parse(std::string_view text, std::string_view name,
   }
 
   llvm::Expected<ParsedModule> parsed =
-      parseModule(text, name, {.strict = strict});
+      runCompiler([&] { return parseModule(text, name, {.strict = strict}); });
   if (parsed)
     return Program(std::make_shared<ParsedModule>(std::move(*parsed)));
   Error error;
@@ -92,7 +93,7 @@ compileWith(const CompileOptions &options,
             llvm::function_ref<llvm::Expected<std::string>()> compile) {
   if (llvm::Error error = checkOptions(options, /*toRun=*/false))
     return Error{ErrorCode::InvalidValue, llvm::toString(std::move(error))};
-  llvm::Expected<std::string> output = compile();
+  llvm::Expected<std::string> output = runCompiler(compile);
   if (!output)
     return Error{ErrorCode::InvalidPtx, llvm::toString(output.takeError())};
   return std::move(*output);

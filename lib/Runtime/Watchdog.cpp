@@ -7,9 +7,10 @@
 #include "Watchdog.h"
 
 #include "FaultGuard.h"
+#include "Fork.h"
+#include "Signals.h"
 
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -26,48 +27,33 @@ static constexpr auto kShortTick = 200us;
 /// long that may take.
 static constexpr auto kGraceTime = 1s;
 
-static struct sigaction earlierAction;
 static std::atomic<bool> sawCtrlC = false;
-
-static void handleCtrlC(int number, siginfo_t *info, void *context) {
-  sawCtrlC = true;
-  if (earlierAction.sa_flags & SA_SIGINFO)
-    earlierAction.sa_sigaction(number, info, context);
-  else
-    earlierAction.sa_handler(number);
-}
 
 /// Ctrl-C ends a program that has no handler. But one like Python's only takes
 /// note, for a thread that is waiting for us, so we listen in.
 static void listenForCtrlC(bool wanted) {
-  struct sigaction action = {};
-  sigaction(SIGINT, nullptr, &action);
-  if (wanted == (action.sa_sigaction == handleCtrlC) ||
-      action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
-    return;
-  if (wanted) {
-    earlierAction = action;
-    action.sa_sigaction = handleCtrlC;
-    action.sa_flags |= SA_SIGINFO;
-  }
-  sigaction(SIGINT, wanted ? &action : &earlierAction, nullptr);
+  if (!wanted || !isHandled(SIGINT))
+    return releaseSignal(SIGINT);
+  interceptSignal(SIGINT, [](int, siginfo_t *, void *) {
+    sawCtrlC = true;
+    return false;
+  });
 }
 
 namespace {
 
 class Watchdog {
 public:
-  /// Never destroyed, like its thread.
-  static Watchdog &get() {
-    static auto *watchdog = new Watchdog;
-    return *watchdog;
-  }
+  /// Never destroyed, like its thread. A forked child gets one of its own.
+  static Watchdog &get();
 
   void add(const Watch &watch) {
     std::scoped_lock lock(mutex);
     watches.push_back(&watch);
-    if (!std::exchange(busy, true))
-      wake.notify_one();
+    if (std::exchange(busy, true))
+      return;
+    sawCtrlC = false;
+    wake.notify_one();
   }
   void remove(const Watch &watch) {
     std::scoped_lock lock(mutex);
@@ -88,6 +74,19 @@ private:
 };
 
 } // namespace
+
+Watchdog &Watchdog::get() {
+  static std::atomic<Watchdog *> instance = nullptr;
+  static std::mutex creation;
+  if (!instance) {
+    ForkSafeLock lock(creation);
+    static const auto *hook [[maybe_unused]] =
+        new ForkHook([] { instance = nullptr; });
+    if (!instance)
+      instance = new Watchdog;
+  }
+  return *instance;
+}
 
 Watchdog::Watchdog() {
   // The program's signals are not for this thread, which inherits the mask.
@@ -130,6 +129,8 @@ bool Watchdog::look() {
   }
   if (graceIsOver || watches.empty())
     ctrlCTime.reset();
+  if (!watches.empty())
+    FaultGuard::catchFaults();
   listenForCtrlC(anyIsLong);
   return stopping;
 }

@@ -6,7 +6,8 @@
 //
 // Kernels poll nothing, so loops pay nothing for this. One thread looks at the
 // running launches a few times a second, and signals the workers of any that
-// has been cancelled.
+// has been cancelled. It also notices handlers that the program installs while
+// a kernel runs.
 //
 //===----------------------------------------------------------------------===//
 

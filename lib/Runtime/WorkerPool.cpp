@@ -1,4 +1,4 @@
-//===- WorkerPool.cpp - Workers from TBB ----------------------------------===//
+//===- WorkerPool.cpp - The threads that run blocks -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -10,37 +10,42 @@
 
 #include "llvm/Support/ThreadPool.h"
 
-#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <functional>
 #include <optional>
+#include <unistd.h>
 
 namespace ptxjit::runtime {
 
-#if LLVM_THREAD_SANITIZER_BUILD
-/// TSan cannot see how TBB synchronises, and would report correct code.
-struct WorkerPool::Threads : llvm::StdThreadPool {
-  explicit Threads(int size)
-      : StdThreadPool(llvm::hardware_concurrency(size - 1)) {}
+/// TBB's threads are shared with the program, and so is the limit on their
+/// number, which is not ours to change. TSan cannot see how they synchronise,
+/// and a forked child has lost them.
+static bool canUseTbb(unsigned size) {
+  static const pid_t firstProcess = getpid();
+  return !LLVM_THREAD_SANITIZER_BUILD && getpid() == firstProcess &&
+         size <= static_cast<unsigned>(tbb::info::default_concurrency());
+}
 
-  void enqueue(std::function<void()> task) { async(std::move(task)); }
-};
-#else
 struct WorkerPool::Threads {
-  explicit Threads(int size) : arena(size - 1, /*reserved_for_masters=*/0) {
-    // The limit is the whole process's, so it is only ever raised.
-    if (size > tbb::info::default_concurrency())
-      limit.emplace(tbb::global_control::max_allowed_parallelism, size);
+  explicit Threads(unsigned size) {
+    if (canUseTbb(size))
+      arena.emplace(size - 1, /*reserved_for_masters=*/0);
+    else
+      own.emplace(llvm::hardware_concurrency(size - 1));
   }
 
-  void enqueue(std::function<void()> task) { arena.enqueue(std::move(task)); }
+  void enqueue(std::function<void()> task) {
+    if (arena)
+      arena->enqueue(std::move(task));
+    else
+      own->async(std::move(task));
+  }
 
-  std::optional<tbb::global_control> limit;
-  tbb::task_arena arena;
+  std::optional<tbb::task_arena> arena;
+  std::optional<llvm::StdThreadPool> own;
 };
-#endif
 
 WorkerPool::WorkerPool(unsigned size)
     : size(size ? size : getUsableCores()),

@@ -2,11 +2,13 @@
 
 import ctypes
 import gc
+import multiprocessing
 import os
 import signal
 import struct
 import subprocess
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -182,6 +184,26 @@ def test_ctrl_c_stops_a_kernel() -> None:
     flags[:] = 0, 1
     kernels["wait"][1, 1](flags)
     assert flags[0] == 1
+
+
+def in_child(test: Callable[[], None]) -> int | None:
+    child = multiprocessing.get_context("fork").Process(target=test, daemon=True)
+    child.start()
+    child.join(60)
+    return child.exitcode
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_can_stop_kernels() -> None:
+    wait = ptxjit.Module(KERNELS, timeout=0.1)["wait"]
+
+    def times_out() -> None:
+        with pytest.raises(ptxjit.KernelFault, match="ran for more than"):
+            wait[4, 1](np.zeros(2, np.uint32))
+
+    for test in (times_out, test_ctrl_c_stops_a_kernel):
+        test()
+        assert in_child(test) == 0
 
 
 def test_emit_shows_a_stage() -> None:

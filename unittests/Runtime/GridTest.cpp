@@ -6,6 +6,8 @@
 
 #include "TestGrid.h"
 
+#include "llvm/Support/thread.h"
+
 #include <gtest/gtest.h>
 
 #include <cfenv>
@@ -86,6 +88,22 @@ TEST(GridTest, KernelsRoundToNearestWhateverTheCallerDoes) {
   EXPECT_GT(float{sum}, 1);
 }
 
+TEST(GridTest, KernelsNeedLittleOfTheCallersStack) {
+  if (LLVM_THREAD_SANITIZER_BUILD || LLVM_ADDRESS_SANITIZER_BUILD)
+    GTEST_SKIP() << "the sanitizers do not support changes of stack";
+  static constexpr size_t kFrameBytes = 128 << 10;
+  size_t written = 0;
+  llvm::thread(std::optional<unsigned>(kFrameBytes / 4), [&] {
+    EXPECT_FALSE(TestGrid().runDirect([&](BlockContext &) {
+      volatile char frame[kFrameBytes];
+      for (; written < kFrameBytes; ++written)
+        frame[kFrameBytes - 1 - written] = 0;
+      return Status(frame[0]);
+    }));
+  }).join();
+  EXPECT_EQ(written, kFrameBytes);
+}
+
 TEST(GridTest, TrapNamesItsPlace) {
   TestGrid grid;
   grid.config = {.grid = {2, 3, 1}, .block = {4, 4, 1}};
@@ -111,6 +129,27 @@ TEST(GridTest, RunningOffAnAllocationIsCaughtEachTime) {
     });
     EXPECT_EQ(error.code, ErrorCode::IllegalAddress) << error.message;
   }
+}
+
+static Status storeToNull(BlockContext &block) {
+  *static_cast<volatile char *>(block.globals) = 0;
+  return Status::Ok;
+}
+
+TEST(GridTest, AFaultLeavesTheCallersStateAlone) {
+  std::thread([] {
+    sigset_t mask;
+    sigemptyset(&mask);
+    sigaddset(&mask, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    std::fesetround(FE_UPWARD);
+    EXPECT_EQ(TestGrid().runDirect(storeToNull).code,
+              ErrorCode::IllegalAddress);
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    pthread_sigmask(SIG_SETMASK, nullptr, &mask);
+    EXPECT_TRUE(sigismember(&mask, SIGBUS));
+    EXPECT_FALSE(sigismember(&mask, SIGSEGV));
+  }).join();
 }
 
 TEST(GridDeathTest, OtherSignalsReachTheEarlierHandler) {

@@ -6,10 +6,16 @@
 
 #include "Runtime/Printf.h"
 
+#include "ptxjit/Dialect/PTX/KernelABI.h"
+
 #include <gtest/gtest.h>
+
+#include <cfenv>
 
 namespace ptxjit::runtime {
 namespace {
+
+constexpr const char *kLocalMemory = "in local memory";
 
 template <typename... Args>
 std::string format(const char *pattern, Args... args) {
@@ -20,7 +26,8 @@ std::string format(const char *pattern, Args... args) {
   };
   (pack(args), ...);
   std::string text;
-  EXPECT_EQ(formatDevicePrintf(pattern, buffer.data(), text), sizeof...(args));
+  EXPECT_EQ(formatDevicePrintf(pattern, buffer.data(), kLocalMemory, text),
+            sizeof...(args));
   return text;
 }
 
@@ -37,8 +44,35 @@ TEST(PrintfTest, FlagsWidthsAndSizes) {
       "   7|ab|(null)");
 }
 
+TEST(PrintfTest, FindsAStringInTheThreadsLocalMemory) {
+  uint64_t address = abi::kLocalWindow + 3;
+  EXPECT_EQ(format("%s at %p", address, address),
+            "local memory at 0x800000000003");
+}
+
 TEST(PrintfTest, CopiesWhatItDoesNotKnow) {
   EXPECT_EQ(format("100%% %n %5"), "100% %n %5");
+  EXPECT_EQ(format("%5%|%d %y", 3), "%|3 %y");
+}
+
+TEST(PrintfTest, TakesAtMost32Arguments) {
+  std::string pattern, text;
+  for (int count = 0; count < 33; ++count)
+    pattern += "%d";
+  int zeros[33] = {};
+  EXPECT_EQ(formatDevicePrintf(pattern.c_str(),
+                               reinterpret_cast<const char *>(zeros),
+                               kLocalMemory, text),
+            32U);
+  EXPECT_EQ(text, std::string(32, '0') + "%d");
+}
+
+TEST(PrintfTest, RoundsToNearestWhateverTheCallerDoes) {
+  std::fesetround(FE_UPWARD);
+  std::string text = format("%.1f", 0.11);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(text, "0.1");
 }
 
 } // namespace

@@ -14,10 +14,12 @@
 namespace ptxjit::runtime {
 
 class Dispatcher;
+class ForkHook;
 class WorkerPool;
 
 /// Owns what contexts share: memory and threads. It must outlive them, and
-/// starts no thread before there is work for one.
+/// starts no thread before there is work for one. In a forked child it has
+/// threads of its own, and none of the work that was queued.
 class PTXJIT_API Device {
 public:
   static Result<std::unique_ptr<Device>> create(const Options &options);
@@ -36,10 +38,13 @@ public:
 private:
   explicit Device(const Options &options);
 
+  void prepareThreads();
+
   Options options;
   Memory memory;
   std::unique_ptr<WorkerPool> workers;
   std::unique_ptr<Dispatcher> dispatcher;
+  std::unique_ptr<ForkHook> forkHook;
 };
 
 } // namespace ptxjit::runtime

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Graphs.h"
+#include "ptxjit/Runtime/PerThread.h"
 
 using namespace ptxjit::driver;
 
@@ -68,9 +69,11 @@ CUresult cuStreamGetCaptureInfo_v3(CUstream stream,
       if (graph)
         *graph = expose(info->graph);
       // CUDA keeps these until the next call for the stream.
-      static thread_local std::map<const Stream *, std::vector<CUgraphNode>>
-          lists;
-      static thread_local std::vector<CUgraphEdgeData> defaultEdges;
+      struct Kept {
+        std::map<const Stream *, std::vector<CUgraphNode>> lists;
+        std::vector<CUgraphEdgeData> defaultEdges;
+      };
+      auto &[lists, defaultEdges] = ptxjit::runtime::getPerThread<Kept>();
       if (dependencies) {
         std::vector<CUgraphNode> &list = lists[&queue] = {};
         for (const Graph::Node &node : info->frontier)

@@ -7,25 +7,27 @@
 #include "../PrimaryContext.h"
 #include "Driver.h"
 #include "ptxjit/Runtime/Capture.h"
+#include "ptxjit/Runtime/PerThread.h"
 
 using namespace ptxjit::driver;
 
-namespace {
-/// The top is kept apart, in a variable with no destructor, so that calls made
-/// while the thread exits still find their context.
-thread_local CUcontext current = nullptr;
-thread_local std::vector<CUcontext> covered;
-} // namespace
+/// The top of the stack, which most calls need.
+static thread_local CUcontext current = nullptr;
+
+static std::vector<CUcontext> &getCovered() {
+  return ptxjit::runtime::getPerThread<std::vector<CUcontext>>();
+}
 
 CUcontext ptxjit::driver::getCurrentHandle() { return current; }
 
 static void push(CUcontext context) {
   if (current)
-    covered.push_back(current);
+    getCovered().push_back(current);
   current = context;
 }
 
 static void pop() {
+  std::vector<CUcontext> &covered = getCovered();
   current = covered.empty() ? nullptr : covered.back();
   if (current)
     covered.pop_back();

@@ -5,24 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Driver.h"
-
-#include <pthread.h>
+#include "ptxjit/Runtime/PerThread.h"
 
 using namespace ptxjit::driver;
 
 Stream &ptxjit::driver::getPerThreadStream(Context &context) {
-  // A thread's destructors, and the main thread's exit handlers, may call after
-  // a `thread_local` map would have gone. A key's destructor runs later.
   using Streams = std::map<std::weak_ptr<Context>, Stream, std::owner_less<>>;
-  static const pthread_key_t key = [] {
-    pthread_key_t created;
-    pthread_key_create(&created,
-                       [](void *map) { delete static_cast<Streams *>(map); });
-    return created;
-  }();
-  if (!pthread_getspecific(key))
-    pthread_setspecific(key, new Streams);
-  Streams &streams = *static_cast<Streams *>(pthread_getspecific(key));
+  auto &streams = ptxjit::runtime::getPerThread<Streams>();
   std::erase_if(streams,
                 [](const auto &entry) { return entry.first.expired(); });
   return streams
