@@ -28,7 +28,7 @@ class PtxWarning(UserWarning):
 
 _CLASSES: dict[int, type[Error]] = {
     **dict.fromkeys([200, 218, 222, 801], PtxError),
-    **dict.fromkeys([700, 710, 714, 715, 716, 717, 718, 719], KernelFault),
+    **dict.fromkeys([700, 702, 710, 714, 715, 716, 717, 718, 719], KernelFault),
 }
 
 
