@@ -64,7 +64,7 @@ ForkDelay::~ForkDelay() {
     getState().gate.unlock_shared();
 }
 
-ForkHook::ForkHook(std::function<void()> inChild)
+ForkHook::ForkHook(llvm::unique_function<void() const> inChild)
     : inChild(std::move(inChild)) {
   ForkSafeLock lock(getState().hooksMutex);
   getState().hooks.push_back(this);

@@ -12,7 +12,8 @@
 #ifndef PTXJIT_LIB_RUNTIME_FORK_H
 #define PTXJIT_LIB_RUNTIME_FORK_H
 
-#include <functional>
+#include "llvm/ADT/FunctionExtras.h"
+
 #include <mutex>
 
 namespace ptxjit::runtime {
@@ -41,12 +42,12 @@ private:
 /// `fork` returns there.
 class ForkHook {
 public:
-  explicit ForkHook(std::function<void()> inChild);
+  explicit ForkHook(llvm::unique_function<void() const> inChild);
   ~ForkHook();
   ForkHook(const ForkHook &) = delete;
   ForkHook &operator=(const ForkHook &) = delete;
 
-  const std::function<void()> inChild;
+  const llvm::unique_function<void() const> inChild;
 };
 
 } // namespace ptxjit::runtime
