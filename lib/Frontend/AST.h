@@ -156,9 +156,15 @@ struct Operand {
   bool paired = false;
   /// Whether it is written `array[index]`, which can also be an address.
   bool subscripted = false;
+  /// Whether `+ constant` follows it. A symbol has that in `value`.
+  bool hasAddend = false;
+  /// Whether `.unified` follows an address.
+  bool unified = false;
   uint8_t selectorLength = 0;
   uint32_t index = 0;
   int64_t value = 0;
+  /// What is added to a register or a special register.
+  int64_t addend = 0;
   const Symbol *symbol = nullptr;
   StringRef text;
   llvm::MutableArrayRef<Operand> elements;
@@ -217,6 +223,13 @@ struct Instruction {
       if (operand.name == name)
         return &operand;
     return nullptr;
+  }
+  /// The bits of that operand, if it is a constant.
+  std::optional<uint64_t> findConstant(char name) const {
+    const Operand *operand = find(name);
+    if (!operand || !operand->is(Operand::Kind::Immediate))
+      return std::nullopt;
+    return operand->value;
   }
 
   const Opcode *opcode = nullptr;
@@ -280,12 +293,14 @@ struct Function : Symbol {
 struct Module {
   std::string name;
   std::string source;
-  /// `.version 7.8` is 78, and `.target sm_80` is 80.
+  /// `.version 7.8` is 78, and `.target sm_80` is 80. Of several targets, the
+  /// last counts during parsing, and the newest afterwards.
   unsigned version = 0;
   unsigned target = 0;
   /// Whether the target ends in a letter, as `sm_90a` does.
   bool targetIsSpecific = false;
   bool mapsF64ToF32 = false;
+  bool hasIndependentSamplers = false;
   bool noUnroll = false;
   std::deque<Function> functions;
   /// Each has no body, and uses the functions that one shape of indirect call

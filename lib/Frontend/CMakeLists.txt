@@ -22,6 +22,7 @@ ptxjit_add_component(PtxJitParser
   ParseVariables.cpp
   RowSyntax.cpp
   Scopes.cpp
+  Since.cpp
   TokenParser.cpp)
 
 ptxjit_add_component(PtxJitImport MLIR

@@ -135,10 +135,20 @@ CallSite::getPossibleTargets(const ast::Module &module) const {
   return targets;
 }
 
+bool ptxjit::isSuppliedByCuda(const ast::Function &function) {
+  static constexpr StringLiteral kPrefixes[] = {"__cuda_syscall", "__cudaCDP",
+                                                "cnp", "cudaGraph"};
+  StringRef name = function.name;
+  return name == "vfprintf" || name == "__profile" ||
+         any_of(kPrefixes,
+                [&](StringRef prefix) { return name.starts_with(prefix); });
+}
+
 const SystemCall *ptxjit::findSystemCall(const ast::Function &function) {
   static constexpr SystemCall kSystemCalls[] = {
       {"vprintf", "vprintf", 2, 1},
       {"malloc", "malloc", 1, 1},
+      {"__cuda_syscall_aligned_malloc", "aligned_malloc", 2, 1},
       {"free", "free", 1, 0},
       {"__assertfail", "assertfail", 5, 0, /*asserts=*/true},
   };

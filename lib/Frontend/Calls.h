@@ -47,6 +47,9 @@ struct SystemCall {
 
 /// What an undefined `function` stands for, if its name and signature fit one.
 const SystemCall *findSystemCall(const ast::Function &function);
+/// Whether CUDA's driver or its device runtime defines a function of this name
+/// for any module that lacks it.
+bool isSuppliedByCuda(const ast::Function &function);
 
 } // namespace ptxjit
 

@@ -25,6 +25,15 @@ A loose spelling is one that NVIDIA's tools refuse. The command line runs it wit
 the Driver API refuse it. The same holds for an integer constant where a float is wanted, and for a register
 of the right size but the wrong kind, as in `add.f32` on `.u32` registers.
 
+A form or a directive that is newer than the module's `.target` or `.version` is a loose spelling too. A line
+that ends in `@sm_80 @7.0` needs at least those. A `rule:` applies to every form that has the modifiers and
+operands that it names. It asks for a later target or version, or says in brackets why NVIDIA's tools refuse the form.
+
+An integer that is read may be written `register + constant`.
+
+A module that uses a function without a definition does not load. Of those that CUDA supplies, ptx-jit has `vprintf`,
+`malloc`, its aligned form, `free` and `__assertfail`. The others, such as `cudaGraphLaunch`, are refused like a form.
+
 `array[index]` counts elements, as on the GPU, whether the index is a constant or a register.
 `[array+offset]` counts bytes.
 
@@ -43,16 +52,33 @@ a:label    a label                     a:any      checked by the instruction its
 a:b32*4    a vector of four            a:T0*v     a vector as long as .v2, .v4 or .v8 says
 a:T0/2     a vector of two halves      a:T0&      also a special register or a variable's address
 {!}a {-}a  may be negated              a{.sel}    may have a selector, such as .b0
+d?         may be _                    [a:b32]    a 32-bit address will do
+.~x|y      in a rule, neither of them  @sm_90a    a target that ends in a letter
 a:texref   such a reference, or a 64-bit handle; a:ref is of any kind
 ```
 
-These sets are used throughout:
+These sets and rules are used throughout:
 
 )";
 
 static void describeSets(raw_ostream &os, ArrayRef<ModifierSet> sets) {
   for (const ModifierSet &set : sets)
     os << '$' << set.name << " = " << set.words << '\n';
+}
+
+static void describeRules(raw_ostream &os, ArrayRef<Rule> rules,
+                          const Family &family) {
+  if (!rules.empty())
+    os << '\n';
+  for (const Rule &rule : rules) {
+    RowSyntax check(rule.form, family);
+    os << "rule: " << rule.form;
+    if (!rule.problem.empty())
+      os << "  (" << rule.problem << ')';
+    else if (rule.condition)
+      os << "  (in some cases)";
+    os << '\n';
+  }
 }
 
 static void describeFamily(raw_ostream &os, const Family &family) {
@@ -65,6 +91,7 @@ static void describeFamily(raw_ostream &os, const Family &family) {
   if (!family.sets.empty())
     os << '\n';
   describeSets(os, family.sets);
+  describeRules(os, family.rules, family);
   if (!family.looseSpellings.empty())
     os << '\n';
   for (const LooseSpelling &spelling : family.looseSpellings)
@@ -79,8 +106,9 @@ static void describeSpecialRegisters(raw_ostream &os) {
     os << (special.isVector ? ".v4 ." : ".") << special.type.name() << ' '
        << special.name;
     if (special.count)
-      os << ", with # from 0 to " << special.count - 1;
-    os << '\n';
+      os << ", with # from " << special.firstNumber << " to "
+         << special.firstNumber + special.count - 1;
+    os << special.since.str() << '\n';
   }
   os << "```\n";
 }
@@ -90,6 +118,7 @@ std::string ptxjit::describeInstructions() {
   raw_string_ostream os(page);
   os << kIntroduction << "```text\n";
   describeSets(os, kCommonSets);
+  describeRules(os, kCommonRules, {"", {}});
   os << "```\n";
   describeSpecialRegisters(os);
   for (const Family *family : getFamilies())

@@ -78,9 +78,10 @@ ParseResult Diagnostics::note(StringRef text, const Twine &message) {
   return failure();
 }
 
-ParseResult Diagnostics::loose(StringRef text, const Twine &message) {
+ParseResult Diagnostics::loose(StringRef text, const Twine &message,
+                               ParseError::Kind kind) {
   if (strict)
-    return error(text, message);
+    return error(text, message, kind);
   if (warnings.size() < kMaxWarnings)
     warnings.push_back(format(text, SourceMgr::DK_Warning, message));
   return success();

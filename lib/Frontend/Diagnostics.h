@@ -27,7 +27,8 @@ public:
   /// Adds to the error, and fails too.
   llvm::ParseResult note(llvm::StringRef text, const llvm::Twine &message);
   /// Reports a loose spelling, which fails only in strict mode.
-  llvm::ParseResult loose(llvm::StringRef text, const llvm::Twine &message);
+  llvm::ParseResult loose(llvm::StringRef text, const llvm::Twine &message,
+                          ParseError::Kind kind = ParseError::Kind::Invalid);
   /// The message for valid PTX that is not implemented.
   std::string describeUnsupported(llvm::StringRef text,
                                   const llvm::Twine &what) const;

@@ -65,6 +65,8 @@ Value Emitter::read(const Operand &operand) {
     value = i32(function->resolve().address);
   else
     value = addressOfSymbol(operand).value;
+  if (operand.addend)
+    value = add(value, operand.addend);
   if (widthOf(value) != operand.type.bits())
     value = resize(toBits(value), operand.type.bits());
   return operand.prefix == '!' ? bitNot(value) : bitcast(value, type);

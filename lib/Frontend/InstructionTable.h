@@ -29,6 +29,10 @@
 //     [a:texref, c]  a reference of this kind, or a handle; `ref` is any kind
 //     {!}a {-}a  may be negated      a{.sel}    may have a selector
 //     d|p d{|p}  a pair              {, c}      may be left out
+//     d?         may be `_`          [a:b32]    a 32-bit address will do
+//
+// `@sm_80 @7.0` at the end gives the least `.target` and `.version`. A `Rule`
+// asks for more where only some of a row's forms came later.
 //
 // The first row that fits both the modifiers and the operands is taken.
 //
@@ -80,10 +84,45 @@ struct LooseSpelling {
   bool (*isOldEnough)(const ast::Module &) = nullptr;
 };
 
+using Condition = bool (*)(const ast::Instruction &, const ast::Module &);
+
+/// What NVIDIA's tools ask of some forms that the rows take. A form that falls
+/// short is a loose spelling.
+struct Rule {
+  /// Like a row, but it names only what a form must have for the rule to apply:
+  /// `"tex.level p @sm_60"`. The mnemonic may be left out, and `.~x|y` says
+  /// that the form has neither modifier.
+  llvm::StringLiteral form;
+  /// If set, no target takes these forms, and this says why.
+  llvm::StringLiteral problem = "";
+  /// If set, the rule applies only where this holds too.
+  Condition condition = nullptr;
+};
+
+template <char Name, uint64_t Min, uint64_t Max, uint64_t Step = 1>
+bool isConstantOutside(const ast::Instruction &instruction,
+                       const ast::Module & /*module*/) {
+  std::optional<uint64_t> value = instruction.findConstant(Name);
+  return value && (*value < Min || *value > Max || *value % Step != 0);
+}
+
+template <char Name>
+bool lacksOperand(const ast::Instruction &instruction,
+                  const ast::Module & /*module*/) {
+  return !instruction.find(Name);
+}
+
+template <unsigned Version>
+bool isFromVersion(const ast::Instruction & /*instruction*/,
+                   const ast::Module &module) {
+  return module.version >= Version;
+}
+
 struct Family {
   llvm::StringLiteral title;
   llvm::ArrayRef<Row> rows;
   llvm::ArrayRef<ModifierSet> sets = {};
+  llvm::ArrayRef<Rule> rules = {};
   llvm::ArrayRef<LooseSpelling> looseSpellings = {};
 };
 
@@ -96,6 +135,23 @@ inline constexpr ModifierSet kCommonSets[] = {
     {"float", "f32|f64"},
     {"scope", "cta|cluster|gpu|sys"},
     {"shared", "shared|shared::cta|shared::cluster"},
+    {"window", "$shared|local|const|param|param::entry|param::func"},
+};
+
+inline constexpr Rule kCommonRules[] = {
+    {".f16x2 @sm_53 @4.2"},
+    {".bf16|bf16x2|tf32 @sm_80 @7.0"},
+    {".u16x2|s16x2 @sm_90 @8.0"},
+    {".f32x2 @sm_100 @8.6"},
+    {".b128 @sm_70 @8.3"},
+    {".b128.sys @8.4"},
+    {".weak|relaxed|acquire|release|acq_rel @sm_70 @6.0"},
+    {".cluster|shared::cluster @sm_90 @7.8"},
+    {".shared::cta.~global @7.8"},
+    {".L2::64B|L2::128B @sm_75 @7.4"},
+    {".L2::256B|L2::cache_hint @sm_80 @7.4"},
+    {".L2::cache_hint.$window.~global", "a cache hint is for global memory"},
+    {"ld|st|atom|red.~global|$window @sm_20 @2.0"},
 };
 
 // Each family is defined in its file under Instructions/.

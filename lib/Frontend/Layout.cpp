@@ -7,6 +7,7 @@
 #include "Layout.h"
 #include "Calls.h"
 #include "Factors.h"
+#include "Since.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MathExtras.h"
@@ -21,6 +22,7 @@ static constexpr uint64_t kMaxConstantBytes = 64 * 1024UL;
 static constexpr uint64_t kMaxStaticSharedBytes = 48 * 1024UL;
 static constexpr uint64_t kMaxSpecificSharedBytes = 227 * 1024UL;
 static constexpr uint64_t kMaxParamBytes = 32764;
+static constexpr uint64_t kMaxEarlyParamBytes = 4352;
 
 static constexpr uint64_t kMaxGlobalBytes = uint64_t{1} << 46;
 static constexpr uint64_t kMaxLocalBytes = uint64_t{1} << 30;
@@ -137,7 +139,7 @@ static Segment segmentNameOf(const Variable &variable) {
 ParseResult ModuleLayout::checkDefined(const ast::Symbol &user) {
   for (const ast::Symbol *used : user.uses) {
     const auto *variable = dyn_cast<Variable>(used);
-    if (used->defined ||
+    if (used->defined || used->unsupported ||
         (variable ? variable->space == Space::Shared
                   : !!findSystemCall(*cast<ast::Function>(used))))
       continue;
@@ -159,6 +161,11 @@ ParseResult ModuleLayout::checkLimit(const ast::Symbol &symbol, StringRef what,
 }
 
 ParseResult ModuleLayout::placeFunctions() {
+  for (ast::Function &function : module.functions)
+    if (!function.defined && isSuppliedByCuda(function) &&
+        !findSystemCall(function))
+      function.unsupported =
+          diagnostics.describeUnsupported(function.text, quote(function.name));
   uint32_t address = 0;
   for (ast::Function &function : module.functions) {
     if (checkDefined(function))
@@ -255,6 +262,9 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
   for (Variable *param : kernel.signature.params) {
     param->offset = allocate(paramBytes, *param);
     if (checkLimit(*param, "the parameters", paramBytes, kMaxParamBytes))
+      return failure();
+    if (paramBytes > kMaxEarlyParamBytes &&
+        Since{70, 81}.require(param->text, module, diagnostics))
       return failure();
     result.params.push_back({param->name.str(), spellType(*param),
                              static_cast<uint32_t>(param->offset),

@@ -127,6 +127,35 @@ Token Lexer::next() {
           {line, static_cast<uint32_t>(start - lineStart) + 1}};
 }
 
+/// Consumes what follows a backslash, if that makes an escape.
+static std::optional<char> consumeEscape(StringRef &text) {
+  static constexpr StringLiteral kLetters = "\\\"'bfnrt";
+  static constexpr StringLiteral kMeanings = "\\\"'\b\f\n\r\t";
+  if (size_t index = kLetters.find(text.front()); index != StringRef::npos) {
+    text = text.drop_front();
+    return kMeanings[index];
+  }
+  bool isHex = text.front() == 'x';
+  StringRef head = text.take_front(3);
+  StringRef rest = head.drop_front(isHex);
+  unsigned byte = 0;
+  if (rest.consumeInteger(isHex ? 16 : 8, byte) || byte == 0 ||
+      byte > UINT8_MAX)
+    return std::nullopt;
+  text = text.drop_front(head.size() - rest.size());
+  return static_cast<char>(byte);
+}
+
+std::string ptxjit::decodeString(StringRef token) {
+  std::string bytes;
+  for (StringRef text = token.drop_front().drop_back(); !text.empty();) {
+    char c = text.front();
+    text = text.drop_front();
+    bytes += c == '\\' && !text.empty() ? consumeEscape(text).value_or(c) : c;
+  }
+  return bytes;
+}
+
 std::string ptxjit::decodeSource(StringRef text) {
   std::string decoded;
   // The conversion reads aligned code units, so it needs a copy.

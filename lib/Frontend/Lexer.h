@@ -58,6 +58,10 @@ private:
   uint32_t line = 1;
 };
 
+/// The bytes that a `String` token stands for. It has the escapes of C; any
+/// other backslash is kept, as in a path of Windows.
+std::string decodeString(llvm::StringRef token);
+
 /// `text` as UTF-8, without a byte order mark or trailing NULs.
 std::string decodeSource(llvm::StringRef text);
 

@@ -9,7 +9,8 @@
 //
 // Declarations keep their order, so each name is still declared before its use.
 // A weak definition that loses becomes a declaration, a private name that
-// clashes gets a suffix, and `.file` numbers are made distinct.
+// clashes gets a suffix, and `.file` numbers are made distinct. Each unit keeps
+// its `.target`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -65,7 +66,6 @@ public:
 
 private:
   Error split(Unit &unit);
-  void readHeader(ArrayRef<Token> tokens);
   void renameClashes();
   Error chooseDefinitions();
   void markReached();
@@ -73,7 +73,6 @@ private:
 
   std::deque<Unit> units;
   StringRef version = "1.0";
-  StringRef target = "sm_10";
   uint64_t fileCount = 0;
   StringMap<Statement *> definitions;
   StringSet<> reached;
@@ -136,18 +135,6 @@ static std::optional<Statement> takeDeclaration(ArrayRef<Token> &rest) {
   return std::nullopt;
 }
 
-void Linker::readHeader(ArrayRef<Token> tokens) {
-  StringRef directive = tokens.front().text;
-  for (const Token &token : tokens.drop_front()) {
-    StringRef text = token.text;
-    if (directive == ".version" && text.compare_numeric(version) > 0)
-      version = text;
-    if (directive == ".target" && text.starts_with("sm_") &&
-        text.compare_numeric(target) > 0)
-      target = text;
-  }
-}
-
 Error Linker::split(Unit &unit) {
   Lexer lexer(unit.source->text);
   Token token = lexer.next();
@@ -165,7 +152,11 @@ Error Linker::split(Unit &unit) {
         ++length;
       ArrayRef<Token> line = rest.take_front(length);
       rest = rest.drop_front(length);
-      readHeader(line);
+      if (first.text == ".version" && length > 1 &&
+          line[1].text.compare_numeric(version) > 0)
+        version = line[1].text;
+      if (first.text == ".target" || first.text == ".address_size")
+        unit.statements.push_back({&unit, line, length, {}});
       uint32_t file = 0;
       if (first.text == ".file" && length > 1 &&
           !line[1].text.getAsInteger(10, file)) {
@@ -293,8 +284,7 @@ Expected<std::string> Linker::run(ArrayRef<LinkUnit> sources) {
 
   std::string text;
   raw_string_ostream os(text);
-  os << ".version " << version << "\n.target " << target
-     << "\n.address_size 64\n";
+  os << ".version " << version << "\n.target sm_10\n";
   for (const Unit &unit : units) {
     auto isReached = [&](StringRef name) {
       return reached.contains(unit.resolve(name));

@@ -90,7 +90,8 @@ static bool keepsTypeOrder(ArrayRef<StringRef> words,
   return written == opcode.types;
 }
 
-SmallVector<Candidate, 1> OpcodeMatcher::findRows(StringRef spelling) {
+SmallVector<Candidate, 1> OpcodeMatcher::findRows(StringRef spelling,
+                                                  bool withRules) {
   Words words(spelling);
   auto entries = getIndex().find(words.mnemonic);
   if (entries == getIndex().end())
@@ -106,9 +107,17 @@ SmallVector<Candidate, 1> OpcodeMatcher::findRows(StringRef spelling) {
     ast::Opcode opcode = makeOpcode(placed);
     opcode.row = row;
     opcode.mnemonic = entries->first();
-    if (syntax.open || keepsTypeOrder(words.modifiers, opcode))
-      candidates.push_back(
-          {&module.opcodes.emplace_back(std::move(opcode)), &syntax});
+    if (!syntax.open && !keepsTypeOrder(words.modifiers, opcode))
+      continue;
+    candidates.push_back(
+        {&module.opcodes.emplace_back(std::move(opcode)), &syntax});
+    if (!withRules)
+      continue;
+    candidates.back().since = syntax.since;
+    for (const Rule &rule : concat<const Rule>(family->rules, kCommonRules))
+      if (const RowSyntax &form = getSyntax(rule.form, *family);
+          form.covers(words.mnemonic, words.modifiers))
+        candidates.back().rules.emplace_back(&rule, &form);
   }
   return candidates;
 }
@@ -118,8 +127,7 @@ SmallVector<Candidate, 1> OpcodeMatcher::findRows(StringRef spelling) {
 static StringRef takeWord(const ModifierPattern &pattern,
                           SmallVectorImpl<StringRef> &unused) {
   for (StringRef &word : unused)
-    if (any_of(pattern.choices,
-               [&](const Choice &choice) { return choice.word == word; }))
+    if (pattern.takes(word))
       return std::exchange(word, {});
   return pattern.optional ? StringRef() : pattern.choices.front().word;
 }
@@ -138,11 +146,10 @@ std::string OpcodeMatcher::findStrictSpelling(StringRef spelling, bool old) {
       continue;
     if (!keepsTypeOrder(words.modifiers, makeOpcode(placed)))
       continue;
+    const RowSyntax &syntax = getSyntax(entry->strict, *family);
     SmallVector<StringRef> mnemonic{words.mnemonic};
-    std::string strict =
-        takeWord(parseMnemonics(entry->strict, *family), mnemonic).str();
-    for (const ModifierPattern &pattern :
-         getSyntax(entry->strict, *family).modifiers)
+    std::string strict = takeWord(syntax.mnemonics, mnemonic).str();
+    for (const ModifierPattern &pattern : syntax.modifiers)
       if (StringRef word = takeWord(pattern, words.modifiers); !word.empty())
         strict += "." + word.str();
     return strict;
@@ -211,7 +218,8 @@ ArrayRef<Candidate> OpcodeMatcher::match(StringRef spelling, StringRef text) {
   auto [entry, isNew] = spellings.try_emplace(spelling);
   Matches &matches = entry->second;
   if (isNew) {
-    matches.candidates = findRows(spelling);
+    // The rules are about what is written, not about what it stands for.
+    matches.candidates = findRows(spelling, /*withRules=*/true);
     if (matches.candidates.empty())
       matches.candidates = findRows(findStrictSpelling(spelling, /*old=*/true));
     if (matches.candidates.empty()) {
@@ -228,4 +236,24 @@ ArrayRef<Candidate> OpcodeMatcher::match(StringRef spelling, StringRef text) {
                                   quote(matches.strictSpelling)))
     return {};
   return matches.candidates;
+}
+
+ParseResult OpcodeMatcher::applyRules(const Candidate &candidate,
+                                      const ast::Instruction &instruction,
+                                      StringRef text) {
+  Since since = candidate.since;
+  for (auto [rule, form] : candidate.rules) {
+    auto isGiven = [&](const OperandPattern &operand) {
+      return instruction.find(operand.name) != nullptr;
+    };
+    if (!all_of(form->operands, isGiven) ||
+        (rule->condition &&
+         (candidate.syntax->open || !rule->condition(instruction, module))))
+      continue;
+    if (!rule->problem.empty())
+      return diagnostics.loose(text, quote(text) + " is not strict PTX; " +
+                                         rule->problem);
+    since.raiseTo(form->since);
+  }
+  return since.require(text, module, diagnostics);
 }

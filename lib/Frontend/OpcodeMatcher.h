@@ -18,6 +18,9 @@ namespace ptxjit {
 struct Candidate {
   const ast::Opcode *opcode;
   const RowSyntax *syntax;
+  Since since = {};
+  /// Those that cover the modifiers.
+  llvm::SmallVector<std::pair<const Rule *, const RowSyntax *>, 0> rules = {};
 };
 
 /// Takes a row apart when its mnemonic is first used, and matches each distinct
@@ -31,6 +34,11 @@ public:
   /// error has been reported.
   llvm::ArrayRef<Candidate> match(llvm::StringRef spelling,
                                   llvm::StringRef text);
+  /// Reports what NVIDIA's tools would refuse in an instruction that fits
+  /// `candidate`. Its operands are missing if the row is an open one.
+  llvm::ParseResult applyRules(const Candidate &candidate,
+                               const ast::Instruction &instruction,
+                               llvm::StringRef text);
 
 private:
   struct Matches {
@@ -40,7 +48,8 @@ private:
   };
 
   const RowSyntax &getSyntax(llvm::StringRef text, const Family &family);
-  llvm::SmallVector<Candidate, 1> findRows(llvm::StringRef spelling);
+  llvm::SmallVector<Candidate, 1> findRows(llvm::StringRef spelling,
+                                           bool withRules = false);
   std::string findStrictSpelling(llvm::StringRef spelling, bool old);
   std::string explainMismatch(llvm::StringRef spelling);
 

@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "OperandChecker.h"
+#include "SpecialRegisters.h"
 #include "TokenParser.h"
 
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace ptxjit;
@@ -26,12 +28,12 @@ struct Problem {
 /// and types, which the next attempt overwrites.
 class Attempt {
 public:
-  Attempt(Candidate candidate, StringRef text)
+  Attempt(const Candidate &candidate, StringRef text)
       : candidate(candidate), text(text) {}
 
   bool run(MutableArrayRef<Operand> operands);
 
-  Candidate candidate;
+  const Candidate &candidate;
   Problem problem;
   /// How far it got, to tell which row the program meant.
   unsigned progress = 0;
@@ -45,15 +47,22 @@ private:
   bool checkRegister(const Operand &operand, const OperandPattern &pattern);
   bool checkImmediate(const Operand &operand);
   bool checkName(const Operand &operand, const OperandPattern &pattern);
-  bool checkAddress(const Operand &operand);
+  bool checkSpecial(const Operand &operand, const OperandPattern &pattern);
+  bool checkAddress(const Operand &operand, const OperandPattern &pattern);
+  SmallVector<ast::Space, 2> getSpaces() const;
   bool checkHandle(Operand &operand, const OperandPattern &pattern);
   Problem needs(const Operand &operand, const Twine &what) const;
   bool fail(const Operand &operand, const Twine &what) {
     problem = needs(operand, what);
     return false;
   }
+  /// For what has a meaning, but NVIDIA's tools refuse.
+  void tolerate(const Operand &operand, const Twine &what) {
+    looseness.push_back(needs(operand, what));
+  }
 
   StringRef text;
+  bool isInVector = false;
 };
 
 } // namespace
@@ -90,10 +99,16 @@ bool Attempt::checkRegister(const Operand &operand,
                (!wanted.isFloat() || has.isBits());
   if (has.bits() != wanted.bits() && !wider)
     return fail(operand, "a " + Twine(wanted.bits()) + "-bit operand");
-  if (has.isBits() || wanted.isBits() ||
-      (has.isInteger() && wanted.isInteger()))
+  if (has.isBits() || wanted.isBits())
     return true;
-  if (wanted == DataType::TF32 && has == DataType::F32)
+  if (has.isInteger() && wanted.isInteger() && wanted.elements() == 1)
+    return true;
+  // NVIDIA's tools let these two pass as well.
+  if (has == DataType::F16x2 && wanted.isInteger() &&
+      pattern.type == DataType::None)
+    return true;
+  if (isInVector && has.isInteger() &&
+      is_contained({DataType::F16, DataType::F32, DataType::F64}, wanted))
     return true;
   // The bits are taken as they are.
   Problem &loose = looseness.emplace_back(
@@ -107,66 +122,12 @@ bool Attempt::checkImmediate(const Operand &operand) {
   Constant constant{operand.declaredType, static_cast<uint64_t>(operand.value)};
   if (!constant.convertTo(operand.type))
     return fail(operand, "a ." + operand.type.name() + " operand");
+  if (operand.type.elements() > 1)
+    tolerate(operand, "a register");
   if (operand.type.isFloat() && !constant.type.isFloat())
     looseness.emplace_back(needs(operand, "a floating-point constant"))
         .message += "; write '" + std::to_string(operand.value) + ".0'";
   return true;
-}
-
-/// A special register, or the address of a variable or function.
-bool Attempt::checkName(const Operand &operand, const OperandPattern &pattern) {
-  DataType wanted = operand.type;
-  if (!pattern.takesNames) {
-    problem = {&operand, quote(text) + " cannot take " + quote(operand.text) +
-                             "; 'mov' it to a register first"};
-    return false;
-  }
-  if (operand.is(Kind::Special)) {
-    bool fits = operand.declaredType == DataType::Pred
-                    ? wanted == DataType::Pred
-                    : !wanted.isFloat() && wanted.bits() >= 8 &&
-                          wanted.bits() <= operand.declaredType.bits();
-    return fits || fail(operand, "a ." + wanted.name() + " operand");
-  }
-  const auto *variable = dyn_cast<ast::Variable>(operand.symbol);
-  unsigned least = variable && variable->space == ast::Space::Global ? 64 : 16;
-  if (!wanted.isFloat() && wanted.bits() >= least && wanted.bits() <= 64)
-    return true;
-  problem = {&operand, "the address of " + quote(operand.symbol->name) +
-                           " does not fit ." + wanted.name().str()};
-  return false;
-}
-
-bool Attempt::checkScalar(Operand &operand, const OperandPattern &pattern) {
-  operand.type = pattern.typeIn(*candidate.opcode);
-  if (operand.is(Kind::Register))
-    return checkRegister(operand, pattern);
-  if (pattern.isWritten())
-    return operand.is(Kind::Sink) || fail(operand, "a register to write");
-  if (operand.is(Kind::Immediate))
-    return checkImmediate(operand);
-  if (operand.is(Kind::Special) || operand.is(Kind::Symbol))
-    return checkName(operand, pattern);
-  return fail(operand, "a register or a constant");
-}
-
-bool Attempt::checkVector(Operand &operand, const OperandPattern &pattern) {
-  using Count = OperandPattern::Count;
-  size_t length = pattern.count == Count::FromModifier
-                      ? candidate.opcode->vectorLength
-                      : pattern.length;
-  bool anyLength = pattern.count == Count::Any;
-  if (!operand.is(Kind::Vector) && (length == 1 || anyLength))
-    return checkScalar(operand, pattern);
-  if (!operand.is(Kind::Vector) ||
-      (operand.elements.size() != length && !anyLength))
-    return fail(operand, length == 1 ? Twine("one value")
-                                     : "a vector of " + Twine(length));
-  ++progress;
-  operand.type = pattern.typeIn(*candidate.opcode);
-  return all_of(operand.elements, [&](Operand &element) {
-    return checkScalar(element, pattern);
-  });
 }
 
 /// The state space that `word` names, if it does.
@@ -180,36 +141,146 @@ static std::optional<ast::Space> spaceNamed(StringRef word) {
       .Default(std::nullopt);
 }
 
-bool Attempt::checkAddress(const Operand &operand) {
+SmallVector<ast::Space, 2> Attempt::getSpaces() const {
+  SmallVector<ast::Space, 2> spaces;
+  for (const ast::Opcode::Modifier &modifier : candidate.opcode->modifiers)
+    if (std::optional<ast::Space> space = spaceNamed(modifier.word))
+      spaces.push_back(*space);
+  return spaces;
+}
+
+bool Attempt::checkSpecial(const Operand &operand,
+                           const OperandPattern &pattern) {
+  DataType has = operand.declaredType;
+  DataType wanted = operand.type;
+  if (has == DataType::Pred
+          ? wanted != DataType::Pred
+          : wanted.isFloat() || wanted.bits() < 8 || wanted.bits() > has.bits())
+    return fail(operand, "a ." + wanted.name() + " operand");
+  if (wanted.bits() < has.bits() && !pattern.takesWider &&
+      !getSpecialRegisters()[operand.index].wasNarrower)
+    tolerate(operand, "a " + Twine(wanted.bits()) + "-bit operand");
+  return true;
+}
+
+/// A special register, or the address of a variable or function.
+bool Attempt::checkName(const Operand &operand, const OperandPattern &pattern) {
+  DataType wanted = operand.type;
+  // A sum is a value like any other.
+  if (!pattern.takesNames && !operand.hasAddend) {
+    problem = {&operand, quote(text) + " cannot take " + quote(operand.text) +
+                             "; 'mov' it to a register first"};
+    return false;
+  }
+  if (operand.is(Kind::Special))
+    return checkSpecial(operand, pattern);
+  const auto *variable = dyn_cast<ast::Variable>(operand.symbol);
+  unsigned least = variable && variable->space == ast::Space::Global ? 64 : 16;
+  if (wanted.isFloat() || wanted.bits() < least || wanted.bits() > 64) {
+    problem = {&operand, "the address of " + quote(operand.symbol->name) +
+                             " does not fit ." + wanted.name().str()};
+    return false;
+  }
+  SmallVector<ast::Space, 2> spaces = getSpaces();
+  // A parameter of a function is in local memory once its address is taken.
+  if (pattern.takesNames && variable &&
+      variable->space != ast::Space::CallParam && !spaces.empty() &&
+      !is_contained(spaces, variable->space))
+    tolerate(operand, "a variable of its state space");
+  return true;
+}
+
+bool Attempt::checkScalar(Operand &operand, const OperandPattern &pattern) {
+  operand.type = pattern.typeIn(*candidate.opcode);
+  if (operand.is(Kind::Sink) && pattern.takesSink)
+    return true;
+  if (pattern.isWritten() && operand.hasAddend)
+    return fail(operand, "a register to write, with nothing added");
+  if (operand.is(Kind::Register))
+    return checkRegister(operand, pattern);
+  if (pattern.isWritten()) {
+    tolerate(operand, "a register to write");
+    return operand.is(Kind::Sink) || fail(operand, "a register to write");
+  }
+  if (operand.is(Kind::Immediate))
+    return checkImmediate(operand);
+  if (operand.is(Kind::Special) || operand.is(Kind::Symbol))
+    return checkName(operand, pattern);
+  return fail(operand, "a register or a constant");
+}
+
+bool Attempt::checkVector(Operand &operand, const OperandPattern &pattern) {
+  using Count = OperandPattern::Count;
+  size_t length = pattern.count == Count::FromModifier
+                      ? candidate.opcode->vectorLength
+                      : pattern.length;
+  bool anyLength = pattern.count == Count::Any;
+  bool isDiscarded =
+      operand.is(Kind::Sink) && pattern.takesSink && pattern.isWritten();
+  if (!operand.is(Kind::Vector) && (length == 1 || anyLength || isDiscarded))
+    return checkScalar(operand, pattern);
+  if (!operand.is(Kind::Vector) ||
+      (operand.elements.size() != length && !anyLength))
+    return fail(operand, length == 1 ? Twine("one value")
+                                     : "a vector of " + Twine(length));
+  ++progress;
+  operand.type = pattern.typeIn(*candidate.opcode);
+  // Some of the results may be discarded, but not all.
+  OperandPattern each = pattern;
+  each.takesSink |= pattern.isWritten() &&
+                    any_of(operand.elements, [](const Operand &element) {
+                      return !element.is(Kind::Sink);
+                    });
+  SaveAndRestore enterVector(isInVector, true);
+  unsigned width = 0;
+  for (Operand &element : operand.elements) {
+    if (!checkScalar(element, each))
+      return false;
+    if (!element.is(Kind::Register))
+      continue;
+    if (width && width != element.declaredType.bits())
+      tolerate(element, "registers of one size in a vector");
+    width = element.declaredType.bits();
+  }
+  return true;
+}
+
+bool Attempt::checkAddress(const Operand &operand,
+                           const OperandPattern &pattern) {
   if (!operand.subscripted &&
       (!operand.is(Kind::Address) || operand.elements.size() != 1))
     return fail(operand, "an address, such as '[a]' or '[a+4]'");
   const Operand &base =
       operand.subscripted ? operand : operand.elements.front();
-  SmallVector<ast::Space, 2> spaces;
-  for (const ast::Opcode::Modifier &modifier : candidate.opcode->modifiers)
-    if (std::optional<ast::Space> space = spaceNamed(modifier.word))
-      spaces.push_back(*space);
+  SmallVector<ast::Space, 2> spaces = getSpaces();
+  bool windowed = any_of(
+      spaces, [](ast::Space space) { return space != ast::Space::Global; });
+  if (operand.unified && (windowed || candidate.opcode->mnemonic == "st"))
+    tolerate(operand, "an address without '.unified'");
 
   if (base.is(Kind::Register)) {
-    bool windowed = any_of(
-        spaces, [](ast::Space space) { return space != ast::Space::Global; });
+    bool mayBeNarrow = windowed || pattern.type == DataType::B32;
     DataType type = base.declaredType;
     if (type.isFloat() || type.bits() > 64 ||
-        type.bits() < (windowed ? 16 : 64) || base.prefix ||
+        type.bits() < (mayBeNarrow ? 8 : 64) || base.prefix ||
         base.selectorLength)
-      return fail(base,
-                  windowed ? "an integer address" : "a 64-bit integer address");
+      return fail(base, mayBeNarrow ? "an integer address"
+                                    : "a 64-bit integer address");
     return true;
   }
-  if (base.is(Kind::Immediate))
+  if (base.is(Kind::Immediate)) {
+    if (!is_contained(spaces, ast::Space::Local))
+      tolerate(base, "a register or a variable as an address");
     return !base.declaredType.isFloat() || fail(base, "an integer address");
+  }
   const auto *variable = dyn_cast_if_present<ast::Variable>(base.symbol);
   if (!variable)
     return fail(base, "a register or a variable as an address");
   ast::Space space = variable->space == ast::Space::CallParam
                          ? ast::Space::Param
                          : variable->space;
+  if (spaces.empty() && space == ast::Space::Const)
+    tolerate(base, "'.const' for a constant variable");
   if (spaces.empty() ? space != ast::Space::Param : is_contained(spaces, space))
     return true;
   problem = {&base, quote(variable->name) + " is not in the state space of " +
@@ -243,7 +314,7 @@ bool Attempt::check(Operand &operand, const OperandPattern &pattern) {
                ? checkScalar(operand, pattern)
                : checkVector(operand, pattern);
   case Form::Address:
-    return checkAddress(operand);
+    return checkAddress(operand, pattern);
   case Form::Handle:
     return checkHandle(operand, pattern);
   case Form::Immediate:
@@ -346,14 +417,14 @@ static void wrapSubscripts(MutableArrayRef<Operand> operands,
   }
 }
 
-const ast::Opcode *ptxjit::checkOperands(ArrayRef<Candidate> candidates,
-                                         MutableArrayRef<Operand> operands,
-                                         StringRef text, ast::Module &module,
-                                         Diagnostics &diagnostics,
-                                         FindDeclaration findDeclaration) {
+const Candidate *ptxjit::checkOperands(ArrayRef<Candidate> candidates,
+                                       MutableArrayRef<Operand> operands,
+                                       StringRef text, ast::Module &module,
+                                       Diagnostics &diagnostics,
+                                       FindDeclaration findDeclaration) {
   Problem nearest;
   unsigned progress = 0;
-  for (Candidate candidate : candidates) {
+  for (const Candidate &candidate : candidates) {
     Attempt attempt(candidate, text);
     if (!attempt.run(operands)) {
       if (nearest.message.empty() || attempt.progress > progress) {
@@ -367,7 +438,7 @@ const ast::Opcode *ptxjit::checkOperands(ArrayRef<Candidate> candidates,
         return nullptr;
     convertImmediates(operands);
     wrapSubscripts(operands, *candidate.syntax, module);
-    return candidate.opcode;
+    return &candidate;
   }
   const Operand *culprit = nearest.operand;
   (void)diagnostics.error(culprit ? culprit->text : text, nearest.message);

@@ -18,11 +18,11 @@ using FindDeclaration =
 /// Picks the first of `candidates` that takes `operands`, and gives those their
 /// names and types. `text` is the opcode as written. Returns null after
 /// reporting an error.
-const ast::Opcode *checkOperands(llvm::ArrayRef<Candidate> candidates,
-                                 llvm::MutableArrayRef<ast::Operand> operands,
-                                 llvm::StringRef text, ast::Module &module,
-                                 Diagnostics &diagnostics,
-                                 FindDeclaration findDeclaration);
+const Candidate *checkOperands(llvm::ArrayRef<Candidate> candidates,
+                               llvm::MutableArrayRef<ast::Operand> operands,
+                               llvm::StringRef text, ast::Module &module,
+                               Diagnostics &diagnostics,
+                               FindDeclaration findDeclaration);
 
 } // namespace ptxjit
 

@@ -52,14 +52,18 @@ ParseResult Parser::parseStatement() {
   if (consumeIf(".file"))
     return parseFile();
   ast::Position position = token.position;
-  if (consumeIf(".pragma"))
+  if (at(".pragma"))
     return parsePragma([&](uint32_t count) {
       function->unrollHints.push_back(
           {static_cast<uint32_t>(function->body.size()), count, position});
     });
+  if (consumeIf(".target"))
+    return parseTarget();
   if (consumeIf(";"))
     return success();
   bool isExtern = consumeIf(".extern");
+  if (at(".func"))
+    return parseFunction();
   if (atSpace())
     return parseVariables(isExtern);
   return expected("an instruction, a declaration or '}'");
@@ -78,7 +82,8 @@ ParseResult Parser::parseLocation() {
   if (parsePlace(place))
     return failure();
   if (consumeIf(",")) {
-    if (expect("function_name") || skipPast("inlined_at") || parsePlace(call))
+    if (require(token.text, {.version = 70}) || expect("function_name") ||
+        skipPast("inlined_at") || parsePlace(call))
       return failure();
     place.caller = getLast(call);
     if (!place.caller)
@@ -99,6 +104,8 @@ ParseResult Parser::parseLabel() {
   std::optional<uint32_t> label = scopes->defineLabel(name, kind);
   if (!label)
     return error(name, "there is already a label " + quote(name));
+  if (kind == Kind::CallTargets && require(token.text, {20, 21}))
+    return failure();
   if (consumeIf(".branchtargets"))
     return parseBranchTargets(*label);
   if (consumeIf(".callprototype"))
@@ -145,10 +152,7 @@ ParseResult Parser::parsePrototype() {
       expect("_") ||
       parseParameters(prototype.signature.params, /*isKernel=*/false))
     return failure();
-  while (at(Token::Directive))
-    if (parseFunctionDirective(prototype))
-      return failure();
-  return expect(";");
+  return failure(parseFunctionDirectives(prototype) || expect(";"));
 }
 
 ParseResult Parser::parseGuard(ast::Instruction &instruction) {
@@ -158,8 +162,9 @@ ParseResult Parser::parseGuard(ast::Instruction &instruction) {
   expectsLabel = false;
   if (parseScalar(guard))
     return failure();
-  if (!guard.is(Kind::Register) || guard.declaredType != DataType::Pred ||
-      guard.prefix == '-' || guard.selectorLength)
+  if ((!guard.is(Kind::Register) && !guard.is(Kind::Special)) ||
+      guard.declaredType != DataType::Pred || guard.prefix == '-' ||
+      guard.selectorLength)
     return error(guard.text, "a guard must be a predicate register, but " +
                                  quote(guard.text) + " is not");
   guard.type = DataType::Pred;
@@ -185,7 +190,8 @@ ParseResult Parser::parseInstruction(ast::Instruction &instruction) {
   const Candidate &front = candidates.front();
   if (front.syntax->open && !front.opcode->row->emit) {
     markUnsupported(*function, text, quote(spelling));
-    return skipPast(";");
+    return failure(matcher.applyRules(front, instruction, text) ||
+                   skipPast(";"));
   }
 
   inCall = front.opcode->mnemonic == "call";
@@ -203,12 +209,16 @@ ParseResult Parser::parseInstruction(ast::Instruction &instruction) {
       (takesHandle && openBrackets(operands)))
     return failure();
   instruction.operands = operands;
-  instruction.opcode = checkOperands(
+  const Candidate *chosen = checkOperands(
       candidates, operands, text, module, diagnostics, [&](StringRef name) {
         const ast::Variable *variable = scopes->lookUp(name).variable;
         return variable ? variable->text : StringRef();
       });
-  return instruction.opcode ? finishInstruction(instruction, text) : failure();
+  if (!chosen)
+    return failure();
+  instruction.opcode = chosen->opcode;
+  return failure(finishInstruction(instruction, text) ||
+                 matcher.applyRules(*chosen, instruction, text));
 }
 
 ParseResult Parser::finishInstruction(const ast::Instruction &instruction,
@@ -219,6 +229,14 @@ ParseResult Parser::finishInstruction(const ast::Instruction &instruction,
     return error(text, problem);
   if (!row.emit)
     markUnsupported(*function, text, quote(text));
+  for (const ast::Operand &operand : instruction.operands)
+    if (operand.hasAddend &&
+        any_of(std::array{operand.type, operand.declaredType},
+               [](DataType type) {
+                 return type.isFloat() || type == DataType::Pred;
+               }))
+      markUnsupported(*function, operand.text,
+                      "adding a constant to a float or a predicate");
   if (module.mapsF64ToF32 &&
       is_contained(instruction.opcode->types, DataType::F64))
     markUnsupported(*function, text, quote(text) + " under 'map_f64_to_f32'");

@@ -12,7 +12,7 @@
 using namespace llvm;
 using namespace ptxjit;
 
-static constexpr unsigned kNewestMajorVersion = 9;
+static constexpr unsigned kNewestMajorVersion = kNewestKnownVersion / 10;
 
 ParseResult Parser::parseModule() {
   if (parseVersion())
@@ -22,6 +22,8 @@ ParseResult Parser::parseModule() {
   while (!at(Token::End))
     if (parseTopLevel())
       return failure();
+  module.target = newestTarget.target;
+  module.targetIsSpecific = newestTarget.isSpecific;
   return success();
 }
 
@@ -43,29 +45,54 @@ ParseResult Parser::parseVersion() {
                                  Twine(kNewestMajorVersion) + ".x",
                              ParseError::Kind::FutureVersion);
   module.version = (major * 10) + minor;
-  consume();
-  return success();
+  StringRef text = consume();
+  if (isReleasedVersion(module.version))
+    return success();
+  return diagnostics.loose(text, "there is no PTX " + text,
+                           ParseError::Kind::FutureVersion);
+}
+
+ParseResult Parser::retire(StringRef text, unsigned version) {
+  if (module.version < version)
+    return success();
+  return diagnostics.loose(text, quote(text) + " is gone from PTX " +
+                                     Twine(version / 10) + "." +
+                                     Twine(version % 10) + " on");
+}
+
+ParseResult Parser::parseArchitecture() {
+  StringRef name = token.text;
+  if (!name.consume_front("sm_") && !name.consume_front("compute_"))
+    return expected("a target such as sm_80");
+  StringRef letter = name;
+  if (letter.consumeInteger(10, module.target) ||
+      !is_contained<StringRef>({"", "a", "f"}, letter))
+    return expected("a target such as sm_80");
+  module.targetIsSpecific = !letter.empty();
+  newestTarget.raiseTo({module.target, 0, module.targetIsSpecific});
+  if (std::optional<unsigned> version = findFirstVersion(name))
+    return consumeSince({.version = *version});
+  StringRef text = consume();
+  return module.version > kNewestKnownVersion
+             ? success()
+             : diagnostics.loose(text, "there is no target " + quote(text));
 }
 
 ParseResult Parser::parseTarget() {
   StringRef first = token.text;
   auto parseOne = [&]() -> ParseResult {
-    if (consumeIf("debug") || consumeIf("texmode_unified") ||
-        consumeIf("texmode_independent"))
+    if (consumeIf("debug") || consumeIf("texmode_unified"))
       return success();
+    if (consumeIf("texmode_independent")) {
+      module.hasIndependentSamplers = true;
+      return success();
+    }
     // It changes what every `.f64` instruction means, so it cannot be ignored.
     if (consumeIf("map_f64_to_f32")) {
       module.mapsF64ToF32 = true;
       return success();
     }
-    StringRef name = token.text;
-    if ((!name.consume_front("sm_") && !name.consume_front("compute_")) ||
-        name.consumeInteger(10, module.target) ||
-        !is_contained<StringRef>({"", "a", "f"}, name))
-      return expected("a target such as sm_80");
-    module.targetIsSpecific = !name.empty();
-    consume();
-    return success();
+    return parseArchitecture();
   };
   if (parseList(parseOne))
     return failure();
@@ -84,25 +111,28 @@ ParseResult Parser::parseAddressSize() {
 ParseResult Parser::parseTopLevel() {
   if (consumeIf(".target"))
     return parseTarget();
-  if (consumeIf(".address_size"))
-    return parseAddressSize();
+  if (at(".address_size"))
+    return failure(consumeSince({.version = 23}) || parseAddressSize());
   if (consumeIf(".file"))
     return parseFile();
   if (consumeIf(".loc"))
     return parseLocation();
   // Debug sections hold only data, so the first closing brace ends them.
-  if (consumeIf(".section"))
-    return skipPast("}");
-  if (consumeIf(".alias"))
-    return parseAlias();
-  if (consumeIf(".pragma"))
+  if (at(".section"))
+    return failure(consumeSince({.version = 20}) || skipPast("}"));
+  if (at(".alias"))
+    return failure(consumeSince({30, 63}) || parseAlias());
+  if (at(".pragma"))
     return parsePragma([&](uint32_t count) { module.noUnroll |= count == 1; });
   if (consumeIf(";"))
     return success();
 
   bool isExtern = at(".extern");
-  if (isExtern || at(".visible") || at(".weak") || at(".common"))
+  if (isExtern || at(".visible"))
     consume();
+  else if ((at(".weak") || at(".common")) &&
+           consumeSince({.version = at(".weak") ? 31U : 50U}))
+    return failure();
   if (at(".entry") || at(".func"))
     return parseFunction();
   if (atSpace() && !at(".param"))
@@ -116,7 +146,12 @@ ParseResult Parser::parseFile() {
     return failure();
   if (!at(Token::String))
     return expected("a file name in quotes");
-  module.files[index] = consume().drop_front().drop_back().str();
+  if (module.files.contains(index) &&
+      diagnostics.loose(token.text, "there is already a file " + Twine(index)))
+    return failure();
+  module.files[index] = decodeString(consume());
+  if (at(",") && require(token.text, {.version = 32}))
+    return failure();
   // Its time and size may follow.
   for (uint64_t ignored = 0; consumeIf(",");)
     if (parseCount(ignored, 0, UINT64_MAX))
@@ -171,7 +206,8 @@ ParseResult Parser::parsePragma(function_ref<void(uint32_t count)> onUnroll) {
       onUnroll(word == "nounroll" ? 1 : count);
     return success();
   };
-  return failure(parseList(parseOne) || expect(";"));
+  return failure(consumeSince({.version = 20}) || parseList(parseOne) ||
+                 expect(";"));
 }
 
 void Parser::markUnsupported(ast::Symbol &symbol, StringRef text,
@@ -195,50 +231,90 @@ ParseResult Parser::parseParameters(std::vector<ast::Variable *> &parameters,
     ast::Variable &variable = module.variables.emplace_back();
     parameters.push_back(&variable);
     variable.defined = true;
-    if (consume() == ".param")
+    if (at(".param"))
       variable.space = isKernel ? ast::Space::Param : ast::Space::CallParam;
+    if (consumeSince(variable.space == ast::Space::CallParam ? Since{20, 20}
+                                                             : Since()))
+      return failure();
     SmallVector<uint64_t> dimensions;
     if (parseVariableType(variable) || parseName(variable.name))
       return failure();
     variable.text = variable.name;
-    return parseDimensions(variable, dimensions);
+    if (parseDimensions(variable, dimensions))
+      return failure();
+    bool isUnsized = variable.isArray && variable.size == 0;
+    return isUnsized ? require(textFrom(variable.text), {30, 60}) : success();
   };
   return failure(parseList(parseOne) || expect(")"));
 }
 
-ParseResult Parser::parseFunctionDirective(ast::Function &target) {
-  if (consumeIf(".pragma"))
-    return parsePragma([&](uint32_t count) { target.noUnroll |= count == 1; });
-  if (consumeIf(".noreturn") || consumeIf(".explicitcluster") ||
-      consumeIf(".blocksareclusters"))
-    return success();
-  static constexpr StringLiteral kWithShape[] = {".maxntid", ".reqntid",
-                                                 ".reqnctapercluster"};
-  static constexpr StringLiteral kWithCount[] = {
-      ".maxnreg",        ".minnctapersm", ".maxnctapersm",
-      ".maxclusterrank", ".abi_preserve", ".abi_preserve_control",
-      ".local_maxnreg"};
-  bool hasShape = is_contained(kWithShape, token.text);
-  if (!hasShape && !is_contained(kWithCount, token.text))
-    return expected("'{' or ';'");
-  StringRef directive = consume();
-  constexpr std::array<uint32_t, 3> kOne = {1, 1, 1};
-  std::array<uint32_t, 3> shape = kOne;
-  for (uint32_t &extent : shape) {
-    if (parseCount(extent, hasShape))
+namespace {
+/// What may follow a function's parameters.
+struct FunctionDirective {
+  StringLiteral name;
+  /// Nothing if any function may have it.
+  std::optional<bool> isForKernel;
+  /// How many numbers may follow it.
+  unsigned arity;
+  Since since = {};
+};
+} // namespace
+
+static constexpr FunctionDirective kFunctionDirectives[] = {
+    {".maxntid", true, 3},
+    {".reqntid", true, 3, {.version = 21}},
+    {".maxnreg", true, 1},
+    {".minnctapersm", true, 1, {.version = 20}},
+    {".maxnctapersm", true, 1},
+    {".reqnctapercluster", true, 3, {90, 78}},
+    {".explicitcluster", true, 0, {90, 78}},
+    {".maxclusterrank", true, 1, {90, 78}},
+    {".blocksareclusters", true, 0, {90, 90}},
+    {".noreturn", false, 0, {30, 64}},
+    {".abi_preserve", false, 1, {80, 90}},
+    {".abi_preserve_control", false, 1, {80, 90}},
+    {".local_maxnreg", std::nullopt, 1, {.version = 88}},
+};
+
+ParseResult Parser::parseFunctionDirectives(ast::Function &target) {
+  while (true) {
+    if (at(".pragma")) {
+      if (parsePragma([&](uint32_t count) { target.noUnroll |= count == 1; }))
+        return failure();
+      continue;
+    }
+    const auto *directive =
+        find_if(kFunctionDirectives,
+                [&](const FunctionDirective &known) { return at(known.name); });
+    if (directive == std::end(kFunctionDirectives))
+      return success();
+    StringRef text = consume();
+    if (require(text, directive->since) ||
+        (text == ".maxnctapersm" && retire(text, 21)) ||
+        (directive->isForKernel == !target.isKernel &&
+         diagnostics.loose(
+             text, quote(text) + (target.isKernel ? " is not for a kernel"
+                                                  : " is only for a kernel"))))
       return failure();
-    if (!hasShape || &extent == &shape.back() || !consumeIf(","))
-      break;
+
+    constexpr std::array<uint32_t, 3> kOne = {1, 1, 1};
+    std::array<uint32_t, 3> shape = kOne;
+    for (unsigned axis = 0;
+         axis < directive->arity && (axis == 0 || consumeIf(",")); ++axis)
+      if (parseCount(shape[axis], /*min=*/directive->arity > 1))
+        return failure();
+    if (text == ".maxntid")
+      target.maxThreads = shape;
+    else if (text == ".reqntid")
+      target.requiredThreads = shape;
+    else if (text == ".maxnreg")
+      target.maxRegisters = shape[0];
+    else if (text == ".reqnctapercluster" && shape != kOne)
+      markUnsupported(target, text, "a cluster of several blocks");
+    if (text.ends_with("ntid") && target.maxThreads && target.requiredThreads &&
+        diagnostics.loose(text, "a kernel has either '.maxntid' or '.reqntid'"))
+      return failure();
   }
-  if (directive == ".maxntid")
-    target.maxThreads = shape;
-  else if (directive == ".reqntid")
-    target.requiredThreads = shape;
-  else if (directive == ".maxnreg")
-    target.maxRegisters = shape[0];
-  else if (directive == ".reqnctapercluster" && shape != kOne)
-    markUnsupported(target, directive, "a cluster of several blocks");
-  return success();
 }
 
 /// Enters `header` in the module, or merges it with an earlier prototype.
@@ -274,14 +350,13 @@ ParseResult Parser::parseFunction() {
       parseParameters(header.signature.params, header.isKernel))
     return failure();
   header.text = header.name;
-  // A prototype's `;` may be missing in front of the next declaration.
-  while (at(Token::Directive) && !atSpace() &&
-         !is_contained<StringRef>(
-             {".entry", ".func", ".visible", ".extern", ".weak"}, token.text))
-    if (parseFunctionDirective(header))
-      return failure();
-  if (!at("{") && !at(";") && !at(Token::Directive))
+  if (parseFunctionDirectives(header))
+    return failure();
+  // A prototype's `;` may be missing in front of whatever comes next.
+  if (!at("{") && !at(";") && !at(Token::Directive) && !at(Token::End))
     return expected("'{' or ';'");
+  if (at("{") && function)
+    return error(header.text, "a function cannot be defined inside another");
 
   ast::Function *declared = nullptr;
   if (declareFunction(header, at("{"), declared))

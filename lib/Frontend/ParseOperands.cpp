@@ -34,7 +34,18 @@ ParseResult Parser::parseOperand(Operand &operand) {
     return parseElements(operand, Kind::Vector, "}");
   if (at("(") && inCall)
     return parseElements(operand, Kind::List, ")");
-  return at("[") ? parseAddress(operand) : parseScalar(operand);
+  if (at("["))
+    return parseAddress(operand);
+  return failure(parseScalar(operand) || parseAddend(operand));
+}
+
+/// `+ constant` after a register.
+ParseResult Parser::parseAddend(Operand &operand) {
+  if (!at("+") || operand.prefix || operand.text.contains('.') ||
+      (!operand.is(Kind::Register) && !operand.is(Kind::Special)))
+    return success();
+  operand.hasAddend = true;
+  return parseOffset(operand.addend);
 }
 
 ParseResult Parser::parseElements(Operand &operand, Kind kind,
@@ -65,7 +76,7 @@ ParseResult Parser::parseAddress(Operand &operand) {
   }
   if (expect("]"))
     return failure();
-  consumeIf(".unified");
+  operand.unified = consumeIf(".unified");
   operand.kind = Kind::Address;
   operand.elements = save(elements);
   operand.text = textFrom(first);
@@ -101,6 +112,9 @@ ParseResult Parser::openBrackets(MutableArrayRef<Operand> &operands) {
 /// Adds `+ constant` or `- constant`, if one follows.
 ParseResult Parser::parseOffset(int64_t &offset) {
   int64_t addend = 0;
+  if (at("-") &&
+      diagnostics.loose(token.text, "an offset starts with '+'; write '+-'"))
+    return failure();
   if ((at("+") || at("-")) && parseInteger(addend))
     return failure();
   offset = static_cast<int64_t>(static_cast<uint64_t>(offset) + addend);
@@ -168,8 +182,8 @@ static bool findSpecial(StringRef name, Operand &operand) {
     unsigned number = 0;
     auto [prefix, suffix] = special.name.split('#');
     if (!rest.consume_front(prefix) ||
-        (special.count &&
-         (rest.consumeInteger(10, number) || number >= special.count)) ||
+        (special.count && (rest.consumeInteger(10, number) ||
+                           number - special.firstNumber >= special.count)) ||
         rest != suffix)
       continue;
     operand.index = index;
@@ -206,9 +220,12 @@ ParseResult Parser::parseNamed(Operand &operand) {
   operand.kind = Kind::Symbol;
   operand.symbol = symbol;
   if (!variable) {
-    cast<ast::Function>(symbol)->addressTaken |= !inCall;
-    return success();
+    auto *named = cast<ast::Function>(symbol);
+    named->addressTaken |= !inCall;
+    return named->isKernel && !inCall ? require(name, kKernelAddresses)
+                                      : success();
   }
+  operand.hasAddend = at("+");
   return at("[") ? parseSubscript(operand, *variable)
                  : parseOffset(operand.value);
 }
@@ -285,6 +302,8 @@ ParseResult Parser::resolveSpecial(Operand &operand, StringRef suffix) {
   function->usesReservedShared |= special.name.starts_with("%reserved_smem");
   operand.kind = Kind::Special;
   operand.declaredType = special.type;
+  if (require(operand.text, special.since))
+    return failure();
   if (suffix.empty()) {
     if (special.isVector)
       expandVector(operand, 4);

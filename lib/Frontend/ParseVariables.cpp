@@ -32,6 +32,12 @@ static bool isFundamental(DataType type) {
   return type == DataType::Pred || (type.bits() >= 8 && type.elements() == 1);
 }
 
+static Since getSince(DataType type) {
+  if (type == DataType::B128)
+    return {70, 83};
+  return type == DataType::F16x2 ? Since{53, 42} : Since();
+}
+
 std::optional<Space> Parser::atSpace() const {
   return StringSwitch<std::optional<Space>>(token.text)
       .Case(".reg", Space::Reg)
@@ -49,11 +55,11 @@ ParseResult Parser::parseAttribute(Variable *variable) {
   if (!consumeIf(".attribute"))
     return success();
   auto parseOne = [&]() -> ParseResult {
-    if (consumeIf(".unified"))
-      return skipPast(")");
+    if (at(".unified"))
+      return failure(consumeSince({90, 80}) || skipPast(")"));
     if (variable)
       variable->managed = true;
-    return expect(".managed");
+    return at(".managed") ? consumeSince({30, 40}) : expect(".managed");
   };
   return failure(expect("(") || parseList(parseOne) || expect(")"));
 }
@@ -87,8 +93,12 @@ ParseResult Parser::parseVariableType(Variable &variable) {
     if (!at(Token::Directive))
       return expected("a type such as .u32");
     variable.alignment = alignof(abi::TextureDescriptor);
-    consume();
-    return success();
+    if (at(".samplerref") && !module.hasIndependentSamplers &&
+        diagnostics.loose(
+            token.text,
+            "a sampler needs 'texmode_independent' in the '.target'"))
+      return failure();
+    return consumeSince({.version = token.text.ends_with("ref") ? 15U : 0U});
   }
   variable.type = at(Token::Directive)
                       ? DataType::parse(token.text.drop_front())
@@ -98,10 +108,17 @@ ParseResult Parser::parseVariableType(Variable &variable) {
   if (variable.type == DataType::Pred &&
       (variable.space != Space::Reg || variable.vectorLength > 1))
     return error(token.text, "a predicate must be a scalar register");
-  consume();
+  constexpr unsigned kMaxVectorBytes = 16;
+  if (variable.elementSize() > kMaxVectorBytes && module.target < 100 &&
+      diagnostics.loose(token.text, "a vector has at most 128 bits"))
+    return failure();
+  if (consumeSince(getSince(variable.type)))
+    return failure();
 
   // After `.ptr`, a space and an alignment describe what is pointed to.
-  bool isPointer = consumeIf(".ptr");
+  bool isPointer = at(".ptr");
+  if (isPointer && consumeSince({.version = 22}))
+    return failure();
   if (isPointer && atSpace())
     consume();
   uint32_t pointeeAlignment = 0;
@@ -143,15 +160,22 @@ ParseResult Parser::parseVariables(bool isExtern) {
   Variable common;
   common.space = atSpace().value_or(Space::Reg);
   StringRef space = consume();
-  if (space == ".tex")
+  if (space == ".tex") {
     common.referenceKind = abi::TextureKind::Texture;
+    if (retire(space, 15))
+      return failure();
+  }
+  // Before PTX 1.4, a kernel declares its parameters in its body.
+  if (space == ".param" && function->isKernel && module.version < 14)
+    common.space = Space::Param;
   if (!function && module.version >= 30 &&
       (common.space == Space::Reg || common.space == Space::Local) &&
       diagnostics.loose(space, "from PTX 3.0 on, a " + quote(space) +
                                    " variable belongs in a function"))
     return failure();
   // Old PTX names a bank of constant memory.
-  if (space == ".const" && consumeIf("[") && skipPast("]"))
+  if (space == ".const" && consumeIf("[") &&
+      (skipPast("]") || retire(textFrom(space), 22)))
     return failure();
   return failure(parseVariableType(common) ||
                  parseList([&] { return parseDeclarator(common, isExtern); }) ||
@@ -162,6 +186,8 @@ ParseResult Parser::declareVariable(Variable variable, Variable *&declared,
                                     std::optional<uint32_t> count) {
   if (scopes) {
     declared = &module.variables.emplace_back(std::move(variable));
+    if (declared->space == Space::Param)
+      function->signature.params.push_back(declared);
     const Variable *earlier = scopes->declare(*declared, count);
     return earlier ? redeclared(declared->text, *earlier) : success();
   }
@@ -282,7 +308,8 @@ ParseResult Parser::parseInitialValue(Variable &variable, uint64_t offset) {
   bool masked = first.starts_with_insensitive("0xff") && peek().text == "(";
   if (masked) {
     uint64_t mask = 0;
-    if (parseCount(mask, 1, UINT64_MAX) || expect("("))
+    if (parseCount(mask, 1, UINT64_MAX) || expect("(") ||
+        require(first, {.version = at(Token::Name) ? 71U : 72U}))
       return failure();
     address.firstByte = countr_zero(mask) / 8;
     address.byteCount = 1;
@@ -316,18 +343,19 @@ ParseResult Parser::parseInitialValue(Variable &variable, uint64_t offset) {
 ParseResult Parser::parseInitialAddress(Variable &variable,
                                         ast::AddressInitializer address) {
   address.generic = at("generic") && peek().text == "(";
-  if (address.generic && (expect("generic") || expect("(")))
+  if (address.generic && (consumeSince({.version = 31}) || expect("(")))
     return failure();
   ast::Symbol *symbol = lookUpSymbol(token.text);
   if (!symbol)
     return undeclared(token.text);
-  if (auto *callee = dyn_cast<ast::Function>(symbol))
+  auto *callee = dyn_cast<ast::Function>(symbol);
+  if (callee)
     callee->addressTaken = true;
   else if (!is_contained({Space::Global, Space::Const},
                          cast<Variable>(symbol)->space))
     return expected("a function, or a .global or .const variable");
-  consume();
-  if ((address.generic && expect(")")) || parseOffset(address.addend))
+  if (consumeSince(callee && callee->isKernel ? kKernelAddresses : Since()) ||
+      (address.generic && expect(")")) || parseOffset(address.addend))
     return failure();
   address.symbol = symbol;
   variable.addresses.push_back(address);

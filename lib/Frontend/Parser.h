@@ -25,9 +25,12 @@ public:
   ParseResult parseModule();
 
 private:
+  static constexpr Since kKernelAddresses = {35, 31};
+
   // ParseModule.cpp
   ParseResult parseVersion();
   ParseResult parseTarget();
+  ParseResult parseArchitecture();
   ParseResult parseAddressSize();
   ParseResult parseTopLevel();
   ParseResult parseFile();
@@ -36,10 +39,18 @@ private:
   ParseResult parseFunction();
   ParseResult parseParameters(std::vector<ast::Variable *> &parameters,
                               bool isKernel);
-  ParseResult parseFunctionDirective(ast::Function &target);
+  ParseResult parseFunctionDirectives(ast::Function &target);
   ParseResult declareFunction(ast::Function &header, bool defines,
                               ast::Function *&declared);
   ParseResult redeclared(StringRef text, const ast::Symbol &earlier);
+  /// Reports `text` as a loose spelling if the module is too old for it.
+  ParseResult require(StringRef text, Since since) {
+    return since.require(text, module, diagnostics);
+  }
+  /// The same for the current token, which it consumes.
+  ParseResult consumeSince(Since since) { return require(consume(), since); }
+  /// Reports `text` as a loose spelling from `version` on.
+  ParseResult retire(StringRef text, unsigned version);
   /// Refuses the kernels that reach `symbol`, because of `what`.
   void markUnsupported(ast::Symbol &symbol, StringRef text,
                        const llvm::Twine &what);
@@ -95,6 +106,7 @@ private:
   ParseResult parseNamed(ast::Operand &operand);
   ParseResult openBrackets(llvm::MutableArrayRef<ast::Operand> &operands);
   ParseResult parseOffset(int64_t &offset);
+  ParseResult parseAddend(ast::Operand &operand);
   ParseResult parseSubscript(ast::Operand &operand, const ast::Variable &array);
   ParseResult resolveRegister(ast::Operand &operand, Scopes::Binding binding,
                               StringRef suffix);
@@ -114,6 +126,8 @@ private:
   llvm::StringSaver saver;
   /// Bounds the work of `expandRange`.
   uint64_t expandedBytes = 0;
+  /// Linked text has a target for each unit.
+  Since newestTarget;
 
   // Of the function whose body is being parsed.
   ast::Function *function = nullptr;

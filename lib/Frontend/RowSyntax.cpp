@@ -57,7 +57,8 @@ static StringRef consumeChoice(StringRef &text) {
 
 ModifierPattern ptxjit::parseMnemonics(StringRef text, const Family &family) {
   ModifierPattern pattern;
-  addChoices(pattern, consumeChoice(text), {}, family);
+  if (!text.starts_with("."))
+    addChoices(pattern, consumeChoice(text), {}, family);
   return pattern;
 }
 
@@ -92,6 +93,8 @@ static bool parseOperandMark(StringRef &text, OperandPattern &pattern) {
     pattern.takesWider = true;
   else if (text.consume_front("&"))
     pattern.takesNames = true;
+  else if (text.consume_front("?"))
+    pattern.takesSink = true;
   else if (text.consume_front("{.sel}"))
     pattern.takesSelector = true;
   else if (text.consume_front("*v"))
@@ -137,13 +140,21 @@ static OperandPattern parseOperand(StringRef &text) {
   return pattern;
 }
 
-RowSyntax::RowSyntax(StringRef text, const Family &family) {
+RowSyntax::RowSyntax(StringRef text, const Family &family)
+    : mnemonics(parseMnemonics(text, family)) {
+  StringRef least = text.substr(text.find('@'));
+  std::optional<Since> parsed = Since::parse(least);
+  if (!parsed)
+    malformed(least);
+  since = *parsed;
+  text = text.drop_back(least.size()).rtrim();
   open = text.consume_back("...");
   consumeChoice(text);
   while (text.starts_with(".") || text.starts_with("{.")) {
     ModifierPattern &pattern = modifiers.emplace_back();
     pattern.optional = text.consume_front("{");
     text = text.drop_front();
+    pattern.negated = text.consume_front("~");
     addChoices(pattern, consumeChoice(text), {}, family);
     if (pattern.optional && !text.consume_front("}"))
       malformed(text);
@@ -176,6 +187,15 @@ bool RowSyntax::match(
     if (!taken && !pattern.optional)
       return false;
   return true;
+}
+
+bool RowSyntax::covers(StringRef mnemonic, ArrayRef<StringRef> words) const {
+  auto isMet = [&](const ModifierPattern &pattern) {
+    return pattern.negated !=
+           any_of(words, [&](StringRef word) { return pattern.takes(word); });
+  };
+  return (mnemonics.choices.empty() || mnemonics.takes(mnemonic)) &&
+         all_of(modifiers, isMet);
 }
 
 DataType OperandPattern::typeIn(const ast::Opcode &opcode) const {

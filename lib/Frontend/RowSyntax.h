@@ -12,6 +12,7 @@
 #define PTXJIT_LIB_FRONTEND_ROWSYNTAX_H
 
 #include "InstructionTable.h"
+#include "Since.h"
 
 namespace ptxjit {
 
@@ -23,8 +24,15 @@ struct ModifierPattern {
     llvm::StringRef set;
   };
 
+  bool takes(llvm::StringRef word) const {
+    return llvm::any_of(choices,
+                        [&](Choice choice) { return choice.word == word; });
+  }
+
   llvm::SmallVector<Choice, 4> choices;
   bool optional = false;
+  /// In a rule, whether none of the choices may be there.
+  bool negated = false;
 };
 
 struct OperandPattern {
@@ -53,6 +61,7 @@ struct OperandPattern {
   bool takesSelector = false;
   bool takesWider = false;
   bool takesNames = false;
+  bool takesSink = false;
 };
 
 struct RowSyntax {
@@ -64,8 +73,15 @@ struct RowSyntax {
   match(llvm::ArrayRef<llvm::StringRef> words,
         llvm::SmallVectorImpl<const ModifierPattern::Choice *> &placed) const;
 
+  /// For a rule, whether a spelling has the modifiers that it names.
+  bool covers(llvm::StringRef mnemonic,
+              llvm::ArrayRef<llvm::StringRef> words) const;
+
+  /// Empty if a rule leaves them out.
+  ModifierPattern mnemonics;
   llvm::SmallVector<ModifierPattern, 4> modifiers;
   llvm::SmallVector<OperandPattern, 4> operands;
+  Since since;
   /// Whether it ends in `...`.
   bool open = false;
 };

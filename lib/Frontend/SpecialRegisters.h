@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_FRONTEND_SPECIALREGISTERS_H
 #define PTXJIT_LIB_FRONTEND_SPECIALREGISTERS_H
 
-#include "DataType.h"
+#include "Since.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -24,10 +24,14 @@ struct SpecialRegister {
   DataType type;
   /// `component` counts `.x`, `.y` and `.z`, or is the number in the name.
   mlir::Value (*emit)(Emitter &, unsigned component);
+  Since since = {};
   bool isVector = false;
-  /// If not 0, there are this many, with numbers from 0 for the `#` in the
-  /// name.
+  /// If not 0, there are this many, with numbers from `firstNumber` for the
+  /// `#` in the name.
   unsigned count = 0;
+  unsigned firstNumber = 0;
+  /// Whether old PTX gave it fewer bits, which a `mov` may still ask for.
+  bool wasNarrower = false;
 };
 
 llvm::ArrayRef<SpecialRegister> getSpecialRegisters();

@@ -168,48 +168,86 @@ static constexpr ModifierSet kSets[] = {
     {"arrive", "arrive|arrive_drop"},
 };
 
-#define COPY(OPERANDS)                                                         \
-  {"cp.async.ca|cg.$own.global{.$size} [a], [b], n:imm" OPERANDS, emitCopy,    \
-   Guarding::Blend, checkCopy},                                                \
+#define COPY(OPERANDS, SINCE)                                                  \
+  {"cp.async.ca|cg.$own.global{.$size} [a], [b], n:imm" OPERANDS " " SINCE,    \
+   emitCopy, Guarding::Blend, checkCopy},                                      \
   {                                                                            \
     "cp.async.ca|cg.$own.global.L2::cache_hint{.$size} [a], [b], "             \
-    "n:imm" OPERANDS "{, c:b64}",                                              \
+    "n:imm" OPERANDS "{, c:u64} " SINCE,                                       \
         emitCopy, Guarding::Blend, checkCopy                                   \
   }
 
 static constexpr Row kRows[] = {
-    COPY(""),
-    COPY(", m:u32"),
-    COPY(", {!}i:pred"),
-    {"cp.async.commit_group|wait_all", emitGroup},
-    {"cp.async.wait_group n:imm", emitGroup},
-    {"cp.async.mbarrier.arrive{.noinc}{.$own}.b64 [a]", emitCopyArrival},
-    {"mbarrier.init{.$own}.b64 [a], n:u32", emitInit},
-    {"mbarrier.inval{.$own}.b64 [a]", emitNothing},
-    {"mbarrier.$arrive{.release|relaxed}{.$near}{.$shared}.b64 d, [a]{, n:u32}",
+    COPY("", "@sm_80 @7.0"),
+    COPY(", m:u32", "@sm_80 @7.0"),
+    COPY(", {!}i:pred", "@sm_80 @7.5"),
+    {"cp.async.commit_group|wait_all @sm_80 @7.0", emitGroup},
+    {"cp.async.wait_group n:imm @sm_80 @7.0", emitGroup},
+    {"cp.async.mbarrier.arrive{.noinc}{.$own}.b64 [a] @sm_80 @7.0",
+     emitCopyArrival},
+    {"cp.async.mbarrier.arrive{.noinc}.b64 [a:b32] @sm_80 @7.0"},
+    {"mbarrier.init{.$own}.b64 [a], n:u32 @sm_80 @7.0", emitInit},
+    {"mbarrier.inval{.$own}.b64 [a] @sm_80 @7.0", emitNothing},
+    {"mbarrier.$arrive{.release|relaxed}{.$near}{.$shared}.b64 d:u64?, [a]{, "
+     "n:u32} @sm_80 @7.0",
      emitChange},
-    {"mbarrier.$arrive.noComplete{.release|relaxed}{.cta}{.$own}.b64 d, [a], "
-     "n:u32",
+    {"mbarrier.$arrive.noComplete{.release|relaxed}{.cta}{.$own}.b64 d:u64?, "
+     "[a], "
+     "n:u32 @sm_80 @7.0",
      emitChange},
-    {"mbarrier.$arrive.expect_tx{.release|relaxed}{.$near}{.$shared}.b64 d, "
-     "[a], t:u32",
+    {"mbarrier.$arrive.expect_tx{.release|relaxed}{.$near}{.$shared}.b64 "
+     "d:u64?, "
+     "[a], t:u32 @sm_90 @8.0",
      emitChange},
     {"mbarrier.expect_tx|complete_tx{.relaxed}{.$near}{.$shared}.b64 [a], "
-     "t:u32",
+     "t:u32 @sm_90 @8.0",
      emitChange},
-    {"mbarrier.test_wait{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], s",
+    {"mbarrier.test_wait{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], s:u64 "
+     "@sm_80 "
+     "@7.0",
      emitTest},
     {"mbarrier.test_wait.parity{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], "
-     "s:u32",
+     "s:u32 @sm_80 @7.1",
      emitTest},
-    {"mbarrier.try_wait{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], s{, "
-     "h:u32}",
+    {"mbarrier.try_wait{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], s:u64{, "
+     "h:u32} @sm_90 @7.8",
      emitTest},
     {"mbarrier.try_wait.parity{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], "
-     "s:u32{, h:u32}",
+     "s:u32{, h:u32} @sm_90 @7.8",
      emitTest},
-    {"mbarrier.pending_count.b64 d:u32, s", emitPendingCount},
+    {"mbarrier.pending_count.b64 d:u32, s:u64 @sm_80 @7.0", emitPendingCount},
+};
+
+template <bool Wanted>
+static bool discardsState(const ast::Instruction &instruction,
+                          const ast::Module & /*module*/) {
+  return instruction.find('d')->is(ast::Operand::Kind::Sink) == Wanted;
+}
+
+static bool readsTooMuch(const ast::Instruction &instruction,
+                         const ast::Module & /*module*/) {
+  return instruction.findConstant('m') > instruction.findConstant('n');
+}
+
+static constexpr llvm::StringLiteral kTogether =
+    "an ordering and a scope go together";
+
+static constexpr Rule kRules[] = {
+    {"mbarrier.$arrive @7.1", "", discardsState<true>},
+    {"mbarrier.$arrive.~noComplete n @sm_90 @7.8"},
+    {"mbarrier.$near|shared::cluster @8.0"},
+    {"mbarrier.relaxed.$arrive|test_wait|try_wait @sm_90 @8.6"},
+    {"mbarrier.$near.~release|acquire|relaxed", kTogether},
+    {"mbarrier.release|acquire|relaxed.~$near", kTogether},
+    {"mbarrier.noComplete.relaxed", "'.noComplete' cannot be '.relaxed'"},
+    {"mbarrier.$arrive.shared::cluster", "its result must be '_'",
+     discardsState<false>},
+    {"mbarrier.$arrive", "the count cannot be 0",
+     isConstantOutside<'n', 1, UINT32_MAX>},
+    {"mbarrier.parity", "a parity is 0 or 1", isConstantOutside<'s', 0, 1>},
+    {"cp.ca|cg m", "it cannot read more than it writes", readsTooMuch},
+    {"cp.L2::cache_hint", "a cache policy must follow", lacksOperand<'c'>},
 };
 
 constexpr Family ptxjit::kAsyncFamily = {"Asynchronous copies and mbarrier",
-                                         kRows, kSets};
+                                         kRows, kSets, kRules};

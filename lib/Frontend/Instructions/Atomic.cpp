@@ -94,7 +94,7 @@ static void emitFloat(Emitter &e) {
       ptx::setAlignment(value.getDefiningOp(), values.size() * type.bytes());
     place.value = e.add(place.value, type.bytes());
   }
-  if (e.hasOperand('d'))
+  if (e.hasOperand('d') && !e.operand('d').is(ast::Operand::Kind::Sink))
     e.writeVector('d', values);
 }
 
@@ -107,32 +107,52 @@ static constexpr ModifierSet kSets[] = {
 };
 
 // `red` is `atom` without a result, and without the orderings that need one.
-#define ATOM(FORM, OPERANDS, EMIT)                                             \
-  {"atom{.$sem}{.$scope}{.$space}{.$hint}" FORM " d:T0*v, [a], " OPERANDS      \
-   "{, h:b64}",                                                                \
+#define ATOM(FORM, OPERANDS, SINCE, EMIT)                                      \
+  {"atom{.$sem}{.$scope}{.$space}{.$hint}" FORM " d:T0*v?, [a], " OPERANDS     \
+   "{, h:u64} " SINCE,                                                         \
    EMIT}
-#define ATOM_AND_RED(FORM, OPERANDS, EMIT)                                     \
-  ATOM(FORM, OPERANDS, EMIT), {                                                \
+#define ATOM_AND_RED(FORM, OPERANDS, SINCE, EMIT)                              \
+  ATOM(FORM, OPERANDS, SINCE, EMIT), {                                         \
     "red{.$rsem}{.$scope}{.$space}{.$hint}" FORM " [a], " OPERANDS             \
-    "{, h:b64}",                                                               \
+    "{, h:u64} " SINCE,                                                        \
         EMIT                                                                   \
   }
 
 static constexpr Row kRows[] = {
-    ATOM_AND_RED(".and|or|xor.b32|b64", "b", emitInteger),
-    ATOM_AND_RED(".add.u32|s32|u64", "b", emitInteger),
-    ATOM_AND_RED(".inc|dec.u32", "b", emitInteger),
-    ATOM_AND_RED(".min|max.u32|s32|u64|s64", "b", emitInteger),
-    ATOM(".exch.b32|b64", "b", emitInteger),
-    ATOM(".exch.b128", "b", emitWideExchange),
-    ATOM(".cas.$bits|b128", "b, c", emitCompareAndSwap),
-    ATOM_AND_RED(".add.f64", "b", emitFloat),
-    ATOM_AND_RED(".add{.v2|v4}.f32", "b:T0*v", emitFloat),
-    ATOM_AND_RED(".add.noftz.$half", "b", emitFloat),
-    ATOM_AND_RED(".add|min|max.noftz.v2|v4|v8.$half", "b:T0*v", emitFloat),
+    ATOM_AND_RED(".and|or|xor.b32|b64", "b", "@sm_11", emitInteger),
+    ATOM_AND_RED(".add.u32|s32|u64", "b", "@sm_11", emitInteger),
+    ATOM_AND_RED(".inc|dec.u32", "b", "@sm_11", emitInteger),
+    ATOM_AND_RED(".min|max.u32|s32|u64|s64", "b", "@sm_11", emitInteger),
+    ATOM(".exch.b32|b64", "b", "@sm_11", emitInteger),
+    ATOM(".exch.b128", "b", "@sm_90 @8.3", emitWideExchange),
+    ATOM(".cas.$bits|b128", "b, c", "@sm_11", emitCompareAndSwap),
+    ATOM_AND_RED(".add.f64", "b", "@sm_60 @5.0", emitFloat),
+    ATOM_AND_RED(".add{.v2|v4}.f32", "b:T0*v", "@sm_20 @2.0", emitFloat),
+    ATOM_AND_RED(".add.noftz.$half", "b", "@sm_60 @6.2", emitFloat),
+    ATOM_AND_RED(".add|min|max.noftz.v2|v4|v8.$half", "b:T0*v", "@sm_90 @8.1",
+                 emitFloat),
 };
 
 #undef ATOM
 #undef ATOM_AND_RED
 
-constexpr Family ptxjit::kAtomicFamily = {"Atomics", kRows, kSets};
+static constexpr llvm::StringLiteral kPolicy =
+    "'.L2::cache_hint' and a cache policy operand go together";
+
+static constexpr Rule kRules[] = {
+    {".$shared|b64|u64 @sm_12"},
+    {".$shared.b64|u64 @sm_20 @2.0"},
+    {".and|or|xor|min|max.b64|u64|s64 @sm_32 @3.1"},
+    {".$scope @sm_60 @5.0"},
+    {".b16|f16 @sm_70 @6.3"},
+    {".bf16|bf16x2 @sm_90 @7.8"},
+    {".b128 @sm_90"},
+    {".v2|v4 @sm_90 @8.1"},
+    {".v2|v4|v8.$shared", "a vector is for global memory"},
+    {".v8.f16x2|bf16x2", "it has at most 128 bits"},
+    {".cas.$hint", "'.cas' takes no cache hint"},
+    {".$hint", kPolicy, lacksOperand<'h'>},
+    {".~$hint h", kPolicy},
+};
+
+constexpr Family ptxjit::kAtomicFamily = {"Atomics", kRows, kSets, kRules};

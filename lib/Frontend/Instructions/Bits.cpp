@@ -150,16 +150,25 @@ static void emitPrmt(Emitter &e) {
 }
 
 static constexpr Row kRows[] = {
-    {"popc.b32|b64 d:u32, a", emitPopc},
-    {"clz.b32|b64 d:u32, a", emitClz},
-    {"brev.b32|b64 d, a", emitBrev},
-    {"bfind{.shiftamt}.u32|u64|s32|s64 d:u32, a", emitBfind},
-    {"fns.b32 d, a, b, c", emitFns},
-    {"bfe.u32|u64|s32|s64 d, a, b:u32, c:u32", emitBfe},
-    {"bfi.b32|b64 d, a, b, c:u32, l:u32", emitBfi},
-    {"szext.clamp|wrap.$word d, a, b:u32", emitSzext},
-    {"bmsk.clamp|wrap.b32 d, a, b", emitBmsk},
-    {"prmt.b32{.f4e|b4e|rc8|ecl|ecr|rc16} d, a, b, c", emitPrmt},
+    {"popc.b32|b64 d:u32, a @sm_20 @2.0", emitPopc},
+    {"clz.b32|b64 d:u32, a @sm_20 @2.0", emitClz},
+    {"brev.b32|b64 d, a @sm_20 @2.0", emitBrev},
+    {"bfind{.shiftamt}.u32|u64|s32|s64 d:u32, a @sm_20 @2.0", emitBfind},
+    {"fns.b32 d, a, b, c @sm_30 @6.0", emitFns},
+    {"bfe.u32|u64|s32|s64 d, a, b:u32, c:u32 @sm_20 @2.0", emitBfe},
+    {"bfi.b32|b64 d, a, b, c:u32, l:u32 @sm_20 @2.0", emitBfi},
+    {"szext.clamp|wrap.$word d, a, b:u32 @sm_70 @7.6", emitSzext},
+    {"bmsk.clamp|wrap.b32 d:u32, a:u32, b:u32 @sm_70 @7.6", emitBmsk},
+    {"prmt.b32{.f4e|b4e|rc8|ecl|ecr|rc16} d, a, b, c @sm_20 @2.0", emitPrmt},
 };
 
-constexpr Family ptxjit::kBitsFamily = {"Bit fields", kRows};
+static constexpr llvm::StringLiteral kFieldRange =
+    "a position or a length is from 0 to 255";
+
+static constexpr Rule kRules[] = {
+    {"bfe", kFieldRange, isConstantOutside<'b', 0, 255>},
+    {"bfe|bfi", kFieldRange, isConstantOutside<'c', 0, 255>},
+    {"bfi", kFieldRange, isConstantOutside<'l', 0, 255>},
+};
+
+constexpr Family ptxjit::kBitsFamily = {"Bit fields", kRows, {}, kRules};

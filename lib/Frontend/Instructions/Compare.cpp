@@ -82,12 +82,12 @@ static constexpr ModifierSet kSets[] = {
 };
 
 static constexpr Row kRows[] = {
-    {"setp.eq|ne.$bits|$int p{|q}, a, b", emitSetp},
-    {"setp.$order.$int p{|q}, a, b", emitSetp},
-    {"setp.$uorder.$unsigned p{|q}, a, b", emitSetp},
-    {"setp.eq|ne.$bool.$bits|$int p{|q}, a, b, {!}c:pred", emitSetp},
-    {"setp.$order.$bool.$int p{|q}, a, b, {!}c:pred", emitSetp},
-    {"setp.$uorder.$bool.$unsigned p{|q}, a, b, {!}c:pred", emitSetp},
+    {"setp.eq|ne.$bits|$int p?{|q?}, a, b", emitSetp},
+    {"setp.$order.$int p?{|q?}, a, b", emitSetp},
+    {"setp.$uorder.$unsigned p?{|q?}, a, b", emitSetp},
+    {"setp.eq|ne.$bool.$bits|$int p?{|q?}, a, b, {!}c:pred", emitSetp},
+    {"setp.$order.$bool.$int p?{|q?}, a, b, {!}c:pred", emitSetp},
+    {"setp.$uorder.$bool.$unsigned p?{|q?}, a, b, {!}c:pred", emitSetp},
     {"set.eq|ne.$result.$bits|$int d, a:T1, b:T1", emitSet},
     {"set.$order.$result.$int d, a:T1, b:T1", emitSet},
     {"set.$uorder.$result.$unsigned d, a:T1, b:T1", emitSet},
@@ -98,5 +98,10 @@ static constexpr Row kRows[] = {
     {"slct.$value.s32 d, a, b, c:T1", emitSlct},
 };
 
+static constexpr Rule kRules[] = {
+    {"set.f16 @sm_53 @4.2"},
+    {"set.bf16 @sm_90 @7.8"},
+};
+
 constexpr Family ptxjit::kCompareFamily = {"Integer comparison, and selection",
-                                           kRows, kSets};
+                                           kRows, kSets, kRules};

@@ -229,18 +229,29 @@ static std::string checkCall(const ast::Instruction &instruction,
 
 static constexpr Row kRows[] = {
     {"bra{.uni} t:label", emitBranch},
-    {"brx.idx{.uni} a:u32, t:any", emitIndexedBranch, Guarding::Branch,
-     checkIndexedBranch},
+    {"brx.idx{.uni} a:u32, t:any @sm_30 @6.0", emitIndexedBranch,
+     Guarding::Branch, checkIndexedBranch},
     {"call{.uni} r:any{, f:any}{, a:any}{, t:any}", emitCall, Guarding::Branch,
      checkCall},
     {"ret{.uni}", emitReturn, Guarding::Branch},
     {"exit", emitExit, Guarding::Branch},
     {"trap|brkpt", emitTrap},
-    {"nanosleep.u32 t", emitNothing},
+    {"nanosleep.u32 t @sm_70 @6.2", emitNothing},
     {"pmevent{.mask} a:imm", emitNothing},
     // Kernels of one stream never overlap, and registers are not rationed.
-    {"griddepcontrol.launch_dependents|wait", emitNothing},
-    {"setmaxnreg.inc|dec.sync.aligned.u32 a:imm", emitNothing},
+    {"griddepcontrol.launch_dependents|wait @sm_90 @7.8", emitNothing},
+    {"setmaxnreg.inc|dec.sync.aligned.$word a:imm @sm_90a @8.0", emitNothing},
 };
 
-constexpr Family ptxjit::kControlFamily = {"Control flow", kRows};
+static constexpr Rule kRules[] = {
+    {"brkpt @sm_11"},
+    {"pmevent.mask @sm_20 @3.0"},
+    {"pmevent.~mask", "events are numbered from 0 to 15",
+     isConstantOutside<'a', 0, 15>},
+    {"pmevent.mask", "the mask has 16 bits",
+     isConstantOutside<'a', 0, UINT16_MAX>},
+    {"setmaxnreg", "the count is a multiple of 8 from 24 to 256",
+     isConstantOutside<'a', 24, 256, 8>},
+};
+
+constexpr Family ptxjit::kControlFamily = {"Control flow", kRows, {}, kRules};

@@ -143,24 +143,25 @@ static constexpr Row kRows[] = {
             emitFloatToFloat),
     checked("cvt.$rnd{.ftz}{.sat}.f16|bf16.f32 d:T0+, a:T1+", emitFloatToFloat),
     checked("cvt{.ftz}{.sat}.f32|f64.f16 d:T0+, a:T1+", emitFloatToFloat),
-    checked("cvt{.$rnd}{.ftz}.f16|f32|f64.bf16 d:T0+, a:T1+", emitFloatToFloat),
-    {"cvt{.ftz}{.sat}.f64.f32 d, a:T1+", emitFloatToFloat},
-    {"cvt{.$rnd}.bf16.f16 d:T0+, a:T1+", emitFloatToFloat},
-    {"cvt{.$irnd}.bf16.bf16 d:T0+, a:T1+", emitFloatToFloat},
+    checked("cvt{.$rnd}{.ftz}.f16|f32|f64.bf16 d:T0+, a:T1+ @sm_80 @7.1",
+            emitFloatToFloat),
+    {"cvt{.ftz}{.sat}.f64.f32 d:T0+, a:T1+", emitFloatToFloat},
+    {"cvt{.$rnd}.bf16.f16 d:T0+, a:T1+ @sm_90 @7.8", emitFloatToFloat},
+    {"cvt{.$irnd}.bf16.bf16 d:T0+, a:T1+ @sm_90 @7.8", emitFloatToFloat},
     {"cvt{.$irnd}{.sat}.f16.f16 d:T0+, a:T1+", emitFloatToFloat},
     {"cvt{.$irnd}{.ftz}{.sat}.f32.f32 d:T0+, a:T1+", emitFloatToFloat},
     {"cvt{.$irnd}{.sat}.f64.f64 d, a", emitFloatToFloat},
     {"cvt.rn|rz{.relu}{.satfinite}.f16|bf16|tf32.f32 d:T0+, a:T1+",
      emitFloatToFloat},
     {"cvt.rna{.satfinite}.tf32.f32 d, a:T1", emitFloatToFloat},
-    {"cvt.rn|rz{.relu}{.satfinite}.f16x2|bf16x2.f32 d:T0+, a:T1, b:T1",
+    {"cvt.rn|rz{.relu}{.satfinite}.f16x2|bf16x2.f32 d:T0+, a:T1+, b:T1+ @sm_80 "
+     "@7.0",
      emitToPair},
-    {"cvt.rn.satfinite{.relu}.$fp8x2.f32 d:T0+, a:T1, b:T1", emitToPair},
-    {"cvt.rn.satfinite{.relu}.$fp8x2.f16x2 d:T0+, a:T1", emitToPair},
-    {"cvt.rn{.relu}.f16x2.$fp8x2 d, a:T1+", emitToPair},
-
-    // Forms of later GPUs.
-    {"cvt.rs|e2m1x2|e2m3x2|e3m2x2|ue8m0x2..."},
+    {"cvt.rn.satfinite{.relu}.$fp8x2.f32 d:T0+, a:T1, b:T1 @sm_89 @7.8",
+     emitToPair},
+    {"cvt.rn.satfinite{.relu}.$fp8x2.f16x2 d:T0+, a:T1 @sm_89 @7.8",
+     emitToPair},
+    {"cvt.rn{.relu}.f16x2.$fp8x2 d, a:T1+ @sm_89 @7.8", emitToPair},
 };
 
 static constexpr ModifierSet kSets[] = {
@@ -190,5 +191,45 @@ static constexpr LooseSpelling kLooseSpellings[] = {
     {"cvt.b64.b32", "cvt.u64.u32"},
 };
 
-constexpr Family ptxjit::kConvertFamily = {"Conversions", kRows, kSets,
+static bool widensBFloat(const ast::Instruction &instruction,
+                         const ast::Module & /*module*/) {
+  return instruction.opcode->type(1) == DataType::BF16;
+}
+
+static bool isBeforeHopper(const ast::Instruction & /*instruction*/,
+                           const ast::Module &module) {
+  return module.target < 90;
+}
+
+static bool hasWiderRegister(const ast::Instruction &instruction,
+                             const ast::Module & /*module*/) {
+  return llvm::any_of(instruction.operands, [](const ast::Operand &operand) {
+    return operand.is(ast::Operand::Kind::Register) &&
+           operand.declaredType.bits() > operand.type.bits();
+  });
+}
+
+/// Only a special register may be converted, and only to an integer.
+static bool convertsName(const ast::Instruction &instruction,
+                         const ast::Module & /*module*/) {
+  const ast::Operand &source = *instruction.find('a');
+  return !source.hasAddend && (source.is(ast::Operand::Kind::Symbol) ||
+                               (source.is(ast::Operand::Kind::Special) &&
+                                instruction.opcode->type().isFloat()));
+}
+
+static constexpr Rule kRules[] = {
+    {"cvt.bf16.~f32 @sm_90 @7.8"},
+    {"cvt.bf16.ftz @sm_90 @7.8", "", widensBFloat},
+    {"cvt.relu @sm_80 @7.0"},
+    {"cvt.satfinite.~$fp8x2 @sm_70 @8.1"},
+    {"cvt.rn|rz.tf32 @sm_90 @7.8"},
+    {"cvt.rn|rz.tf32.satfinite @sm_100 @8.6"},
+    {"cvt.$fp8x2 @8.1", "", isBeforeHopper},
+    {"cvt.bf16|bf16x2|tf32|$fp8x2", "no register may be wider than its type",
+     hasWiderRegister},
+    {"cvt", "'mov' the operand to a register first", convertsName},
+};
+
+constexpr Family ptxjit::kConvertFamily = {"Conversions", kRows, kSets, kRules,
                                            kLooseSpellings};

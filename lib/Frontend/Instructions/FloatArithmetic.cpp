@@ -93,7 +93,11 @@ static void emitSingleMad(Emitter &e) {
 
 static void emitRcp(Emitter &e) {
   Value a = e.read('a');
-  writeCalculated(e, Arithmetic::Div, {getFloatConstant(e, a.getType(), 1), a});
+  FloatMode mode = getFloatMode(e, e.type());
+  // NVIDIA's assembler takes `.ftz` with a rounded f64, and ignores it.
+  mode.flush &= e.type() == DataType::F32;
+  e.write('d', calculateFloat(e, Arithmetic::Div, e.type(),
+                              {getFloatConstant(e, a.getType(), 1), a}, mode));
 }
 
 static void emitSignChange(Emitter &e) {
@@ -197,31 +201,31 @@ static constexpr auto kSqrt = emitArithmetic<Arithmetic::Sqrt>;
 static constexpr Row kRows[] = {
     {"add{.$rnd}{.ftz}{.sat}.f32 d, a, b", kAdd},
     {"add{.$rnd}.f64 d, a, b", kAdd},
-    {"add{.rn}{.ftz}{.sat}.$half d, a, b", kAdd},
-    {"add{.rn}.$bfloat d, a, b", kAdd},
+    {"add{.rn}{.ftz}{.sat}.$half d, a, b @sm_53 @4.2", kAdd},
+    {"add{.rn}.$bfloat d, a, b @sm_90 @7.8", kAdd},
     {"sub{.$rnd}{.ftz}{.sat}.f32 d, a, b", emitSub},
     {"sub{.$rnd}.f64 d, a, b", emitSub},
-    {"sub{.rn}{.ftz}{.sat}.$half d, a, b", emitSub},
-    {"sub{.rn}.$bfloat d, a, b", emitSub},
+    {"sub{.rn}{.ftz}{.sat}.$half d, a, b @sm_53 @4.2", emitSub},
+    {"sub{.rn}.$bfloat d, a, b @sm_90 @7.8", emitSub},
     {"mul{.$rnd}{.ftz}{.sat}.f32 d, a, b", kMul},
     {"mul{.$rnd}.f64 d, a, b", kMul},
-    {"mul{.rn}{.ftz}{.sat}.$half d, a, b", kMul},
-    {"mul{.rn}.$bfloat d, a, b", kMul},
-    {"fma|mad.$rnd{.ftz}{.sat}.f32 d, a, b, c", emitSingleMad},
+    {"mul{.rn}{.ftz}{.sat}.$half d, a, b @sm_53 @4.2", kMul},
+    {"mul{.rn}.$bfloat d, a, b @sm_90 @7.8", kMul},
+    {"fma|mad.$rnd{.ftz}{.sat}.f32 d, a, b, c @sm_20 @2.0", emitSingleMad},
     {"fma|mad.$rnd.f64 d, a, b, c", kFma},
-    {"fma.rn{.ftz}{.sat|relu}.$half d, a, b, c", kFma},
+    {"fma.rn{.ftz}{.sat|relu}.$half d, a, b, c @sm_53 @4.2", kFma},
     {"fma.rn{.relu}.$bfloat d, a, b, c", kFma},
     {"div.full|$rnd{.ftz}.f32 d, a, b", kDiv},
     {"div.approx{.ftz}.f32 d, a, b", emitApproximateDiv},
     {"div.$rnd.f64 d, a, b", kDiv},
     {"rcp.approx|$rnd{.ftz}.f32 d, a", emitRcp},
-    {"rcp.$rnd.f64 d, a", emitRcp},
-    {"rcp.approx.ftz.f64 d, a", emitDoubleApprox},
+    {"rcp.$rnd{.ftz}.f64 d, a", emitRcp},
+    {"rcp.approx.ftz.f64 d, a @sm_20 @2.1", emitDoubleApprox},
     {"sqrt.approx|$rnd{.ftz}.f32 d, a", kSqrt},
     {"sqrt.$rnd.f64 d, a", kSqrt},
     {"abs|neg{.ftz}.f32|$half d, a", emitSignChange},
     {"abs|neg.f64|$bfloat d, a", emitSignChange},
-    {"copysign.$float d, a, b", emitCopySign},
+    {"copysign.$float d, a, b @sm_20 @2.0", emitCopySign},
     {"min|max{.ftz}{.NaN}{.xorsign}{.abs}.f32|$half d, a, b", emitExtremum,
      Guarding::Blend, checkExtremum},
     {"min|max{.NaN}{.xorsign}{.abs}.$bfloat d, a, b", emitExtremum,
@@ -233,17 +237,21 @@ static constexpr Row kRows[] = {
     {"cos.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Cos>},
     {"lg2.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Lg2>},
     {"ex2.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Ex2>},
-    {"ex2.approx.$half d, a", emitApprox<ApproxFunction::Ex2>},
-    {"ex2.approx.ftz.$bfloat d, a", emitApprox<ApproxFunction::Ex2>},
-    {"tanh.approx.f32|$half|$bfloat d, a", emitApprox<ApproxFunction::Tanh>},
+    {"ex2.approx.$half d, a @sm_75 @7.0", emitApprox<ApproxFunction::Ex2>},
+    {"ex2.approx.ftz.$bfloat d, a @sm_90 @7.8",
+     emitApprox<ApproxFunction::Ex2>},
+    {"tanh.approx.f32|$half|$bfloat d, a @sm_75 @7.0",
+     emitApprox<ApproxFunction::Tanh>},
 
-    // Forms of later GPUs.
+    // Forms of later GPUs, and some that the manual leaves out.
     {"add|sub|mul{.$rnd}{.ftz}.f32x2 d, a, b"},
     {"fma.$rnd{.ftz}.f32x2 d, a, b, c"},
-    {"add|sub{.$rnd}{.sat}.f32.f16|bf16 d, a:T1, c"},
-    {"fma.$rnd{.sat}.f32.f16|bf16 d, a:T1, b:T1, c"},
-    {"fma.rn.oob{.relu}.$half|$bfloat d, a, b, c"},
-    {"min|max{.ftz}{.NaN}{.abs}.f32 d, a, b, c"},
+    {"add|sub{.$rnd}{.sat}.f32.f16|bf16 d, a:T1, c @sm_100 @8.6"},
+    {"fma.$rnd{.sat}.f32.f16|bf16 d, a:T1, b:T1, c @sm_100 @8.6"},
+    {"fma.rz|rm|rp{.relu}.$bfloat d, a, b, c"},
+    {"fma.rn.oob{.sat|relu}.$half d, a, b, c @sm_90 @8.1"},
+    {"fma.$rnd.oob{.relu}.$bfloat d, a, b, c @sm_90 @8.1"},
+    {"min|max{.ftz}{.NaN}{.abs}.f32 d, a, b, c @sm_100 @8.8"},
 };
 
 static constexpr ModifierSet kSets[] = {
@@ -272,5 +280,19 @@ static constexpr LooseSpelling kLooseSpellings[] = {
     {"rsqrt|$function{.ftz}.$float", "rsqrt|$function.approx{.ftz}.$float"},
 };
 
+static constexpr Rule kRules[] = {
+    {"add|sub|mul.rm|rp.f32 @sm_20"},
+    {"div|rcp|sqrt.$rnd.f32 @sm_20"},
+    {"div|rcp|sqrt.rz|rm|rp.f64 @sm_20"},
+    {"rsqrt.ftz.f64 @sm_20 @4.0"},
+    {"fma.relu @sm_80 @7.0"},
+    {"neg.$half @sm_53 @6.0"},
+    {"abs.$half @sm_53 @6.5"},
+    {"min|max.NaN|$half @sm_80 @7.0"},
+    {"min|max.xorsign @sm_86 @7.2"},
+    {"tanh.$bfloat @sm_90 @7.8"},
+    {"add|sub|mul|fma|mad.rm|rp.f64 @sm_13"},
+};
+
 constexpr Family ptxjit::kFloatArithmeticFamily = {
-    "Floating-point arithmetic", kRows, kSets, kLooseSpellings};
+    "Floating-point arithmetic", kRows, kSets, kRules, kLooseSpellings};

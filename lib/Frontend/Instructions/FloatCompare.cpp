@@ -97,6 +97,10 @@ static std::string checkModifiers(const ast::Instruction &instruction,
   if (opcode.has("ftz") &&
       (opcode.has("f64") || opcode.has("bf16") || opcode.has("bf16x2")))
     return "'.ftz' does not apply to .f64 or .bf16";
+  const ast::Operand *second = instruction.find('q');
+  if (second && opcode.type().bits() == 16 &&
+      !second->is(ast::Operand::Kind::Sink))
+    return "a comparison of 16-bit floats has one result";
   return {};
 }
 
@@ -105,10 +109,11 @@ static constexpr Row checked(StringLiteral syntax, void (*emit)(Emitter &)) {
 }
 
 static constexpr Row kRows[] = {
-    checked("setp.$cmp{.$bool}{.ftz}.$float p{|q}, a, b{, {!}c:pred}",
+    checked("setp.$cmp{.$bool}{.ftz}.$float p?{|q?}, a, b{, {!}c:pred}",
             emitSetp),
-    checked("setp.$cmp{.$bool}{.ftz}.f16|bf16 p, a, b{, {!}c:pred}", emitSetp),
-    checked("setp.$cmp{.$bool}{.ftz}.f16x2|bf16x2 p|q, a, b{, {!}c:pred}",
+    checked("setp.$cmp{.$bool}{.ftz}.f16|bf16 p?{|q?}, a, b{, {!}c:pred}",
+            emitSetp),
+    checked("setp.$cmp{.$bool}{.ftz}.f16x2|bf16x2 p?{|q?}, a, b{, {!}c:pred}",
             emitSetp),
     checked("set.$cmp{.$bool}{.ftz}.$word|f16|bf16|f32.$float d, a:T1, b:T1{, "
             "{!}c:pred}",
@@ -125,7 +130,7 @@ static constexpr Row kRows[] = {
     checked("set.$cmp{.$bool}.$word|bf16x2.bf16x2 d, a:T1, b:T1{, {!}c:pred}",
             emitSet),
     {"slct{.ftz}.$bits|$int|$float.f32 d, a, b, c:f32", emitSlct},
-    {"testp.$class.$float p, a", emitTestp},
+    {"testp.$class.$float p, a @sm_20 @2.0", emitTestp},
 };
 
 static constexpr ModifierSet kSets[] = {
@@ -142,5 +147,11 @@ static constexpr LooseSpelling kLooseSpellings[] = {
     {"setp.hs{.$bool}{.ftz}.$float", "setp.ge{.$bool}{.ftz}.$float"},
 };
 
-constexpr Family ptxjit::kFloatCompareFamily = {"Floating-point comparisons",
-                                                kRows, kSets, kLooseSpellings};
+static constexpr Rule kRules[] = {
+    {".f16 @sm_53 @4.2"},
+    {".bf16|bf16x2 @sm_90 @7.8"},
+    {"set.$word|u16|s16.f16|f16x2 @6.5"},
+};
+
+constexpr Family ptxjit::kFloatCompareFamily = {
+    "Floating-point comparisons", kRows, kSets, kRules, kLooseSpellings};

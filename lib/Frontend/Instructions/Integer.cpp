@@ -177,15 +177,21 @@ static constexpr Row kRows[] = {
     {"abs.$signed d, a", emitAbs},
     {"neg.$signed d, a", emitNeg},
     {"min|max.$int|$pair d, a, b", emitMinOrMax},
-    {"min|max.relu.s32|s16x2 d, a, b", emitMinOrMax},
-    {"dp4a.$word.$word d, a, b:T1, c", emitDotProduct},
-    {"dp2a.lo|hi.$word.$word d, a, b:T1, c", emitDotProduct},
+    {"min|max.relu.s32|s16x2 d, a, b @sm_90 @8.0", emitMinOrMax},
+    {"dp4a.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDotProduct},
+    {"dp2a.lo|hi.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDotProduct},
     {"add|sub.cc.$long d, a, b", emitCarrying},
     {"addc|subc{.cc}.$long d, a, b", emitCarrying},
-    {"mad.lo|hi.cc.$long d, a, b, c", emitCarrying},
-    {"madc.lo|hi{.cc}.$long d, a, b, c", emitCarrying},
-    {"cvt.pack.sat.u16|s16.s32 d:u32, a:T1, b:T1", emitPack},
-    {"cvt.pack.sat.u2|s2|u4|s4|u8|s8.s32.b32 d:u32, a:T1, b:T1, c:T2",
+    {"addc|subc.u16|s16 d, a, b", emitCarrying},
+    {"addc|subc.sat.s32 d, a, b"},
+    {"mad.lo|hi.cc.$long d, a, b, c @sm_20 @3.0", emitCarrying},
+    {"madc.lo|hi{.cc}.$long d, a, b, c @sm_20 @3.0", emitCarrying},
+    {"madc.lo.u16|s16 d, a, b, c @sm_20 @3.0", emitCarrying},
+    {"madc.hi.u16|s16 d, a, b, c @sm_20 @3.0"},
+    {"madc.hi.sat.s32 d, a, b, c @sm_20 @3.0"},
+    {"cvt.pack.sat.u16|s16.s32 d:u32+, a:T1+, b:T1+ @sm_72 @6.5", emitPack},
+    {"cvt.pack.sat.u2|s2|u4|s4|u8|s8.s32.b32 d:u32+, a:T1+, b:T1+, c:T2+ "
+     "@sm_72 @6.5",
      emitPack},
 };
 
@@ -193,5 +199,10 @@ static constexpr LooseSpelling kLooseSpellings[] = {
     {"mul|mad|mul24|mad24.$int", "mul|mad|mul24|mad24.lo.$int"},
 };
 
+static constexpr Rule kRules[] = {
+    {".cc.u64|s64 @sm_20 @4.3"},
+    {"cvt.u2|s2|u4|s4 @sm_75"},
+};
+
 constexpr Family ptxjit::kIntegerFamily = {"Integer arithmetic", kRows, kSets,
-                                           kLooseSpellings};
+                                           kRules, kLooseSpellings};

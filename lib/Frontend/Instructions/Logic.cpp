@@ -79,11 +79,11 @@ static constexpr Row kRows[] = {
     {"xor.pred|$bits d, {!}a, {!}b", emitBinary<arith::XOrIOp>},
     {"not.pred|$bits d, {!}a", emitNot},
     {"cnot.$bits d, a", emitCnot},
-    {"lop3.b32 d, a, b, c, t:imm", emitLop3},
-    {"lop3.and|or.b32 d|p, a, b, c, t:imm, {!}r:pred", emitLop3},
+    {"lop3.b32 d, a, b, c, t:imm @sm_50 @4.3", emitLop3},
+    {"lop3.and|or.b32 d?|p, a, b, c, t:imm, {!}r:pred @sm_70 @8.2", emitLop3},
     {"shl.$bits d, a, b:u32", emitShl},
     {"shr.$bits|$int d, a, b:u32", emitShr},
-    {"shf.l|r.clamp|wrap.b32 d, a, b, c:u32", emitFunnelShift},
+    {"shf.l|r.clamp|wrap.b32 d, a, b, c:u32 @sm_32 @3.1", emitFunnelShift},
 };
 
 static constexpr LooseSpelling kLooseSpellings[] = {
@@ -94,4 +94,4 @@ static constexpr LooseSpelling kLooseSpellings[] = {
 };
 
 constexpr Family ptxjit::kLogicFamily = {
-    "Logic and shifts", kRows, {}, kLooseSpellings};
+    "Logic and shifts", kRows, {}, {}, kLooseSpellings};

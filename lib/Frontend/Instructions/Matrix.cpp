@@ -42,6 +42,35 @@ ptxjit::checkRegisterCounts(const ast::Instruction &instruction,
   return {};
 }
 
+static bool canHold(DataType declared, DataType element) {
+  if (declared.isBits() || element.bits() <= 8 || element == DataType::F64)
+    return true;
+  if (element.isInteger())
+    return declared.isInteger();
+  if (element == DataType::F32)
+    return declared == element;
+  return declared == DataType::F16x2;
+}
+
+bool ptxjit::hasWrongRegisters(const ast::Instruction &instruction,
+                               const ast::Module & /*module*/) {
+  ArrayRef<DataType> types = instruction.opcode->types;
+  for (auto [index, name] : llvm::enumerate(StringRef("dabc"))) {
+    const ast::Operand *fragment = instruction.find(name);
+    if (!fragment || !fragment->is(ast::Operand::Kind::Vector))
+      continue;
+    // With two types, they are those of D and C, and the factors are f16.
+    DataType element = types[std::min(index, types.size() - 1)];
+    if (types.size() == 2 && (name == 'a' || name == 'b'))
+      element = DataType::F16;
+    for (const ast::Operand &part : fragment->elements)
+      if (part.is(ast::Operand::Kind::Register) &&
+          !canHold(part.declaredType, element))
+        return true;
+  }
+  return false;
+}
+
 Emitter::Address ptxjit::toTileAddress(Emitter &e, Emitter::Address address) {
   if (address.space == ptx::Space::Shared || !ptx::isWindowed(address.space))
     return address;

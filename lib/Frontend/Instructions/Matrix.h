@@ -34,6 +34,13 @@ std::string
 checkRegisterCounts(const ast::Instruction &instruction,
                     llvm::ArrayRef<std::pair<char, unsigned>> counts);
 
+bool hasWrongRegisters(const ast::Instruction &instruction,
+                       const ast::Module &module);
+inline constexpr Rule kFragmentRule = {
+    "mma|wmma.~sp|sp::ordered_metadata",
+    "a register has the wrong type for its matrix; .b32 always fits",
+    hasWrongRegisters};
+
 /// The same place, as a shared address or else a host address.
 Emitter::Address toTileAddress(Emitter &e, Emitter::Address address);
 

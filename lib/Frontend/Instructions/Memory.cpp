@@ -34,18 +34,48 @@ static void emitLoad(Emitter &e) {
   e.writeVector('d', load.getValues());
 }
 
+static bool skipsElements(const ast::Operand &operand) {
+  return operand.is(ast::Operand::Kind::Sink) ||
+         (operand.is(ast::Operand::Kind::Vector) &&
+          llvm::any_of(operand.elements, skipsElements));
+}
+
 static void emitStore(Emitter &e) {
   auto [space, address] = e.address('a');
-  ptx::StoreOp::create(e, space, getOrdering(e, ptx::Ordering::Weak), address,
-                       e.readVector('b'), e.guard());
+  ptx::Ordering ordering = getOrdering(e, ptx::Ordering::Weak);
+  if (!skipsElements(e.operand('b'))) {
+    ptx::StoreOp::create(e, space, ordering, address, e.readVector('b'),
+                         e.guard());
+    return;
+  }
+  for (auto [index, element] : llvm::enumerate(e.operand('b').elements))
+    if (!element.is(ast::Operand::Kind::Sink))
+      ptx::StoreOp::create(e, space, ordering,
+                           e.add(address, index * e.type().bytes()),
+                           e.read(element), e.guard());
+}
+
+static unsigned countBits(const ast::Opcode &opcode) {
+  return opcode.type().bits() * opcode.vectorLength;
+}
+
+static constexpr unsigned kMaxBits = 256;
+
+template <bool Wanted>
+static bool isWidest(const ast::Instruction &instruction,
+                     const ast::Module & /*module*/) {
+  return (countBits(*instruction.opcode) >= kMaxBits) == Wanted;
 }
 
 static std::string checkAccess(const ast::Instruction &instruction,
                                const ast::Module & /*module*/) {
   const ast::Opcode &opcode = *instruction.opcode;
-  constexpr unsigned kMaxBits = 256;
-  if (opcode.type().bits() * opcode.vectorLength > kMaxBits)
+  if (countBits(opcode) > kMaxBits)
     return "an access has at most " + std::to_string(kMaxBits) + " bits";
+  if (const ast::Operand *stored = instruction.find('b');
+      stored && skipsElements(*stored) && countBits(opcode) < kMaxBits)
+    return "only a store of " + std::to_string(kMaxBits) +
+           " bits can leave out an element";
   if (opcode.has("L2::cache_hint") != !!instruction.find('c'))
     return "'.L2::cache_hint' and a cache policy operand go together";
   const auto *variable = dyn_cast_if_present<ast::Variable>(
@@ -75,7 +105,7 @@ static void emitFromGeneric(Emitter &e) {
 }
 
 static void emitIsSpace(Emitter &e) {
-  e.write('p', ptx::InSpaceOp::create(e, e.space(), e.read('a')));
+  e.write('p', ptx::InSpaceOp::create(e, e.space(), e.resize(e.read('a'), 64)));
 }
 
 static void emitZero(Emitter &e) {
@@ -123,6 +153,7 @@ static constexpr ModifierSet kSets[] = {
     {"type", "b8|u8|s8|$bits|b128|$int|$float"},
     {"vec", "v2|v4|v8"},
     {"space", "global|$shared|local|const|param|param::entry"},
+    {"view", "global|shared::cta|shared::cluster"},
     {"coherent", "global|$shared"},
     {"L1", "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_"
            "last|L1::no_allocate"},
@@ -139,55 +170,124 @@ static constexpr Row access(llvm::StringLiteral syntax,
 static constexpr Row kRows[] = {
     {"mov.pred d, {!}a:T0&", emitMove},
     {"mov{.v2|v4}.$bits|b128|$int|$float d:T0*v, a:T0*v&", emitMove},
-    {"mov.$bits|b128 d, a:T0/2", emitPack},
-    {"mov.b32|b64|b128 d, a:T0/4", emitPack},
+    {"mov.$bits|b128 d, a:T0/2&", emitPack},
+    {"mov.b32|b64|b128 d, a:T0/4&", emitPack},
     {"mov.$bits|b128 d:T0/2, a", emitUnpack},
     {"mov.b32|b64|b128 d:T0/4, a", emitUnpack},
     access("ld{.weak}{.$space|param::func}{.ca|cg|cs|lu|cv|$L1}{.$L2}{.L2::"
-           "cache_hint}{.$size}{.$vec}.$type d:T0+*v, [a]{, c:b64}",
+           "cache_hint}{.$size}{.$vec}.$type d:T0+*v, [a]{, c:u64}",
            emitLoad),
     access("ld.global.nc{.ca|cg|cs|$L1}{.$L2}{.L2::cache_hint}{.$size}{.$vec}.$"
-           "type d:T0+*v, [a]{, c:b64}",
+           "type d:T0+*v, [a]{, c:u64} @sm_32 @3.1",
            emitLoad),
     access("ld.volatile{.$coherent|local}{.$size}{.$vec}.$type d:T0+*v, [a]",
            emitLoad),
     access("ld.relaxed|acquire.$scope{.$coherent}{.$L1}{.$L2}{.L2::cache_hint}{"
-           ".$size}{.$vec}.$type d:T0+*v, [a]{, c:b64}",
+           ".$size}{.$vec}.$type d:T0+*v, [a]{, c:u64} @sm_70 @6.0",
            emitLoad),
-    access("ld.mmio.relaxed.sys{.global}.$type d:T0+, [a]", emitLoad),
-    access("ldu{.global}{.v2|v4}.$type d:T0+*v, [a]", emitLoad),
+    access("ld.mmio.relaxed.sys{.global}.$type d:T0+, [a] @sm_70 @8.2",
+           emitLoad),
+    access("ldu{.global}{.v2|v4}.$type d:T0+*v, [a] @sm_20 @2.0", emitLoad),
     access("st{.weak}{.$coherent|local|param|param::func}{.wb|cg|cs|wt|$L1}{.$"
-           "L2}{.L2::cache_hint}{.$vec}.$type [a], b:T0+*v{, c:b64}",
+           "L2}{.L2::cache_hint}{.$vec}.$type [a], b:T0+*v?{, c:u64}",
            emitStore),
-    access("st.volatile{.$coherent|local}{.$vec}.$type [a], b:T0+*v",
+    access("st.volatile{.$coherent|local}{.$vec}.$type [a], b:T0+*v?",
            emitStore),
     access("st.relaxed|release.$scope{.$coherent}{.$L1}{.$L2}{.L2::cache_hint}{"
-           ".$vec}.$type [a], b:T0+*v{, c:b64}",
+           ".$vec}.$type [a], b:T0+*v?{, c:u64} @sm_70 @6.0",
            emitStore),
-    access("st.mmio.relaxed.sys{.global}.$type [a], b:T0+", emitStore),
-    {"cvta.$space.u64 d, a:T0&", emitToGeneric},
-    {"cvta.to.$space.u64 d, a", emitFromGeneric},
-    {"isspacep.$space p, a:u64", emitIsSpace},
-    {"mapa{.shared::cluster}.u32|u64 d, a:T0&, b:u32", emitMove},
-    {"getctarank{.shared::cluster}.u32|u64 d:u32, a:T0&", emitZero},
-    {"fence{.sc|acq_rel|acquire|release}.$scope", emitFence, Guarding::Branch},
-    {"membar.cta|gl|sys", emitFence, Guarding::Branch},
-    {"alloca{.local}.u32|u64 d, a{, b:imm}", emitAlloca, Guarding::Branch,
-     checkAlloca},
-    {"stacksave.u32|u64 d", emitStackSave},
-    {"stackrestore.u32|u64 a", emitStackRestore, Guarding::Branch},
-    // There is one view of memory, and its caches take no advice.
-    {"fence|membar.proxy...", emitNothing},
-    {"fence.mbarrier_init.release.cluster", emitNothing},
-    {"prefetch{.global|local}.L1|L2|L2::evict_last|L2::evict_normal [a]",
-     emitNothing},
-    {"prefetchu.L1 [a]", emitNothing},
-    {"applypriority{.global}.L2::evict_normal [a], b:imm", emitNothing},
-    {"discard{.global}.L2 [a], b:imm", emitNothing},
-    {"createpolicy.fractional.$L2{.$L2}.b64 d{, a:f32}", emitZero},
-    {"createpolicy.range{.global}.$L2{.$L2}.b64 d, [a], b:b32, c:b32",
+    access("st.mmio.relaxed.sys{.global}.$type [a], b:T0+ @sm_70 @8.2",
+           emitStore),
+    {"cvta.$space.u64 d, a:T0& @sm_20 @2.0", emitToGeneric},
+    {"cvta.to.$space.u64 d, a @sm_20 @2.0", emitFromGeneric},
+    {"isspacep.$space p, a:u64 @sm_20 @2.0", emitIsSpace},
+    {"isspacep.$space p, a:u32 @sm_20 @2.0", emitIsSpace},
+    {"mapa{.shared::cluster}.$word|u64|s64 d, a:T0&, b:u32 @sm_90 @7.8",
+     emitMove},
+    {"getctarank{.shared::cluster}.$word|u64|s64 d:u32, a:T0& @sm_90 @7.8",
      emitZero},
-    {"createpolicy.cvt.L2.b64 d, a", emitMove},
+    {"fence{.sc|acq_rel|acquire|release}.$scope @sm_70 @6.0", emitFence,
+     Guarding::Branch},
+    {"membar.cta|gl|sys", emitFence, Guarding::Branch},
+    {"alloca{.local}.u32|u64 d, a{, b:imm} @sm_52 @7.3", emitAlloca,
+     Guarding::Branch, checkAlloca},
+    {"stacksave.u32|u64 d @sm_52 @7.3", emitStackSave},
+    {"stackrestore.u32|u64 a @sm_52 @7.3", emitStackRestore, Guarding::Branch},
+    // There is one view of memory, and its caches take no advice.
+    {"membar.proxy.alias @sm_60 @7.5", emitNothing},
+    {"fence.proxy.alias @sm_70 @7.5", emitNothing},
+    {"fence.proxy.async{.$view} @sm_90 @8.0", emitNothing},
+    {"fence.proxy.tensormap::generic.release.$scope @sm_90 @8.3", emitNothing},
+    {"fence.proxy.tensormap::generic.acquire.$scope [a], b:imm @sm_90 @8.3",
+     emitNothing},
+    {"fence.proxy.async::generic.acquire.sync_restrict::shared::cluster."
+     "cluster @sm_90 @8.6",
+     emitNothing},
+    {"fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster "
+     "@sm_90 @8.6",
+     emitNothing},
+    {"fence.mbarrier_init.release.cluster @sm_90 @8.0", emitNothing},
+    {"prefetch{.global|local}.L1|L2|L2::evict_last|L2::evict_normal [a] @sm_20 "
+     "@2.0",
+     emitNothing},
+    {"prefetchu.L1 [a] @sm_20 @2.0", emitNothing},
+    {"applypriority{.global}.L2::evict_normal [a], b:imm @sm_80 @7.4",
+     emitNothing},
+    {"discard{.global}.L2 [a], b:imm @sm_80 @7.4", emitNothing},
+    {"createpolicy.fractional.$L2{.$L2}.b64 d{, a:f32} @sm_80 @7.4", emitZero},
+    {"createpolicy.range{.global}.$L2{.$L2}.b64 d, [a], b:b32, c:b32 @sm_80 "
+     "@7.4",
+     emitZero},
+    {"createpolicy.cvt.L2.b64 d:u64, a:u64 @sm_80 @7.4", emitMove},
 };
 
-constexpr Family ptxjit::kMemoryFamily = {"Data movement", kRows, kSets};
+static constexpr LooseSpelling kLooseSpellings[] = {
+    {"membar.proxy.async{.$view}", "fence.proxy.async{.$view}"},
+    {"fence|membar.proxy...", "fence|membar.proxy.alias"},
+};
+
+static bool keepsSecondPart(const ast::Instruction &instruction,
+                            const ast::Module & /*module*/) {
+  const ast::Opcode &opcode = *instruction.opcode;
+  auto isPriority = [](ast::Opcode::Modifier modifier) {
+    return modifier.set == "L2";
+  };
+  // The type comes last, and the second priority in front of it.
+  return llvm::count_if(opcode.modifiers, isPriority) == 2 &&
+         llvm::is_contained<StringRef>({"L2::evict_normal", "L2::evict_last"},
+                                       opcode.modifiers.end()[-2].word);
+}
+
+static constexpr Rule kRules[] = {
+    {"ld|st.ca|cg|cs|lu|cv|wb|wt @sm_20 @2.0"},
+    {"ld|st.$L1 @sm_70 @7.4"},
+    {"ld|st.v4|v8 @sm_100 @8.8", "", isWidest<true>},
+    {"ld|st.volatile.local @9.1"},
+    {"st.param|param::func @sm_20 @2.0"},
+    {".param::entry|param::func @8.3"},
+    {"cvta|isspacep.const @3.1"},
+    {"cvta|isspacep.param|param::entry @sm_70 @7.7"},
+    {"membar.sys @sm_20 @2.0"},
+    {"prefetch.$L2 @sm_80 @7.4"},
+    {".$L1|$L2|$size.$window", "a cache hint is for global memory"},
+    {"ld|st.$L2", "an L2 priority is for an access of 256 bits",
+     isWidest<false>},
+    {"ld|st.L2::evict_unchanged", "that priority is only for 'createpolicy'"},
+    {"ld|st.v4|v8.$window", "an access of 256 bits is for global memory",
+     isWidest<true>},
+    {"mov|ldu.v4", "it has at most 128 bits", isWidest<true>},
+    {".v2.b128", "there are no vectors of .b128"},
+    {"alloca.local", "leave out '.local'"},
+    {"alloca", "the alignment cannot be 0",
+     isConstantOutside<'b', 1, UINT32_MAX>},
+    {"applypriority|discard|fence", "the size must be 128",
+     isConstantOutside<'b', 128, 128>},
+    {"createpolicy",
+     "the second priority must be 'evict_first' or 'evict_unchanged'",
+     keepsSecondPart},
+    {"createpolicy.fractional", "the fraction must be above 0, and at most 1",
+     isConstantOutside<'a', 1, std::bit_cast<uint32_t>(1.0F)>},
+};
+
+constexpr Family ptxjit::kMemoryFamily = {"Data movement", kRows, kSets, kRules,
+                                          kLooseSpellings};

@@ -258,41 +258,66 @@ static constexpr Row product(llvm::StringLiteral syntax,
   return {syntax, emit, Guarding::Branch, checkProduct};
 }
 
-#define DENSE(SHAPES, TYPES)                                                   \
+#define DENSE(SHAPES, TYPES, SINCE)                                            \
   product("mma.sync.aligned." SHAPES ".row.col" TYPES                          \
-          " d:b32*, a:b32*, b:b32*, c:b32*")
-#define SPARSE(SHAPES, TYPES)                                                  \
+          " d:b32*, a:b32*, b:b32*, c:b32* " SINCE)
+#define SPARSE(SHAPES, TYPES, SINCE)                                           \
   product("mma.$sp.sync.aligned." SHAPES ".row.col" TYPES                      \
-          " d:b32*, a:b32*, b:b32*, c:b32*, e:b32, f:imm",                     \
+          " d:b32*, a:b32*, b:b32*, c:b32*, e:b32, f:imm " SINCE,              \
           emitSparse)
 
 static constexpr Row kRows[] = {
     product("mma.sync.aligned.m8n8k4.$alayout.$blayout.$sum.f16.f16.$sum "
-            "d:b32*, a:b32*, b:b32*, c:b32*",
+            "d:b32*, a:b32*, b:b32*, c:b32* @sm_70 @6.4",
             emitFourfold),
-    DENSE("m16n8k8|m16n8k16", ".$sum.f16.f16.$sum"),
-    DENSE("m16n8k8|m16n8k16", ".f32.bf16.bf16.f32"),
-    DENSE("m16n8k4|m16n8k8", ".f32.tf32.tf32.f32"),
-    DENSE("m16n8k16|m16n8k32", ".$sum.$fp8.$fp8.$sum"),
-    product("mma.sync.aligned.m8n8k4|m16n8k4|m16n8k8|m16n8k16.row.col"
-            "{.rn|rz|rm|rp}.f64.f64.f64.f64 d:T0*, a:T0*, b:T0*, c:T0*"),
-    DENSE("m8n8k16|m16n8k16|m16n8k32", "{.satfinite}.s32.$int8.$int8.s32"),
-    DENSE("m8n8k32|m16n8k32|m16n8k64", "{.satfinite}.s32.$int4.$int4.s32"),
-    DENSE("m8n8k128|m16n8k128|m16n8k256", ".s32.b1.b1.s32.and|xor.popc"),
-    SPARSE("m16n8k16|m16n8k32", ".$sum.f16.f16.$sum"),
-    SPARSE("m16n8k16|m16n8k32", ".f32.bf16.bf16.f32"),
-    SPARSE("m16n8k8|m16n8k16", ".f32.tf32.tf32.f32"),
-    SPARSE("m16n8k64", ".$sum.$fp8.$fp8.$sum"),
-    SPARSE("m16n8k32|m16n8k64", "{.satfinite}.s32.$int8.$int8.s32"),
-    SPARSE("m16n8k64|m16n8k128", "{.satfinite}.s32.$int4.$int4.s32"),
+    DENSE("m16n8k8|m16n8k16", ".$sum.f16.f16.$sum", "@sm_75 @6.5"),
+    DENSE("m16n8k8|m16n8k16", ".f32.bf16.bf16.f32", "@sm_80 @7.0"),
+    DENSE("m16n8k4|m16n8k8", ".f32.tf32.tf32.f32", "@sm_80 @7.0"),
+    DENSE("m16n8k16|m16n8k32", ".$sum.$fp8.$fp8.$sum", "@sm_89 @8.4"),
+    product("mma.sync.aligned.m8n8k4|m16n8k4|m16n8k8|m16n8k16.row.col{.rn|rz|"
+            "rm|rp}.f64.f64.f64.f64 d:T0*, a:T0*, b:T0*, c:T0* @sm_80 @7.0"),
+    DENSE("m8n8k16|m16n8k16|m16n8k32", "{.satfinite}.s32.$int8.$int8.s32",
+          "@sm_75 @6.5"),
+    DENSE("m8n8k32|m16n8k32|m16n8k64", "{.satfinite}.s32.$int4.$int4.s32",
+          "@sm_75 @6.5"),
+    DENSE("m8n8k128|m16n8k128|m16n8k256", ".s32.b1.b1.s32.and|xor.popc",
+          "@sm_75 @7.0"),
+    SPARSE("m16n8k16|m16n8k32", ".$sum.f16.f16.$sum", "@sm_80 @7.1"),
+    SPARSE("m16n8k16|m16n8k32", ".f32.bf16.bf16.f32", "@sm_80 @7.1"),
+    SPARSE("m16n8k8|m16n8k16", ".f32.tf32.tf32.f32", "@sm_80 @7.1"),
+    SPARSE("m16n8k64", ".$sum.$fp8.$fp8.$sum", "@sm_89 @8.4"),
+    SPARSE("m16n8k32|m16n8k64", "{.satfinite}.s32.$int8.$int8.s32",
+           "@sm_80 @7.1"),
+    SPARSE("m16n8k64|m16n8k128", "{.satfinite}.s32.$int4.$int4.s32",
+           "@sm_80 @7.1"),
     {"ldmatrix.sync.aligned.m8n8.$count{.trans}{.shared|shared::cta}.b16 "
-     "d:b32*, [a]",
+     "d:b32*, [a] @sm_75 @6.5",
      emitLoad, Guarding::Blend, checkAccess},
     {"stmatrix.sync.aligned.m8n8.$count{.trans}{.shared|shared::cta}.b16 [a], "
-     "b:b32*",
+     "b:b32* @sm_90 @7.8",
      emitStore, Guarding::Blend, checkAccess},
-    {"movmatrix.sync.aligned.m8n8.trans.b16 d:b32, a:b32", emitTranspose,
-     Guarding::Branch},
+    {"ldmatrix.sync.aligned.m8n8.$count{.trans}.b16 d:b32*, [a:b32] @sm_75 "
+     "@6.5"},
+    {"stmatrix.sync.aligned.m8n8.$count{.trans}.b16 [a:b32], b:b32* @sm_90 "
+     "@7.8"},
+    {"movmatrix.sync.aligned.m8n8.trans.b16 d:b32, a:b32 @sm_75 @7.8",
+     emitTranspose, Guarding::Branch},
 };
 
-constexpr Family ptxjit::kMmaFamily = {"Matrix products", kRows, kSets};
+static bool mixesSums(const ast::Instruction &instruction,
+                      const ast::Module & /*module*/) {
+  return instruction.opcode->type(kC) != instruction.opcode->type(kD);
+}
+
+static constexpr Rule kRules[] = {
+    {"mma.m16n8k16|m16n8k32|m16n8k64|m16n8k128|m16n8k256 @sm_80 @7.0"},
+    {"mma.and @sm_80 @7.1"},
+    {"mma.f64.~m8n8k4 @sm_90 @7.8"},
+    {"mma.$fp8.f16|m16n8k16 @8.7"},
+    {"mma.sp::ordered_metadata @8.5"},
+    {"mma.$sp.$fp8.f16", "its sums must be .f32"},
+    {"mma.~m8n8k4", "C and D must have the same type", mixesSums},
+    kFragmentRule,
+};
+
+constexpr Family ptxjit::kMmaFamily = {"Matrix products", kRows, kSets, kRules};

@@ -18,20 +18,26 @@ static constexpr ModifierSet kSets[] = {
 };
 
 static constexpr Row kRows[] = {
-    {"mma.block_scale|kind::f8f6f4..."},
-    {"wmma.mma.satfinite.f16|f32..."},
-    {"ldmatrix|stmatrix.m16n16|m8n16|m16n8..."},
-    {"cp.bulk..."},
-    {"wgmma|tcgen05|tensormap|multimem|clusterlaunchcontrol..."},
-    {"barrier.cluster..."},
-    {"fence.sync_restrict::shared::cta|sync_restrict::shared::cluster..."},
-    {"st.async|bulk..."},
-    {"red.async..."},
-    {"prefetch.tensormap..."},
-    {"redux.f32..."},
-    {"add|sub|mul|fma.f32x2..."},
-    {"add|sub|fma.f32.f16|bf16..."},
-    {"cvt.rs|$tiny..."},
+    {"mma.block_scale|kind::f8f6f4... @sm_100a @8.6"},
+    {"wmma.mma.satfinite.f16|f32... @sm_70 @6.0"},
+    {"ldmatrix|stmatrix.m16n16|m8n16|m16n8... @sm_100a @8.6"},
+    {"cp.bulk... @sm_90 @8.0"},
+    {"wgmma... @sm_90a @8.0"},
+    {"tcgen05... @sm_100a @8.6"},
+    {"tensormap... @sm_90 @8.3"},
+    {"multimem... @sm_90 @8.1"},
+    {"clusterlaunchcontrol... @sm_100 @8.6"},
+    {"barrier.cluster... @sm_90 @7.8"},
+    {"fence.sync_restrict::shared::cta|sync_restrict::shared::cluster... "
+     "@sm_90 @8.6"},
+    {"st.async... @sm_90 @8.1"},
+    {"st.bulk... @sm_100 @8.6"},
+    {"red.async... @sm_90 @8.1"},
+    {"prefetch.tensormap... @sm_90 @8.0"},
+    {"redux.f32... @sm_100a @8.6"},
+    {"add|sub|mul|fma.f32x2... @sm_100 @8.6"},
+    {"add|sub|fma.f32.f16|bf16... @sm_100 @8.6"},
+    {"cvt.rs|$tiny... @sm_100a @8.6"},
 };
 
 constexpr Family ptxjit::kRefusedFamily = {"Not implemented", kRows, kSets};

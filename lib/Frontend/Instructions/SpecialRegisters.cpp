@@ -90,51 +90,76 @@ static Value emitTotalShared(Emitter &e, unsigned /*component*/) {
   return e.bitAnd(e.add(bytes, kAllocationUnit - 1), -kAllocationUnit);
 }
 
-static constexpr bool kVector = true;
 static constexpr int kWarpsPerMultiprocessor = 64;
+static constexpr Since kFermi = {20, 20}, kTimer = {30, 31}, kSizes = {20, 41},
+                       kReserved = {80, 76}, kClusters = {90, 78};
+
+using Emit = Value (*)(Emitter &, unsigned);
+
+static constexpr SpecialRegister onceNarrower(SpecialRegister special) {
+  special.wasNarrower = true;
+  return special;
+}
+
+static constexpr SpecialRegister vectorOf(StringLiteral name, Emit emit,
+                                          Since since = {}) {
+  return {name, DataType::U32, emit, since, /*isVector=*/true};
+}
+
+static constexpr SpecialRegister numbered(SpecialRegister special,
+                                          unsigned first, unsigned last) {
+  special.firstNumber = first;
+  special.count = last - first + 1;
+  return special;
+}
 
 static constexpr SpecialRegister kSpecialRegisters[] = {
-    {"%tid", DataType::U32, emitField<Reg::TidX>, kVector},
-    {"%ntid", DataType::U32, emitField<Reg::NtidX>, kVector},
-    {"%ctaid", DataType::U32, emitField<Reg::CtaidX>, kVector},
-    {"%nctaid", DataType::U32, emitField<Reg::NctaidX>, kVector},
+    onceNarrower(vectorOf("%tid", emitField<Reg::TidX>)),
+    onceNarrower(vectorOf("%ntid", emitField<Reg::NtidX>)),
+    onceNarrower(vectorOf("%ctaid", emitField<Reg::CtaidX>)),
+    onceNarrower(vectorOf("%nctaid", emitField<Reg::NctaidX>)),
     {"%laneid", DataType::U32, emitLane},
     {"%warpid", DataType::U32, emitWarp},
-    {"%nwarpid", DataType::U32, emitNumber<kWarpsPerMultiprocessor>},
+    {"%nwarpid", DataType::U32, emitNumber<kWarpsPerMultiprocessor>, kFermi},
     {"%smid", DataType::U32, emitField<Reg::Worker>},
-    {"%nsmid", DataType::U32, emitField<Reg::Workers>},
-    {"%gridid", DataType::U64, emitField<Reg::GridId>},
-    {"%lanemask_eq", DataType::U32, emitLaneMask<1, false>},
-    {"%lanemask_le", DataType::U32, emitLaneMask<-2, true>},
-    {"%lanemask_lt", DataType::U32, emitLaneMask<-1, true>},
-    {"%lanemask_ge", DataType::U32, emitLaneMask<-1, false>},
-    {"%lanemask_gt", DataType::U32, emitLaneMask<-2, false>},
+    {"%nsmid", DataType::U32, emitField<Reg::Workers>, kFermi},
+    onceNarrower({"%gridid", DataType::U64, emitField<Reg::GridId>}),
+    {"%lanemask_eq", DataType::U32, emitLaneMask<1, false>, kFermi},
+    {"%lanemask_le", DataType::U32, emitLaneMask<-2, true>, kFermi},
+    {"%lanemask_lt", DataType::U32, emitLaneMask<-1, true>, kFermi},
+    {"%lanemask_ge", DataType::U32, emitLaneMask<-1, false>, kFermi},
+    {"%lanemask_gt", DataType::U32, emitLaneMask<-2, false>, kFermi},
     {"%clock", DataType::U32, emitClock<0>},
-    {"%clock_hi", DataType::U32, emitClock<32>},
-    {"%clock64", DataType::U64, emitClock<0>},
-    {"%globaltimer", DataType::U64, emitTimer<0>},
-    {"%globaltimer_lo", DataType::U32, emitTimer<0>},
-    {"%globaltimer_hi", DataType::U32, emitTimer<32>},
-    {"%dynamic_smem_size", DataType::U32, emitField<Reg::DynamicSharedBytes>},
-    {"%total_smem_size", DataType::U32, emitTotalShared},
-    {"%aggr_smem_size", DataType::U32, emitAggregateShared},
-    {"%envreg#", DataType::B32, emitEnvironment, !kVector, 32},
-    {"%clusterid", DataType::U32, emitField<Reg::CtaidX>, kVector},
-    {"%nclusterid", DataType::U32, emitField<Reg::NctaidX>, kVector},
-    {"%cluster_ctaid", DataType::U32, emitNumber<0>, kVector},
-    {"%cluster_nctaid", DataType::U32, emitNumber<1>, kVector},
-    {"%cluster_ctarank", DataType::U32, emitNumber<0>},
-    {"%cluster_nctarank", DataType::U32, emitNumber<1>},
-    {"%is_explicit_cluster", DataType::Pred, emitNumber<0>},
+    {"%clock_hi", DataType::U32, emitClock<32>, {20, 50}},
+    {"%clock64", DataType::U64, emitClock<0>, kFermi},
+    {"%globaltimer", DataType::U64, emitTimer<0>, kTimer},
+    {"%globaltimer_lo", DataType::U32, emitTimer<0>, kTimer},
+    {"%globaltimer_hi", DataType::U32, emitTimer<32>, kTimer},
+    {"%dynamic_smem_size", DataType::U32, emitField<Reg::DynamicSharedBytes>,
+     kSizes},
+    {"%total_smem_size", DataType::U32, emitTotalShared, kSizes},
+    {"%aggr_smem_size", DataType::U32, emitAggregateShared, {90, 81}},
+    numbered({"%envreg#", DataType::B32, emitEnvironment}, 0, 31),
+    vectorOf("%clusterid", emitField<Reg::CtaidX>, kClusters),
+    vectorOf("%nclusterid", emitField<Reg::NctaidX>, kClusters),
+    vectorOf("%cluster_ctaid", emitNumber<0>, kClusters),
+    vectorOf("%cluster_nctaid", emitNumber<1>, kClusters),
+    {"%cluster_ctarank", DataType::U32, emitNumber<0>, kClusters},
+    {"%cluster_nctarank", DataType::U32, emitNumber<1>, kClusters},
+    {"%is_explicit_cluster", DataType::Pred, emitNumber<0>, kClusters},
     // The manual leaves the performance counters' values undefined.
-    {"%pm#", DataType::U32, emitNumber<0>, !kVector, 8},
-    {"%pm#_64", DataType::U64, emitNumber<0>, !kVector, 8},
+    numbered({"%pm#", DataType::U32, emitNumber<0>}, 0, 3),
+    numbered({"%pm#", DataType::U32, emitNumber<0>, {20, 30}}, 4, 7),
+    numbered({"%pm#_64", DataType::U64, emitNumber<0>, {50, 40}}, 0, 7),
     // No graph is launched from the device.
-    {"%current_graph_exec", DataType::U64, emitNumber<0>},
-    {"%reserved_smem_offset_begin", DataType::B32, emitReservedOffset},
-    {"%reserved_smem_offset_end", DataType::B32, emitReservedEnd},
-    {"%reserved_smem_offset_cap", DataType::B32, emitReservedSize},
-    {"%reserved_smem_offset_#", DataType::B32, emitReservedOffset, !kVector, 2},
+    {"%current_graph_exec", DataType::U64, emitNumber<0>, {50, 80}},
+    {"%reserved_smem_offset_begin", DataType::B32, emitReservedOffset,
+     kReserved},
+    {"%reserved_smem_offset_end", DataType::B32, emitReservedEnd, kReserved},
+    {"%reserved_smem_offset_cap", DataType::B32, emitReservedSize, kReserved},
+    numbered({"%reserved_smem_offset_#", DataType::B32, emitReservedOffset,
+              kReserved},
+             0, 1),
 };
 
 ArrayRef<SpecialRegister> ptxjit::getSpecialRegisters() {

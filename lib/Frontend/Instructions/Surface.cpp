@@ -160,23 +160,23 @@ static constexpr Row access(llvm::StringLiteral syntax,
 
 static constexpr Row kRows[] = {
     access("suld.b.$geom{.ca|cg|cs|cv}{.v2|v4}.b8|$bits.$edge d+*v, "
-           "[a:surfref, c:s32*]",
+           "[a:surfref, c:s32*] @1.5",
            emitLoad),
     access("sust.b.$geom{.wb|cg|cs|wt}{.v2|v4}.b8|$bits.$edge [a:surfref, "
-           "c:s32*], v+*v",
+           "c:s32*], v+*v @1.5",
            emitStore),
-    access(
-        "sust.p.$geom{.wb|cg|cs|wt}{.v2|v4}.b32.$edge [a:surfref, c:s32*], v*v",
-        emitFormattedStore),
-    {"sust.p.b8|b16..."},
+    access("sust.p.$geom{.wb|cg|cs|wt}{.v2|v4}.b32.$edge [a:surfref, c:s32*], "
+           "v+*v @sm_20 @2.0",
+           emitFormattedStore),
+    {"sust.p.b8|b16... @sm_20 @2.0"},
     access("sured.b.add|min|max.$geom.u32|s32|u64|s64.$edge [a:surfref, "
-           "c:s32*], v",
+           "c:s32*], v+ @sm_20 @2.0",
            emitReduction),
-    access("sured.b.and|or.$geom.b32.$edge [a:surfref, c:s32*], v",
+    access("sured.b.and|or.$geom.b32.$edge [a:surfref, c:s32*], v+ @sm_20 @2.0",
            emitReduction),
-    access(
-        "sured.p.add|min|max|and|or.$geom.b32|b64.$edge [a:surfref, c:s32*], v",
-        emitReduction),
+    access("sured.p.add|min|max|and|or.$geom.b32|b64.$edge [a:surfref, "
+           "c:s32*], v+ @sm_20 @2.0",
+           emitReduction),
 };
 
 static constexpr ModifierSet kSets[] = {
@@ -184,4 +184,15 @@ static constexpr ModifierSet kSets[] = {
     {"edge", "trap|clamp|zero"},
 };
 
-constexpr Family ptxjit::kSurfaceFamily = {"Surfaces", kRows, kSets};
+static constexpr Rule kRules[] = {
+    {"suld|sust|sured @sm_20 @3.1", "", usesHandle},
+    {".clamp|zero|ca|cg|cs|cv|wb|wt @2.0"},
+    {".ca|cg|cs|cv|wb|wt @sm_20"},
+    {".3d|a1d|a2d @sm_20 @3.0"},
+    {"sust.p.a1d|a2d @sm_30 @4.1"},
+    {"sured.min|max.u64|s64|b64 @sm_50 @8.1"},
+    {"sured.a1d|a2d", "a reduction takes no layers"},
+    {"sured.~min|max.s64|b64", "that type is for '.min' and '.max'"},
+};
+
+constexpr Family ptxjit::kSurfaceFamily = {"Surfaces", kRows, kSets, kRules};

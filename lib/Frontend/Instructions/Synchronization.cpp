@@ -34,16 +34,10 @@ static void emitBarrierReduction(Emitter &e) {
 
 static std::string checkBarrier(const ast::Instruction &instruction,
                                 const ast::Module & /*module*/) {
-  auto constantOf = [&](char name) -> uint64_t {
-    const ast::Operand *operand = instruction.find(name);
-    return operand && operand->is(ast::Operand::Kind::Immediate)
-               ? operand->value
-               : 0;
-  };
-  if (constantOf('a') >= abi::kBarrierCount)
+  if (instruction.findConstant('a').value_or(0) >= abi::kBarrierCount)
     return "barriers are numbered from 0 to " +
            std::to_string(abi::kBarrierCount - 1);
-  if (constantOf('b') % abi::kWarpSize)
+  if (instruction.findConstant('b').value_or(0) % abi::kWarpSize)
     return "a barrier's thread count must be a multiple of " +
            std::to_string(abi::kWarpSize);
   return {};
@@ -156,26 +150,51 @@ static constexpr Row barrier(llvm::StringLiteral syntax,
 
 static constexpr Row kRows[] = {
     barrier("bar|barrier{.cta}.sync{.aligned} a:u32{, b:u32}", emitBarrier),
-    barrier("bar|barrier{.cta}.arrive{.aligned} a:u32, b:u32", emitBarrier),
-    barrier("bar|barrier{.cta}.red.popc{.aligned}.u32 d, a{, b}, {!}c:pred",
+    barrier("bar|barrier{.cta}.arrive{.aligned} a:u32, b:u32 @sm_20 @2.0",
+            emitBarrier),
+    barrier("bar|barrier{.cta}.red.popc{.aligned}.u32 d, a{, b}, {!}c:pred "
+            "@sm_20 @2.0",
             emitBarrierReduction),
-    barrier(
-        "bar|barrier{.cta}.red.and|or{.aligned}.pred p, a:u32{, b:u32}, {!}c",
-        emitBarrierReduction),
-    {"bar.warp.sync m:b32", emitWarpSync, Guarding::Branch},
-    {"activemask.b32 d", emitActiveMask, Guarding::Branch},
-    {"shfl.sync.$mode.b32 d{|p}, a, b, c, m", emitShuffle, Guarding::Branch},
-    {"shfl.$mode.b32 d{|p}, a, b, c", emitShuffle, Guarding::Branch},
-    {"vote.sync.all|any|uni.pred d, {!}a, m:b32", emitVote, Guarding::Branch},
-    {"vote.sync.ballot.b32 d, {!}a:pred, m", emitVote, Guarding::Branch},
-    {"vote.all|any|uni.pred d, {!}a", emitVote, Guarding::Branch},
-    {"vote.ballot.b32 d, {!}a:pred", emitVote, Guarding::Branch},
-    {"match.any.sync.b32|b64 d:b32, a, m:b32", emitMatch, Guarding::Branch},
-    {"match.all.sync.b32|b64 d:b32{|p}, a, m:b32", emitMatch, Guarding::Branch},
-    {"redux.sync.add|min|max.$word d, a, m:b32", emitReduce, Guarding::Branch},
-    {"redux.sync.and|or|xor.b32 d, a, m", emitReduce, Guarding::Branch},
-    {"elect.sync d:b32|p, m:b32", emitElect, Guarding::Branch},
+    barrier("bar|barrier{.cta}.red.and|or{.aligned}.pred p, a:u32{, b:u32}, "
+            "{!}c @sm_20 @2.0",
+            emitBarrierReduction),
+    {"bar.warp.sync m:u32 @sm_30 @6.0", emitWarpSync, Guarding::Branch},
+    {"activemask.b32 d @sm_30 @6.2", emitActiveMask, Guarding::Branch},
+    {"shfl.sync.$mode.b32 d{|p?}, a, b, c, m:u32 @sm_30 @6.0", emitShuffle,
+     Guarding::Branch},
+    {"shfl.$mode.b32 d{|p?}, a, b, c @sm_30 @3.0", emitShuffle,
+     Guarding::Branch},
+    {"vote.sync.all|any|uni.pred d, {!}a, m:u32 @sm_30 @6.0", emitVote,
+     Guarding::Branch},
+    {"vote.sync.ballot.b32 d, {!}a:pred, m:u32 @sm_30 @6.0", emitVote,
+     Guarding::Branch},
+    {"vote.all|any|uni.pred d, {!}a @sm_12", emitVote, Guarding::Branch},
+    {"vote.ballot.b32 d, {!}a:pred @sm_20 @2.0", emitVote, Guarding::Branch},
+    {"match.any.sync.b32|b64 d:u32, a, m:u32 @sm_70 @6.0", emitMatch,
+     Guarding::Branch},
+    {"match.all.sync.b32|b64 d:u32?{|p?}, a, m:u32 @sm_70 @6.0", emitMatch,
+     Guarding::Branch},
+    {"redux.sync.add|min|max.$word d, a, m:u32 @sm_80 @7.0", emitReduce,
+     Guarding::Branch},
+    {"redux.sync.and|or|xor.b32 d:u32, a:u32, m:u32 @sm_80 @7.0", emitReduce,
+     Guarding::Branch},
+    {"elect.sync d:b32?|p, m:u32 @sm_90 @8.0", emitElect, Guarding::Branch},
+};
+
+static bool schedulesThreadsApart(const ast::Instruction & /*instruction*/,
+                                  const ast::Module &module) {
+  return module.target >= 70 && module.version >= 64;
+}
+
+static constexpr Rule kRules[] = {
+    {"barrier @sm_30 @6.0"},
+    {".cta @sm_20 @7.8"},
+    {"bar.aligned", "'bar' is aligned without saying so"},
+    {".arrive", "the thread count cannot be 0",
+     isConstantOutside<'b', 1, UINT32_MAX>},
+    {"shfl|vote.~sync", "from sm_70 and PTX 6.4 on, it needs '.sync'",
+     schedulesThreadsApart},
 };
 
 constexpr Family ptxjit::kSynchronizationFamily = {
-    "Barriers and warp operations", kRows, kSets};
+    "Barriers and warp operations", kRows, kSets, kRules};

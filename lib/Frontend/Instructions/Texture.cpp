@@ -144,38 +144,40 @@ static constexpr Row query(llvm::StringLiteral syntax,
 }
 
 static constexpr Row kRows[] = {
-    {"tex.2dms|a2dms..."},
-    {"tex.grad.cube|acube..."},
+    {"tex.2dms|a2dms... @sm_30 @3.2"},
+    {"tex.grad.cube|acube... @sm_20 @4.3"},
     lookup("tex{.base}.$geom.v2|v4.$result.s32|f32 d*v{|p}, [a:texref{, "
            "b:samplerref}, c:b32*]{, f:f32}"),
     lookup("tex{.base}.$geom.v2|v4.$result.s32|f32 d*v{|p}, [a:texref{, "
            "b:samplerref}, c:b32*], e:s32*{, f:f32}"),
     lookup("tex.level.$geom.v2|v4.$result.s32|f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*], l:T1{, f:f32}"),
+           "b:samplerref}, c:b32*], l:T1{, f:f32} @sm_20 @3.1"),
     lookup("tex.level.$geom.v2|v4.$result.s32|f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*], l:T1, e:s32*{, f:f32}"),
+           "b:samplerref}, c:b32*], l:T1, e:s32*{, f:f32} @sm_20 @3.1"),
     lookup("tex.grad.$geom.v2|v4.$result.f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*], x:f32*, y:f32*{, f:f32}"),
-    lookup("tex.grad.$geom.v2|v4.$result.f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*], x:f32*, y:f32*, e:s32*{, f:f32}"),
+           "b:samplerref}, c:b32*], x:f32*, y:f32*{, f:f32} @sm_20 @3.1"),
+    lookup(
+        "tex.grad.$geom.v2|v4.$result.f32 d*v{|p}, [a:texref{, b:samplerref}, "
+        "c:b32*], x:f32*, y:f32*, e:s32*{, f:f32} @sm_20 @3.1"),
     {"tex.grad.$geom.v2|v4.$result.s32 d*v{|p}, [a:texref{, b:samplerref}, "
-     "c:b32*], x:f32*, y:f32*{, e:s32*}"},
+     "c:b32*], x:f32*, y:f32*{, e:s32*} @sm_20 @3.1"},
     lookup("tld4.$comp.$geom.v4.$word|f32.f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*]{, f:f32}",
+           "b:samplerref}, c:b32*]{, f:f32} @sm_20 @2.2",
            emitTld4),
     lookup("tld4.$comp.$geom.v4.$word|f32.f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*], e:s32*{, f:f32}",
+           "b:samplerref}, c:b32*], e:s32*{, f:f32} @sm_20 @2.2",
            emitTld4),
     query("txq.$extent.b32 d, [a:texref]", emitExtentQuery),
-    query("txq.level.$extent.b32 d, [a:texref], l:s32", emitExtentQuery),
+    query("txq.level.$extent.b32 d, [a:texref], l:s32 @sm_30 @4.3",
+          emitExtentQuery),
     query("txq.$field.b32 d, [a:ref]", emitFieldQuery),
     query("txq.$mode.b32 d, [a:ref]", emitAddressModeQuery),
-    query("txq.num_samples.b32 d, [a:texref]", emitFixedQuery<1>),
+    query("txq.num_samples.b32 d, [a:texref] @sm_30 @4.1", emitFixedQuery<1>),
     query("suq.$extent.b32 d, [a:surfref]", emitExtentQuery),
-    query("suq.array_size.b32 d, [a:surfref]", emitFieldQuery),
-    query("suq.memory_layout.b32 d, [a:surfref]", emitFixedQuery<1>),
+    query("suq.array_size.b32 d, [a:surfref] @4.1", emitFieldQuery),
+    query("suq.memory_layout.b32 d, [a:surfref] @4.2", emitFixedQuery<1>),
     {"txq|suq.channel_data_type|channel_order..."},
-    query("istypep.$kind p, a:u64&", emitIstypep),
+    query("istypep.$kind p, a:u64& @sm_30 @4.0", emitIstypep),
 };
 
 static constexpr ModifierSet kSets[] = {
@@ -189,5 +191,21 @@ static constexpr ModifierSet kSets[] = {
     {"kind", "texref|samplerref|surfref"},
 };
 
+static constexpr Rule kRules[] = {
+    {"tex|tld4|txq|suq @sm_20 @3.1", "", usesHandle},
+    {"tex.a1d|a2d @sm_20 @2.3"},
+    {"tex.cube|acube @sm_20 @3.0"},
+    {"tex.base @sm_20 @3.1"},
+    {"tex.f16|f16x2 @sm_53 @4.2"},
+    {"tld4.~2d @sm_30 @4.3"},
+    {"tex|tld4 e @sm_30 @4.3"},
+    {"tex|tld4 f @sm_30 @4.3"},
+    {"tex|tld4 p @sm_60 @7.1"},
+    {"txq.array_size|num_mipmap_levels @4.1"},
+    {"txq.num_mipmap_levels @sm_20"},
+    {"txq.force_unnormalized_coords @2.2"},
+    {"tex.3d f", "a 3D texture has no depth to compare with"},
+};
+
 constexpr Family ptxjit::kTextureFamily = {"Textures, and queries", kRows,
-                                           kSets};
+                                           kSets, kRules};

@@ -209,22 +209,35 @@ static constexpr ModifierSet kSets[] = {
 };
 
 static constexpr Row kRows[] = {
-    {"$vop.$word.$word.$word{.sat}{.$op2} d{.sel}, a:T1{.sel}, b:T2{.sel}{, c}",
+    {"$vop.$word.$word.$word{.sat}{.$op2} d{.sel}, a:T1{.sel}, b:T2{.sel}{, c} "
+     "@sm_20 @2.0",
      emitScalar, Guarding::Blend, checkScalar},
     {"vshl|vshr.$word.$word.u32{.sat}.clamp|wrap{.$op2} d{.sel}, a:T1{.sel}, "
-     "b:T2{.sel}{, c}",
+     "b:T2{.sel}{, c} @sm_20 @2.0",
      emitScalar, Guarding::Blend, checkScalar},
-    {"vset.$word.$word.$cmp{.$op2} d:u32{.sel}, a{.sel}, b:T1{.sel}{, c:u32}",
+    {"vset.$word.$word.$cmp{.$op2} d:u32{.sel}, a{.sel}, b:T1{.sel}{, c:u32} "
+     "@sm_20 @2.0",
      emitScalar, Guarding::Blend, checkScalar},
     {"vmad.$word.$word.$word{.po}{.sat}{.shr7|shr15} d, {-}a:T1{.sel}, "
-     "{-}b:T2{.sel}, {-}c",
+     "{-}b:T2{.sel}, {-}c @sm_20 @2.0",
      emitMad, Guarding::Blend, checkMad},
     {"$vop2|$vop4.$word.$word.$word{.sat|add} d{.sel}, a:T1{.sel}, b:T2{.sel}, "
-     "c",
+     "c @sm_30 @3.0",
      emitSimd, Guarding::Blend, checkSelectors},
     {"vset2|vset4.$word.$word.$cmp{.add} d:u32{.sel}, a{.sel}, b:T1{.sel}, "
-     "c:u32",
+     "c:u32 @sm_30 @3.0",
      emitSimd, Guarding::Blend, checkSelectors},
 };
 
-constexpr Family ptxjit::kVideoFamily = {"Video", kRows, kSets};
+static bool hasConstant(const ast::Instruction &instruction,
+                        const ast::Module & /*module*/) {
+  return llvm::any_of(instruction.operands, [](const ast::Operand &operand) {
+    return operand.is(ast::Operand::Kind::Immediate);
+  });
+}
+
+static constexpr Rule kRules[] = {
+    {"$vop2|$vop4|vset2|vset4", "its operands must be registers", hasConstant},
+};
+
+constexpr Family ptxjit::kVideoFamily = {"Video", kRows, kSets, kRules};

@@ -261,38 +261,52 @@ static constexpr ModifierSet kSets[] = {
     {"sum", "f16|f32"},
 };
 
-#define LOAD(MATRICES, FORM, TYPE)                                             \
+#define LOAD(MATRICES, FORM, TYPE, SINCE)                                      \
   {"wmma.load." MATRICES ".sync{.aligned}.$layout{.$space}." FORM " d:" TYPE   \
-   "*, [a]{, s:u32}",                                                          \
+   "*, [a]{, s:u32} " SINCE,                                                   \
    emitLoad, Guarding::Blend, checkAccess}
-#define SUMS(FORM, TYPE)                                                       \
-  LOAD("c", FORM, TYPE), {                                                     \
+#define SUMS(FORM, TYPE, SINCE)                                                \
+  LOAD("c", FORM, TYPE, SINCE), {                                              \
     "wmma.store.d.sync{.aligned}.$layout{.$space}." FORM " [a], b:" TYPE       \
-    "*{, s:u32}",                                                              \
+    "*{, s:u32} " SINCE,                                                       \
         emitStore, Guarding::Blend, checkAccess                                \
   }
-#define PRODUCT(FORM, TYPE)                                                    \
+#define PRODUCT(FORM, TYPE, SINCE)                                             \
   {"wmma.mma.sync{.aligned}." FORM " d:" TYPE "*, a:" TYPE "*, b:" TYPE        \
-   "*, c:" TYPE "*",                                                           \
+   "*, c:" TYPE "* " SINCE,                                                    \
    emitProduct, Guarding::Blend, checkProduct}
 
 static constexpr Row kRows[] = {
-    LOAD("a|b", "$k16.f16|bf16|s8|u8", "b32"),
-    LOAD("a|b", "m16n16k8.tf32", "b32"),
-    LOAD("a|b", "m8n8k4.f64", "f64"),
-    LOAD("a|b", "m8n8k32.s4|u4", "b32"),
-    LOAD("a|b", "m8n8k128.b1", "b32"),
-    SUMS("$k16.$sum|s32", "b32"),
-    SUMS("m16n16k8.f32", "b32"),
-    SUMS("m8n8k4.f64", "f64"),
-    SUMS("m8n8k32|m8n8k128.s32", "b32"),
-    PRODUCT("$layout.$layout.$k16.$sum.$sum", "b32"),
-    PRODUCT("$layout.$layout.$k16.f32.bf16.bf16.f32", "b32"),
-    PRODUCT("$layout.$layout.m16n16k8.f32.tf32.tf32.f32", "b32"),
-    PRODUCT("$layout.$layout.m8n8k4{.rn|rz|rm|rp}.f64.f64.f64.f64", "f64"),
-    PRODUCT("$layout.$layout.$k16.s32.s8|u8.s8|u8.s32{.satfinite}", "b32"),
-    PRODUCT("row.col.m8n8k32.s32.s4|u4.s4|u4.s32{.satfinite}", "b32"),
-    PRODUCT("and|xor.popc.row.col.m8n8k128.s32.b1.b1.s32", "b32"),
+    LOAD("a|b", "$k16.f16|bf16|s8|u8", "b32", "@sm_70 @6.0"),
+    LOAD("a|b", "m16n16k8.tf32", "b32", "@sm_80 @7.0"),
+    LOAD("a|b", "m8n8k4.f64", "f64", "@sm_80 @7.0"),
+    LOAD("a|b", "m8n8k32.s4|u4", "b32", "@sm_75 @6.3"),
+    LOAD("a|b", "m8n8k128.b1", "b32", "@sm_75 @6.3"),
+    SUMS("$k16.$sum|s32", "b32", "@sm_70 @6.0"),
+    SUMS("m16n16k8.f32", "b32", "@sm_80 @7.0"),
+    SUMS("m8n8k4.f64", "f64", "@sm_80 @7.0"),
+    SUMS("m8n8k32|m8n8k128.s32", "b32", "@sm_75 @6.3"),
+    PRODUCT("$layout.$layout.$k16.$sum.$sum", "b32", "@sm_70 @6.0"),
+    PRODUCT("$layout.$layout.$k16.f32.bf16.bf16.f32", "b32", "@sm_80 @7.0"),
+    PRODUCT("$layout.$layout.m16n16k8.f32.tf32.tf32.f32", "b32", "@sm_80 @7.0"),
+    PRODUCT("$layout.$layout.m8n8k4{.rn|rz|rm|rp}.f64.f64.f64.f64", "f64",
+            "@sm_80 @7.0"),
+    PRODUCT("$layout.$layout.$k16.s32.s8|u8.s8|u8.s32{.satfinite}", "b32",
+            "@sm_72 @6.3"),
+    PRODUCT("row.col.m8n8k32.s32.s4|u4.s4|u4.s32{.satfinite}", "b32",
+            "@sm_75 @6.3"),
+    PRODUCT("and|xor.popc.row.col.m8n8k128.s32.b1.b1.s32", "b32",
+            "@sm_75 @6.3"),
 };
 
-constexpr Family ptxjit::kWmmaFamily = {"Matrix fragments", kRows, kSets};
+static constexpr Rule kRules[] = {
+    {".m8n32k16|m32n8k16 @6.1"},
+    {".s8|u8|s32 @sm_72 @6.3"},
+    {".and @sm_80 @7.1"},
+    {".aligned @6.3"},
+    {".~aligned", "from PTX 6.3 on, it needs '.aligned'", isFromVersion<63>},
+    kFragmentRule,
+};
+
+constexpr Family ptxjit::kWmmaFamily = {"Matrix fragments", kRows, kSets,
+                                        kRules};

@@ -75,6 +75,11 @@ Level Descriptor::getLevel(Value index) const {
   return level;
 }
 
+bool usesHandle(const ast::Instruction &instruction,
+                const ast::Module & /*module*/) {
+  return instruction.find('a')->is(ast::Operand::Kind::Register);
+}
+
 std::string checkCoordinates(const ast::Instruction &instruction,
                              const ast::Module & /*module*/) {
   Geometry geometry(*instruction.opcode);

@@ -110,6 +110,8 @@ Value loadGlobal(ScalarBuilder &b, unsigned width, Value address,
 /// The check of a row whose coordinates are called `c`.
 std::string checkCoordinates(const ast::Instruction &instruction,
                              const ast::Module &module);
+/// Whether a register holds the texture or surface.
+bool usesHandle(const ast::Instruction &instruction, const ast::Module &module);
 
 } // namespace ptxjit::texture
 
