@@ -35,10 +35,6 @@ struct GuardList {
 /// Programs ignore it unless they ask for it, and debuggers pass it on.
 static constexpr int kCancelSignal = SIGURG;
 
-/// A thread earns one look at the signals in this time, and may save up some.
-static constexpr std::chrono::milliseconds kReviewInterval(1);
-static constexpr int kMaxSavedReviews = 256;
-
 /// Never destroyed, since threads may end after static destructors have run.
 static GuardList &getGuardList() {
   static auto *list = new GuardList;
@@ -120,11 +116,7 @@ void FaultGuard::catchFaults() {
   interceptSignal(SIGBUS, filterFault);
 }
 
-void FaultGuard::reviewSignals(Clock::time_point now) {
-  if (now < nextReview)
-    return;
-  nextReview = std::max(nextReview, now - kMaxSavedReviews * kReviewInterval) +
-               kReviewInterval;
+void FaultGuard::reviewSignals() {
   catchFaults();
   mayBlockSignals = true;
 }

@@ -10,7 +10,6 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <atomic>
-#include <chrono>
 #include <optional>
 #include <pthread.h>
 #include <string_view>
@@ -43,8 +42,6 @@ struct Cancellable {
 /// blocks. Signals raised anywhere else go to the program's handlers.
 class FaultGuard {
 public:
-  using Clock = std::chrono::steady_clock;
-
   FaultGuard();
   ~FaultGuard();
   FaultGuard(const FaultGuard &) = delete;
@@ -53,10 +50,8 @@ public:
   /// Gets in front of the handlers that the program has now, for all threads.
   static void catchFaults();
   /// For the thread that starts a launch: catches up with the program's
-  /// handlers and this thread's mask. Only system calls tell of them, and those
-  /// cost as much as a small launch, so in a long run of launches it mostly
-  /// does nothing.
-  void reviewSignals(Clock::time_point now);
+  /// handlers and this thread's mask. Only system calls tell of them.
+  void reviewSignals();
 
   /// A fault abandons the frames of `body`, so they should own nothing and must
   /// hold no lock.
@@ -76,7 +71,6 @@ private:
   const pthread_t thread = pthread_self();
   /// The flag of what it runs now, if anything.
   std::atomic<const void *> running = nullptr;
-  Clock::time_point nextReview = Clock::time_point::min();
   bool mayBlockSignals = true;
 };
 

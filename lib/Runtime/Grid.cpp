@@ -196,7 +196,7 @@ Error Grid::run() {
   {
     Watch watch(services.cancelled, std::chrono::duration<double>(seconds),
                 onStop);
-    getPerThread<ThreadResources>().guard.reviewSignals(watch.start);
+    getPerThread<ThreadResources>().guard.reviewSignals();
     if (expected < 0 ||
         expected * static_cast<float>(blocks) > kSoloTime.count())
       recruit(blocks);

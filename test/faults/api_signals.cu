@@ -51,7 +51,7 @@ CASE(restored_handler) {
 static void afterGoodLaunches(void (*change)()) {
   int *d;
   OK(cudaMalloc(&d, 4));
-  for (int i = 0; i < 20; i++) { store<<<1, 1>>>(d, 1); OK(cudaDeviceSynchronize()); }
+  for (int i = 0; i < 2000; i++) { store<<<1, 1>>>(d, 1); OK(cudaDeviceSynchronize()); }
   change();
   fault();
 }
