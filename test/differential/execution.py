@@ -16,7 +16,7 @@ from pathlib import Path
 from case import Case, Launch
 from compare import mismatch
 from driver import Driver, DriverError
-from expectation import Reference, initial_bytes
+from expectation import Expectation, Reference, initial_bytes
 
 STATISTIC = re.compile(r"^ptx-jit: stats: (\S+ \S+) (\d+)\n", re.MULTILINE)
 FAILURES = {3: "wrong result", 4: "error", -signal.SIGALRM: "hang"}  # by exit status
@@ -37,15 +37,15 @@ def set_float_mode(mxcsr: int) -> None:
     libm.fesetenv(state)
 
 
-def find_difference(
-    driver: Driver, module: C.c_void_p, case: Case, launch: Launch, want: dict[str, bytes]
-) -> str | None:
+def find_difference(driver: Driver, module: C.c_void_p, case: Case, launch: Launch, want: Expectation) -> str | None:
     arguments = [{"buffer" if isinstance(value, str) else "u32": value} for value in launch.arguments.values()]
     call = {"kernel": "kernel", "grid": list(launch.grid), "block": list(launch.block), "args": arguments}
-    buffers = {name: initial_bytes(name, len(data)) for name, data in want.items()}
+    buffers = {name: initial_bytes(name, len(data)) for name, data in want.buffers.items()}
     with driver.buffers(buffers, case.skew) as addresses:
         driver.launch(module, call, addresses)
-    for name, data in want.items():
+    if want.error:
+        return f"no error, where {want.error} is due"
+    for name, data in want.buffers.items():
         if why := mismatch({"type": "u8" if len(data) % 4 else "u32"}, buffers[name], data):
             return f"{name}: {why}"
     return None
@@ -57,7 +57,7 @@ class Runner:
         self._reference = Reference(reference)
         C.CDLL(libcuda)  # once, rather than in each child
 
-    def _check(self, case: Case, wanted: list[dict[str, bytes]]) -> int:
+    def _check(self, case: Case, wanted: list[Expectation]) -> int:
         """The child's part. Returns its exit status."""
         signal.alarm(self._timeout)
         os.environ.update(case.environment, PTXJIT_VERIFY="1", PTXJIT_STATS="1", CUDA_CACHE_DISABLE="1")
@@ -67,7 +67,13 @@ class Runner:
             if case.mxcsr is not None:
                 set_float_mode(case.mxcsr)
             for number, (launch, want) in enumerate(zip(case.launches, wanted), 1):
-                if why := find_difference(driver, module, case, launch, want):
+                try:
+                    why = find_difference(driver, module, case, launch, want)
+                except DriverError as error:
+                    if error.code == want.error:
+                        break  # the context is lost
+                    raise
+                if why:
                     raise ValueError(f"launch {number}: {why}")
         except (ValueError, DriverError) as error:
             os.write(2, f"{error}\n".encode())

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import ctypes as C
 import functools
-import hashlib
 import os
 import random
 import struct
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 from case import Launch
 
-HERE = Path(__file__).resolve().parent
+SOURCES = Path(__file__).resolve().with_name("reference")
 PATTERN_WORDS = 4099  # a prime, so that no stride meets the same words again
 FUEL = 6_000_000  # instructions for each launch
+MISALIGNED_ADDRESS = 716
 Receiver = C.CFUNCTYPE(None, C.c_void_p, C.c_size_t)
 
 
 class Invalid(Exception):
     """The launch has no one right result: it races, strays out of bounds or takes too long."""
+
+
+@dataclass(frozen=True)
+class Expectation:
+    buffers: dict[str, bytes]  # the final bytes, up to the last that the launch accesses
+    error: int  # if this is not 0, the launch must fail with it, and the bytes do not count
 
 
 class Request(C.Structure):
@@ -35,6 +42,7 @@ class Request(C.Structure):
         ("buffer_count", C.c_uint32),
         ("pattern_bytes", C.c_uint32),
         ("fuel", C.c_int64),
+        ("is_misaligned", C.c_bool),
     )
 
 
@@ -55,19 +63,16 @@ def initial_bytes(buffer: str, size: int) -> bytes:
     return (pattern(buffer) * (size // (4 * PATTERN_WORDS) + 1))[:size]
 
 
-def build_reference() -> Path:
-    """Compiles the interpreter into the build folder, unless that has it already."""
-    sources = sorted((HERE / "reference").glob("*.cpp"))
-    text = b"".join(path.read_bytes() for path in sources + sorted((HERE / "reference").glob("*.h")))
-    library = HERE.parents[1] / "build" / f"differential-reference-{hashlib.sha256(text).hexdigest()[:12]}.so"
-    if not library.exists():
-        library.parent.mkdir(exist_ok=True)
-        partial = library.with_suffix(f".{os.getpid()}")
-        flags = ["-std=c++20", "-O2", "-frounding-math", "-fvisibility=hidden", "-fPIC", "-shared", "-xc++", "-"]
-        unit = "".join(f'#include "{source.name}"\n' for source in sources)
-        command = [os.environ.get("CXX", "c++"), *flags, "-o", str(partial)]
-        subprocess.run(command, input=unit, text=True, cwd=HERE / "reference", check=True)
-        partial.rename(library)
+def find_reference(build: Path, scratch: Path) -> Path:
+    """The build's interpreter. Without one, as on a machine that only has a GPU, it is compiled into `scratch`."""
+    if (library := build.resolve() / "lib/differential-reference.so").exists():
+        return library
+    library = scratch / library.name
+    flags = ["-std=c++20", "-O2", "-frounding-math", "-fvisibility=hidden", "-fPIC", "-shared", "-xc++", "-"]
+    unit = "".join(f'#include "{source.name}"\n' for source in sorted(SOURCES.glob("*.cpp")))
+    subprocess.run(
+        [os.environ.get("CXX", "c++"), *flags, "-o", library], input=unit, text=True, cwd=SOURCES, check=True
+    )
     return library
 
 
@@ -76,8 +81,7 @@ class Reference:
         self._evaluate = C.CDLL(str(library)).evaluate
         self._evaluate.restype = C.c_char_p
 
-    def evaluate(self, ptx: str, launch: Launch) -> dict[str, bytes]:
-        """Each buffer's final bytes, up to the last that the launch accesses."""
+    def evaluate(self, ptx: str, launch: Launch) -> Expectation:
         buffers, values = launch.buffers, list(launch.arguments.values())
         request = Request(
             ptx.encode(),
@@ -95,4 +99,4 @@ class Reference:
         receive = Receiver(lambda data, size: results.append(C.string_at(data, size)))
         if reason := self._evaluate(C.byref(request), receive):
             raise Invalid(reason.decode())
-        return dict(zip(buffers, results))
+        return Expectation(dict(zip(buffers, results)), MISALIGNED_ADDRESS if request.is_misaligned else 0)

@@ -16,6 +16,7 @@ MOVES = {"p": ("pred", "0"), "rs": ("b16", "1"), "r": ("b32", "1"), "rd": ("b64"
 MOVES |= {"f": ("f32", "0f3F800000"), "fd": ("f64", "0d3FF0000000000000")}
 # An instruction that only sets its first operand.
 PURE = re.compile(r"\t(?!@|\{|\.|st\.|red\.|atom\.|cp\.|bar|shfl|vote|match|redux)\S+ (%([a-z]+)\d+), (.*);")
+MOVE = re.compile(r"\tmov\.\w+ (%\w+), (%\w+);")
 
 
 def is_instruction(line: str) -> bool:
@@ -105,6 +106,13 @@ class Shrinker:
                 if self._accept(tidy(self.case, [*lines[:i], line, *lines[i + 1 :]])):
                     break
 
+    def _skip_moves(self) -> None:
+        for target, _ in reversed(MOVE.findall(self.case.ptx)):
+            source = dict(MOVE.findall(self.case.ptx)).get(target)
+            lines = [line for line in self.case.ptx.split("\n") if MOVE.findall(line) != [(target, source)]]
+            if source and source.rstrip("0123456789") == target.rstrip("0123456789"):
+                self._accept(tidy(self.case, [re.sub(rf"{target}\b", source, line) for line in lines]))
+
     def run(self) -> None:
         """Shrinks until nothing helps or the time is up."""
         try:
@@ -116,5 +124,6 @@ class Shrinker:
                 for count in (32, 16, 8, 4, 2, 1):
                     self._remove_lines(count)
                 self._replace_lines()
+                self._skip_moves()
         except TimeoutError:
             pass

@@ -104,7 +104,6 @@ def float_bits(number: float) -> int:
 
 
 def rounding(b: Builder) -> str:
-    """Always explicit, since otherwise a product and a sum may be fused."""
     return "rn" if b.chance(0.85) else b.pick("rz", "rm", "rp")
 
 
@@ -160,3 +159,20 @@ def floats(b: Builder) -> None:
             case name:
                 x = b.op(f"{name}.{rounding(b)}.{kind}", x, draw())
     produce_float(b, x if kind == "f32" else b.op(f"cvt.{rounding(b)}.f32.f64", x))
+
+
+@shape(1)
+def sum_of_products(b: Builder) -> None:
+    """A product that may be fused is exact, so that fusing changes nothing. One that must be rounded need not be."""
+
+    def short() -> str:
+        return b.op("cvt.rn.f32.s32", b.op("add.s32", b.op("and.b32", value(b), 4095), -2048))
+
+    total = any_float(b)
+    for _ in range(b.rng.randint(1, 3)):
+        exact = b.chance(0.7)
+        product = b.op("mul.f32", short(), short()) if exact else b.op("mul.rn.f32", any_float(b), any_float(b))
+        total = b.op(b.pick("add.f32", "sub.f32"), *b.rng.sample([product, total], 2))
+        if b.chance(0.15):
+            produce_float(b, product)
+    produce_float(b, total)

@@ -105,6 +105,7 @@ class Module:
     launches: list[Launch]
     shapes: list[Shape]
     may_exit: bool  # whether threads may leave early
+    odd_loops: bool  # whether loops may have forms that few programs have, and that few passes recognise
     definitions: list[str] = field(default_factory=list)
     names: int = 0
 

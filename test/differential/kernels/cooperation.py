@@ -6,12 +6,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from .arrays import block_slice, confine, element, flatten, load, new_input, new_shared, read, store
+from .arrays import block_slice, confine, element, flatten, generic, load, new_input, new_shared, read, store
 from .builder import Array, Builder, Index, Together, shape
 from .emitter import Operand
-from .flow import Loop, exit_if, finish
+from .flow import Loop, exit_if, finish, small_number
 from .memory import accumulate, tap
-from .operands import add, condition, index, is_leader, multiply, shifted, subtract, uniform, value
+from .operands import (
+    add,
+    bit_test,
+    condition,
+    factor,
+    index,
+    is_leader,
+    multiply,
+    plain_index,
+    shifted,
+    subtract,
+    uniform,
+    value,
+)
 
 
 def scratch(b: Builder, words: int, filled: bool = False) -> Array:
@@ -105,6 +118,37 @@ def warp_tile(b: Builder) -> None:
         b.produce(read(b, array, other_slot(b, b.lane, lanes)))
 
 
+@shape(1.5, Together.WARP)
+def handover(b: Builder) -> None:
+    """Each lane accesses a word, perhaps on its way out, and after a wait another lane does."""
+    words = -(-b.threads.high // 32) * 32
+    array = block_slice(b, words) if b.chance(0.7) else new_shared(b, words, filled=True)
+    array = generic(b, array) if b.chance(0.2) else array
+
+    def use(slot: Operand, steps: str) -> None:
+        address = element(b, array.base, slot)
+        for step in steps:
+            if step == "l":
+                b.mix(load(b, array.space, address))
+            elif step == "s":
+                store(b, array.space, address, value(b))
+            else:
+                b.emit(f"red{array.space}.add.u32", f"[{address}]", value(b))
+
+    def last_words() -> None:
+        use(b.thread.operand, b.pick("s", "s", "l", "ls", "a"))
+        if not b.caller:
+            finish(b)
+
+    if b.module.may_exit:
+        exit_if(b, condition(b) if b.chance(0.5) else bit_test(b, b.lane.operand), last_words)
+    use(b.thread.operand, b.pick("", "s", "l", "a"))
+    wait(b, Together.WARP)
+    use(b.op("xor.b32", b.thread.operand, b.pick(1, 3, 7, 16, 31, 31)), b.pick("l", "ls", "ls"))
+    if b.scope.repeats > 1:
+        wait(b, Together.WARP)
+
+
 @shape(1.5, Together.BLOCK, nests=True)
 def halo_tile(b: Builder) -> None:
     """Copies the block's part of the input, and a margin around it, and then reads neighbours from the copy."""
@@ -165,6 +209,22 @@ def copied_tile(b: Builder) -> None:
         b.produce(read(b, array, other_slot(b, b.thread, b.threads)))
 
 
+@shape(2, Together.BLOCK, nests=True)
+def tiled_loop(b: Builder) -> None:
+    """The block works on a tile in each round, while each thread moves an index of its own on."""
+    start, limit = plain_index(b), small_number(b, Together.BLOCK, 3)
+    step = b.pick(b.threads, factor(b))
+    own = Index(b.op("mov.u32", start.operand), start.low, start.high + limit.high * step.high)
+
+    def one_round(_: Index) -> None:
+        b.scope.indices.append(own)
+        b.produce(read(b, new_input(b), own))
+        b.pick(tile, tile, copied_tile, mailbox, barrier)(b)
+        b.emit("add.s32", own.operand, own.operand, step.operand)
+
+    Loop(Index.constant(0), limit, Index.constant(1), Together.BLOCK, 3).emit(b, one_round, plain=True)
+
+
 @shape(2.5, Together.BLOCK, nests=True)
 def mailbox(b: Builder) -> None:
     """All threads load a word that one of them then overwrites, and the old value is used afterwards."""
@@ -187,6 +247,30 @@ def mailbox(b: Builder) -> None:
                 b.mix(old)
         if b.chance(0.5):
             b.produce(load(b, array.space, array.base), uniform=True)
+
+
+@shape(1.5, Together.BLOCK, nests=True)
+def work_list(b: Builder) -> None:
+    """A loop with barriers, which runs until a count in memory, that one thread lowers, has reached zero."""
+    if b.module.may_exit:  # the leader may be gone
+        return mailbox(b)
+    array, leader, top, end = scratch(b, 1), is_leader(b), b.label(), b.label()
+    store(b, array.space, array.base, b.op("and.b32", b.pick(value, uniform)(b), 3), guard=leader)
+    b.place(top)
+    b.barrier()
+    left = load(b, array.space, array.base)
+    b.jump(end, b.op("setp.eq.s32", left, 0))
+    with b.nested(Together.BLOCK, 2) as scope:
+        scope.uniforms.append(left)
+        scope.indices.append(Index(left, 0, 3))
+        scope.escapes = []
+        b.statements(2)
+    b.barrier()
+    store(b, array.space, array.base, b.op("add.s32", left, -1), guard=leader)
+    b.jump(top)
+    b.place(end)
+    if b.scope.repeats > 1:
+        b.barrier()
 
 
 @shape(1, Together.BLOCK, nests=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .arithmetic import declare_variable
-from .arrays import element, flatten, load, new_input, store
+from .arrays import access_size, element, flatten, load, new_input, store
 from .builder import Builder, Index, Owner, Together, shape
 from .emitter import Operand
 from .memory import element_load, local_update, owned_accesses
@@ -58,6 +58,14 @@ def branch(b: Builder) -> None:
     b.place(end)
 
 
+@shape(1.5, nests=True)
+def one_lane(b: Builder) -> None:
+    """Work for one thread of the block, of each row or of each warp."""
+    at = b.pick(b.thread, b.tid[0], b.lane)
+    with b.when(b.op("setp.eq.s32", at.operand, b.pick(0, 0, 0, 1, at.high))), b.nested(Together.THREAD):
+        b.statements(2)
+
+
 @shape(1)
 def escape(b: Builder) -> None:
     """A break, a continue or a goto."""
@@ -90,6 +98,10 @@ def guard(b: Builder) -> None:
     b.place(end)
 
 
+def odd(b: Builder, probability: float) -> bool:
+    return b.module.odd_loops and b.chance(probability)
+
+
 @dataclass
 class Loop:
     """`for (counter = start; counter < limit; counter += step)`, where none of these is negative."""
@@ -103,7 +115,7 @@ class Loop:
     def emit(self, b: Builder, body: Callable[[Index], None], plain: bool = False) -> Index:
         """Returns the counter as it is afterwards. A `plain` loop runs all of its body in each iteration."""
         counter = Index(b.op("mov.u32", self.start.operand), self.start.low, max(self.limit.high - 1, self.start.low))
-        end, again, leaks = b.label(), b.label(), not plain and b.chance(0.2)
+        end, again, leaks = b.label(), b.label(), not plain and odd(b, 0.25)
         cursor = None if plain or b.chance(0.8) else new_input(b)
         address = element(b, cursor.base, counter.operand) if cursor else ""
         with b.into([]) as lines:
@@ -116,7 +128,7 @@ class Loop:
                 if cursor:
                     b.produce(load(b, cursor.space, address))
                 body(counter)
-                if leaks or (not plain and b.chance(0.1)):
+                if leaks or (not plain and odd(b, 0.15)):
                     b.jump(b.pick(end, end, again), condition(b, scope.together))
             b.place(again)
             b.emit("add.s32", counter.operand, counter.operand, self.step.operand)
@@ -130,7 +142,7 @@ class Loop:
     def _test(self, b: Builder, counter: Operand) -> Callable[[], str]:
         """Chooses one way to write `counter < limit`."""
         limit, kind = self.limit.operand, b.pick("s32", "s32", "u32")
-        match b.rng.randrange(12):
+        match b.rng.randrange(8) if b.module.odd_loops else None:
             case 0:
                 last = shifted(b, self.limit, -1).operand
                 return lambda: b.op("setp.le.s32", counter, last)
@@ -145,8 +157,8 @@ class Loop:
                 return lambda: b.op(f"setp.lt.{kind}", counter, limit)
 
     def _rolled(self, b: Builder, counter: Operand, lines: list[str], end: str) -> None:
-        top, test, tests_first = b.label(), self._test(b, counter), b.chance(0.2)
-        if b.chance(0.25):  # a second counter decides, which may count down, and may wrap on the way
+        top, test, tests_first = b.label(), self._test(b, counter), odd(b, 0.3)
+        if odd(b, 0.35):  # a second counter decides, which may count down, and may wrap on the way
             step, wide = self.step.operand, b.chance(0.3)
             bias = b.pick(0, -3, 2**31 - 3) if not wide else b.pick(0, 2**32 - 3)
             kind, sign = ("u" if bias > 0 else "s") + ("64" if wide else "32"), b.pick(1, -1)
@@ -198,7 +210,7 @@ class Loop:
 
 
 def loop_body(b: Builder) -> None:
-    if b.scope.private and b.chance(0.6):
+    if b.scope.private and b.chance(0.8):
         local_update(b)
     b.statements(2)
 
@@ -241,7 +253,7 @@ def owning_body(b: Builder, own: Index) -> None:
 
 @shape(4, nests=True)
 def grid_stride_loop(b: Builder) -> None:
-    trips = b.pick(1, 2, 3, 3, 4, 5, 6, 9) if b.grid_threads.high < 2000 else 2
+    trips = b.pick(1, 2, 3, 3, 4, 4, 5, 6, 9) if b.grid_threads.high < 2000 else 2
     limit = b.size([trips * one.blocks * one.threads for one in b.launches])
     loop = Loop(b.grid_thread, limit, b.grid_threads, Together.THREAD, trips * b.pick(1, 4, 4))
     last = loop.emit(b, lambda counter: owning_body(b, counter))
@@ -256,6 +268,29 @@ def block_stride_loop(b: Builder) -> None:
     limit = b.size([trips * one.threads for one in b.launches])
     row = multiply(b, b.block, limit)
     Loop(b.thread, limit, b.threads, Together.THREAD, trips).emit(b, lambda at: owning_body(b, add(b, row, at)))
+
+
+@shape(1.2, nests=True)
+def pitched_row(b: Builder) -> None:
+    """Each thread walks a row of its own, whose alignment shows only at run time, and is sometimes wrong."""
+    errors = (0, 1, 2, 4, 8) if (may_fault := b.chance(0.3)) else (0,)
+    pitch = b.number(b.per_launch(lambda: 80 + b.pick(0, b.pick(*errors))))
+    start = b.number(b.per_launch(lambda: b.pick(0, 16) + b.pick(0, b.pick(*errors))))
+    row = b.op("add.s64", b.pointer(), b.op("cvt.u64.u32", add(b, multiply(b, b.grid_thread, pitch), start).operand))
+
+    def visit(at: Index) -> None:
+        part = element(b, row, at.operand, 16)
+        for _ in range(b.rng.randint(1, 3)):
+            size = access_size(b)
+            address = f"{part}+{b.rng.randrange(0, 16, size)}"
+            if may_fault or b.chance(0.5):
+                store(b, ".global", address, value(b), size, condition(b) if b.chance(0.3) else "")
+            else:
+                b.mix(load(b, ".global", address, size))
+
+    together = any_level(b)
+    limit = small_number(b, together, 1) if b.chance(0.5) else Index.constant(2)
+    Loop(Index.constant(0), limit, Index.constant(1), together, 2).emit(b, visit, plain=True)
 
 
 @shape(0.7, nests=True)

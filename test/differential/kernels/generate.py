@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Callable
 from dataclasses import replace
 
 from case import Case, Launch, Shape
 from configuration import WIDTHS
 
-from . import calls, cooperation, warps  # noqa: F401 (they register their shapes)
+from . import calls  # noqa: F401 (it registers its shapes)
 from .builder import SHAPES, Builder, Module, Together
-from .flow import finish
+from .cooperation import copied_tile, handover, mailbox, tiled_loop
+from .flow import finish, grid_stride_loop, guard
 from .memory import declare_local, element_load
+from .warps import passed_pointer
 
 # By the number of dimensions.
 BLOCKS: dict[int, list[Shape]] = {
@@ -21,9 +24,12 @@ BLOCKS: dict[int, list[Shape]] = {
     3: [(8, 4, 2), (4, 4, 4), (16, 2, 2), (32, 2, 2), (8, 8, 2), (3, 5, 2), (2, 1, 17)],
 }  # fmt: skip
 MAX_THREADS = 1600
+WIDEST_DEFAULT_GANG = 128
 FIRST_TIER_THREADS = 32768  # a larger launch gets the optimised code at -O2
 # Rounding down, up and towards zero, and flushing subnormals, with all exceptions masked.
 FLOAT_MODES = (0x3F80, 0x5F80, 0x7F80, 0x9FC0, 0xDFC0)
+# Shapes that a small kernel may be built around, with their weights. Real kernels are mostly like that.
+THEMES = {grid_stride_loop: 8, guard: 2, tiled_loop: 2, copied_tile: 2, mailbox: 2, handover: 4, passed_pointer: 1}
 
 
 def draw_grid(rng: random.Random, block: Shape, dimensions: int) -> Shape:
@@ -33,9 +39,10 @@ def draw_grid(rng: random.Random, block: Shape, dimensions: int) -> Shape:
     return grid[0], grid[1], grid[2]
 
 
-def draw_launches(rng: random.Random, changes_tier: bool) -> list[Launch]:
-    dimensions = rng.choice((1, 1, 1, 1, 2, 2, 3))
-    blocks = [rng.choice(BLOCKS[dimensions])] * rng.choice((1, 1, 1, 1, 1, 1, 2, 2, 3))
+def draw_launches(rng: random.Random, changes_tier: bool, many_gangs: bool) -> list[Launch]:
+    dimensions = rng.choice((1, 1, 1, 1, 2) if many_gangs else (1, 1, 1, 1, 2, 2, 3))
+    choices = [block for block in BLOCKS[dimensions] if not many_gangs or math.prod(block) > WIDEST_DEFAULT_GANG]
+    blocks = [rng.choice(choices)] * rng.choice((1, 1, 1, 1, 1, 1, 2, 2, 3))
     if rng.random() < 0.005:  # more shapes than get code of their own
         blocks = rng.sample(sorted(set(BLOCKS[1] + BLOCKS[min(dimensions, 2)])), 10)
     elif len(blocks) > 1 and rng.random() < 0.15:
@@ -68,18 +75,28 @@ def draw_environment(rng: random.Random, cpus: list[str]) -> dict[str, str]:
     return {f"PTXJIT_{name}": value for name, value in options.items()}
 
 
-def write_kernel(rng: random.Random, launches: list[Launch]) -> str:
+def write_kernel(rng: random.Random, launches: list[Launch], theme: Callable[[Builder], None] | None) -> str:
     # Each kernel draws on a few of the shapes, since many optimisations need others to be absent.
-    waits = rng.choice(([], [], [Together.BLOCK], [Together.BLOCK], [Together.WARP], [Together.WARP, Together.BLOCK]))
+    if theme:
+        waits = [shape.needs for shape in SHAPES if shape.emit is theme]
+    else:
+        waits = rng.choice(([], [], [Together.BLOCK], [Together.WARP], [Together.WARP, Together.BLOCK]))
     shapes = [
         replace(shape, weight=shape.weight * (1 if shape.needs == Together.THREAD else 2))
         for shape in SHAPES
-        if shape.emit is element_load or (shape.needs in (Together.THREAD, *waits) and rng.random() < 0.55)
+        if shape.emit is element_load
+        or (shape.needs in (Together.THREAD, *waits) and rng.random() < (0.2 if theme and shape.nests else 0.55))
     ]
-    b = Builder(Module(rng, launches, shapes, may_exit=rng.random() < 0.35))
-    if b.chance(0.25):
+    may_exit = rng.random() < (0.85 if theme is handover else 0.3)
+    b = Builder(Module(rng, launches, shapes, may_exit, odd_loops=rng.random() < (0.2 if theme else 0.7)))
+    if b.chance(0.75 if theme is grid_stride_loop else 0.25):
         declare_local(b)
-    b.statements(5, 2)
+    if theme:
+        b.statements(1, 0)
+        theme(b)
+        b.statements(1, 0)
+    else:
+        b.statements(5, 2)
     b.close_scope()
     finish(b)
     b.emit("ret")
@@ -90,6 +107,12 @@ def generate(seed: str, cpus: list[str]) -> Case:
     """A case that is very likely free of races; the reference has the last word."""
     rng = random.Random(seed)
     environment = draw_environment(rng, cpus)
-    launches = draw_launches(rng, changes_tier=environment["PTXJIT_OPT"] == "2")
+    theme = rng.choices(list(THEMES), list(THEMES.values()))[0] if rng.random() < 0.45 else None
+    many_gangs = rng.random() < (0.8 if theme else 0.15)
+    launches = draw_launches(rng, environment["PTXJIT_OPT"] == "2", many_gangs)
     mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.5 else None
-    return Case(write_kernel(rng, launches), launches, environment, mxcsr, rng.choice((0, 0, 0, 16, 48)))
+    ptx = write_kernel(rng, launches, theme)
+    # These go lane by lane, and the widest gangs have more lanes than a word has bits.
+    if ("cp.async" in ptx and rng.random() < 0.4) or ("atom." in ptx and rng.random() < 0.1):
+        environment["PTXJIT_VECTOR_WIDTH"] = rng.choice(("128", "128", "256"))
+    return Case(ptx, launches, environment, mxcsr, rng.choice((0, 0, 0, 16, 48)))

@@ -146,6 +146,9 @@ static Result computeFloat(Op op, Mode mode, const std::array<Value, 3> &in,
   case Op::Sub:
     return give(a - b);
   case Op::Mul:
+    // Only an exact product gives the same sum whether it is fused or not.
+    if (mode == Mode::MayFuse && std::fma(a, b, -(a * b)) != 0)
+      return std::nullopt;
     return give(a * b);
   case Op::Mad:
     return give(std::fma(a, b, fromBits<T>(in[2].bits)));

@@ -10,7 +10,7 @@
 
 using namespace reference;
 
-/// As `Launch` in expectation.py.
+/// As `Request` in expectation.py.
 struct Launch {
   const char *ptx;
   std::array<uint32_t, 3> grid, block;
@@ -22,6 +22,8 @@ struct Launch {
   uint32_t argumentCount, bufferCount, patternBytes;
   /// The most instructions that the threads may run between them.
   int64_t fuel;
+  /// Is set if the launch must fault.
+  bool isMisaligned;
 };
 
 static std::array<uint32_t, 3> getPosition(uint32_t number,
@@ -30,7 +32,7 @@ static std::array<uint32_t, 3> getPosition(uint32_t number,
           number / shape[0] / shape[1]};
 }
 
-static std::vector<Object> run(const Launch &launch, bool backwards) {
+static std::vector<Object> run(Launch &launch, bool backwards) {
   Machine machine;
   machine.skew = backwards ? 0x5A70 : 0;
   machine.fuel = launch.fuel;
@@ -65,13 +67,14 @@ static std::vector<Object> run(const Launch &launch, bool backwards) {
     }
     runBlock(threads, backwards);
   }
+  launch.isMisaligned = machine.isMisaligned;
   return std::move(machine.buffers);
 }
 
 /// Passes each buffer, up to the last byte that is accessed, to `receive`.
 /// Returns null, or else why the launch has no one right result.
 extern "C" [[gnu::visibility("default")]] const char *
-evaluate(const Launch *launch, void (*receive)(const char *, size_t)) {
+evaluate(Launch *launch, void (*receive)(const char *, size_t)) {
   static std::string reason;
   try {
     std::vector<Object> first = run(*launch, false);

@@ -23,8 +23,6 @@ bool Object::Write::precedes(const Accessor &access) const {
 
 void Object::reach(uint64_t offset, unsigned size) {
   constexpr uint64_t kMaxBufferBytes = 4 << 20;
-  if (offset % size)
-    throw Invalid("a misaligned access");
   if (offset >= kMaxBufferBytes ||
       (pattern.empty() && offset + size > bytes.size()))
     throw Invalid("an access out of bounds");

@@ -174,6 +174,8 @@ void Parser::addInstruction(Words words) {
     throw Invalid("unknown instruction " + words[0]);
   if (parts[0] == "bar")
     inst.mode = Mode::Aligned;
+  if (words[0] == "mul.f32" || words[0] == "mul.f64")
+    inst.mode = Mode::MayFuse;
   for (size_t i = 1; i < parts.size(); ++i)
     addModifier(inst, parts[i]);
 

@@ -53,7 +53,7 @@ enum class Op : uint8_t {
 
 enum class Mode : uint8_t {
   None, Hi, Wide, Eq, Ne, Lt, Le, Gt, Ge, Up, Down, Bfly, Idx, All, Any, Uni,
-  Ballot, To, ReadOnly, Aligned,
+  Ballot, To, ReadOnly, Aligned, MayFuse,
 };
 // clang-format on
 

@@ -61,8 +61,12 @@ Thread::Place Thread::locate(size_t index, Space space, unsigned alignment) {
   uint64_t number = (address >> kObjectBits) - 1;
   if (number >= objects.size())
     throw Invalid("an access out of bounds");
-  if (address % alignment)
-    throw Invalid("a misaligned access");
+  if (address % alignment) {
+    // A compiler may remove any other access, and its fault with it.
+    if (current->op != Op::Store || space != Space::Global)
+      throw Invalid("a misaligned access");
+    machine.isMisaligned = true;
+  }
   return {&objects[number], address % (1 << kObjectBits)};
 }
 

@@ -25,6 +25,8 @@ struct Machine {
   std::vector<Object> shared;
   /// The instructions that may still run.
   int64_t fuel = 0;
+  /// Whether the launch must fault. It goes on, to see how large buffers are.
+  bool isMisaligned = false;
 };
 
 /// The generic address at which a space starts.
