@@ -5,4 +5,8 @@ cd "$(dirname "$0")/.."
 
 utils/setup.sh --test
 utils/build.sh
-ctest --preset release --parallel "$(nproc)" "$@"
+status=0
+ctest --preset release --parallel "$(nproc)" "$@" || status=$?
+# CTest shows only the output of failures, so repeat why anything was skipped.
+awk '$2 == "Test:" { name = $3 } /^(Skipped:|SKIPPED )/ { print name ": " $0 }' build/Testing/Temporary/LastTest.log
+exit $status

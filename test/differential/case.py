@@ -39,7 +39,7 @@ class Case:
     ptx: str
     launches: list[Launch]
     environment: dict[str, str]
-    # The host's floating-point mode while it launches, where that is not the default.
+    # The host's floating-point mode, where that is not the default.
     mxcsr: int | None = None
     # How far past the start of a cache line each buffer starts.
     skew: int = 0

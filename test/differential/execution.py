@@ -61,11 +61,11 @@ class Runner:
         """The child's part. Returns its exit status."""
         signal.alarm(self._timeout)
         os.environ.update(case.environment, PTXJIT_VERIFY="1", PTXJIT_STATS="1", CUDA_CACHE_DISABLE="1")
+        if case.mxcsr is not None:
+            set_float_mode(case.mxcsr)
         try:
             driver = Driver(self._libcuda)
             module = driver.load(case.ptx.encode())
-            if case.mxcsr is not None:
-                set_float_mode(case.mxcsr)
             for number, (launch, want) in enumerate(zip(case.launches, wanted), 1):
                 try:
                     why = find_difference(driver, module, case, launch, want)

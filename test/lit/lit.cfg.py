@@ -33,5 +33,9 @@ config.substitutions.append(("%examples", os.path.join(config.ptxjit_source_dir,
 
 config.available_features.add(platform.machine())
 config.available_features.update(filter(shutil.which, ["gdb", "nvcc"]))
+# CTest runs the tests that need a tool apart, so as to show when it skips them.
+config.available_features -= set(lit_config.params.get("without", "").split(","))
+if tool := lit_config.params.get("needing"):
+    config.limit_to_features = {tool}
 if nvcc := shutil.which("nvcc"):
     config.substitutions.append(("%toolkit", os.path.dirname(os.path.dirname(os.path.realpath(nvcc)))))

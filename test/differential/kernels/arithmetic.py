@@ -109,12 +109,12 @@ def rounding(b: Builder) -> str:
 
 def known_float(b: Builder) -> str:
     """One that the compiler may be able to fold."""
-    match b.rng.randrange(4):
-        case 0:
-            return b.op("mov.f32", f"0f{float_bits(b.pick(*FLOATS)):08X}")
-        case 1:
+    match b.rng.randrange(6):
+        case 0 | 1 | 2:
+            return b.op("mov.f32", f"0f{float_bits(b.pick(b.pick(*FLOATS), b.rng.uniform(-99, 99))):08X}")
+        case 3:
             return b.parameter("f32", b.per_launch(lambda: float_bits(b.pick(*FLOATS))))
-        case 2:
+        case 4:
             return b.op("cvt.rn.f32.u32", b.pick(b.threads, *b.ntid, *b.sizes).operand)
         case _:
             by = factor(b).operand
@@ -159,6 +159,16 @@ def floats(b: Builder) -> None:
             case name:
                 x = b.op(f"{name}.{rounding(b)}.{kind}", x, draw())
     produce_float(b, x if kind == "f32" else b.op(f"cvt.{rounding(b)}.f32.f64", x))
+
+
+@shape(1)
+def folded_floats(b: Builder) -> None:
+    """Inexact operations that the compiler may perform itself, whatever the host's mode then is."""
+    for name, arity in b.rng.choices(
+        (("sqrt", 1), ("rcp", 1), ("div", 2), ("mul", 2), ("fma", 3)), (4, 1, 1, 1, 1), k=4
+    ):
+        operands = [b.op("abs.f32", known_float(b)) for _ in range(arity)]
+        b.mix(b.op("mov.b32", without_nan(b, b.op(f"{name}.{rounding(b)}.f32", *operands))))
 
 
 @shape(1)

@@ -11,6 +11,7 @@ from case import Case, Launch, Shape
 from configuration import WIDTHS
 
 from . import calls  # noqa: F401 (it registers its shapes)
+from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop
 from .flow import finish, grid_stride_loop, guard
@@ -26,10 +27,19 @@ BLOCKS: dict[int, list[Shape]] = {
 MAX_THREADS = 1600
 WIDEST_DEFAULT_GANG = 128
 FIRST_TIER_THREADS = 32768  # a larger launch gets the optimised code at -O2
-# Rounding down, up and towards zero, and flushing subnormals, with all exceptions masked.
-FLOAT_MODES = (0x3F80, 0x5F80, 0x7F80, 0x9FC0, 0xDFC0)
+# Rounding down, up and towards zero, and then two of them that flush subnormals, with all exceptions masked.
+FLOAT_MODES = (0x3F80, 0x5F80, 0x7F80, 0xBFC0, 0xDFC0)
 # Shapes that a small kernel may be built around, with their weights. Real kernels are mostly like that.
-THEMES = {grid_stride_loop: 8, guard: 2, tiled_loop: 2, copied_tile: 2, mailbox: 2, handover: 4, passed_pointer: 1}
+THEMES = {
+    grid_stride_loop: 8,
+    guard: 2,
+    tiled_loop: 2,
+    copied_tile: 2,
+    mailbox: 2,
+    handover: 4,
+    passed_pointer: 1,
+    folded_floats: 2,
+}
 
 
 def draw_grid(rng: random.Random, block: Shape, dimensions: int) -> Shape:
@@ -110,7 +120,7 @@ def generate(seed: str, cpus: list[str]) -> Case:
     theme = rng.choices(list(THEMES), list(THEMES.values()))[0] if rng.random() < 0.45 else None
     many_gangs = rng.random() < (0.8 if theme else 0.15)
     launches = draw_launches(rng, environment["PTXJIT_OPT"] == "2", many_gangs)
-    mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.5 else None
+    mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.8 else None
     ptx = write_kernel(rng, launches, theme)
     # These go lane by lane, and the widest gangs have more lanes than a word has bits.
     if ("cp.async" in ptx and rng.random() < 0.4) or ("atom." in ptx and rng.random() < 0.1):
