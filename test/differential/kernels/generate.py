@@ -13,7 +13,7 @@ from configuration import WIDTHS
 from . import calls  # noqa: F401 (it registers its shapes)
 from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
-from .cooperation import copied_tile, handover, mailbox, tiled_loop
+from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
 from .flow import finish, grid_stride_loop, guard
 from .memory import declare_local, element_load
 from .warps import passed_pointer
@@ -26,6 +26,8 @@ BLOCKS: dict[int, list[Shape]] = {
 }  # fmt: skip
 MAX_THREADS = 1600
 WIDEST_DEFAULT_GANG = 128
+MAX_VECTOR_LINES = 3500
+NO_AVX = ("x86-64", "x86-64-v2")
 FIRST_TIER_THREADS = 32768  # a larger launch gets the optimised code at -O2
 # Rounding down, up and towards zero, and then two of them that flush subnormals, with all exceptions masked.
 FLOAT_MODES = (0x3F80, 0x5F80, 0x7F80, 0xBFC0, 0xDFC0)
@@ -36,6 +38,7 @@ THEMES = {
     tiled_loop: 2,
     copied_tile: 2,
     mailbox: 2,
+    work_list: 1,
     handover: 4,
     passed_pointer: 1,
     folded_floats: 2,
@@ -125,4 +128,8 @@ def generate(seed: str, cpus: list[str]) -> Case:
     # These go lane by lane, and the widest gangs have more lanes than a word has bits.
     if ("cp.async" in ptx and rng.random() < 0.4) or ("atom." in ptx and rng.random() < 0.1):
         environment["PTXJIT_VECTOR_WIDTH"] = rng.choice(("128", "128", "256"))
+    # LLVM takes seconds over a long kernel in a gang of very many vectors, so few get one.
+    vectors = int(environment.get("PTXJIT_VECTOR_WIDTH", 0)) / (4 if environment.get("PTXJIT_MCPU") in NO_AVX else 8)
+    if rng.random() < 0.9 and vectors * ptx.count("\n") > MAX_VECTOR_LINES:
+        del environment["PTXJIT_VECTOR_WIDTH"]
     return Case(ptx, launches, environment, mxcsr, rng.choice((0, 0, 0, 16, 48)))
