@@ -54,7 +54,6 @@ set(every_simt 1)
 set(every_tensor 1)
 set(every_triton 1)
 set(every_programs 3)
-set(every_random 5)
 set(every_texture 50)
 
 file(GLOB suites CONFIGURE_DEPENDS conformance/suites/*.zip)
