@@ -15,6 +15,7 @@ using namespace ptxjit;
 using Accesses = SmallVector<ptx::Access, 2>;
 
 static constexpr StringLiteral kAlignmentAttr = "ptx.alignment";
+static constexpr StringLiteral kIncoherentAttr = "ptx.incoherent";
 
 Accesses ptx::getAccesses(Operation *op) {
   constexpr unsigned kTileRowBytes = 16;
@@ -22,7 +23,7 @@ Accesses ptx::getAccesses(Operation *op) {
     return {{typed.getSpace(), typed.getAddress(),
              unsigned(types.size()) * getStoredBytes(types.front()),
              /*reads=*/!isa<StoreOp>(op), /*writes=*/!isa<LoadOp>(op),
-             typed.getOrdering()}};
+             typed.getOrdering(), !op->hasAttr(kIncoherentAttr)}};
   };
   return TypeSwitch<Operation *, Accesses>(op)
       .Case<LoadOp, AtomicOp, AtomicUpdateOp>(
@@ -57,4 +58,8 @@ unsigned ptx::getAlignment(Operation *op, const Access &access) {
 
 void ptx::setAlignment(Operation *op, unsigned bytes) {
   op->setAttr(kAlignmentAttr, Builder(op).getI64IntegerAttr(bytes));
+}
+
+void ptx::setIncoherent(LoadOp load) {
+  load->setAttr(kIncoherentAttr, Builder(load).getUnitAttr());
 }

@@ -44,6 +44,7 @@ Value loadGlobal(ScalarBuilder &b, unsigned width, Value address, Value guard) {
                           ptx::Ordering::Weak, address, guard);
   // The address is ours, and not the program's.
   ptx::setAlignment(load, 1);
+  ptx::setIncoherent(load);
   return load.getResult(0);
 }
 

@@ -13,9 +13,10 @@ namespace ptxjit::ptx {
 
 /// One range of memory that a thread reads, writes or both.
 struct Access {
-  /// Whether other threads can reach it too.
+  /// Whether threads can use it to talk to each other.
   bool isVisible() const {
-    return llvm::is_contained({Space::Generic, Space::Global, Space::Shared},
+    return isCoherent &&
+           llvm::is_contained({Space::Generic, Space::Global, Space::Shared},
                               space);
   }
   bool mayAlias(Space other) const {
@@ -27,6 +28,7 @@ struct Access {
   unsigned bytes;
   bool reads, writes;
   Ordering ordering = Ordering::Weak;
+  bool isCoherent = true;
 };
 
 /// A copy has two: its source, and then its target.
@@ -36,6 +38,8 @@ llvm::SmallVector<Access, 2> getAccesses(mlir::Operation *op);
 unsigned getAlignment(mlir::Operation *op, const Access &access);
 /// Replaces the default, which is the size of the access.
 void setAlignment(mlir::Operation *op, unsigned bytes);
+/// Says that `load` need not see what other threads write during the launch.
+void setIncoherent(LoadOp load);
 
 } // namespace ptxjit::ptx
 
