@@ -128,8 +128,8 @@ def generate(seed: str, cpus: list[str]) -> Case:
     # These go lane by lane, and the widest gangs have more lanes than a word has bits.
     if ("cp.async" in ptx and rng.random() < 0.4) or ("atom." in ptx and rng.random() < 0.1):
         environment["PTXJIT_VECTOR_WIDTH"] = rng.choice(("128", "128", "256"))
-    # LLVM takes seconds over a long kernel in a gang of very many vectors, so few get one.
+    # LLVM takes seconds over a long kernel in a gang of very many vectors, so such a kernel gets the default width.
     vectors = int(environment.get("PTXJIT_VECTOR_WIDTH", 0)) / (4 if environment.get("PTXJIT_MCPU") in NO_AVX else 8)
-    if rng.random() < 0.9 and vectors * ptx.count("\n") > MAX_VECTOR_LINES:
+    if vectors * ptx.count("\n") > MAX_VECTOR_LINES * (1 if rng.random() < 0.8 else 1.6):
         del environment["PTXJIT_VECTOR_WIDTH"]
     return Case(ptx, launches, environment, mxcsr, rng.choice((0, 0, 0, 16, 48)))
