@@ -58,7 +58,8 @@ void Block::discard() {
 }
 
 void Block::setAside() {
-  if (!kept.exchange(true) && (arena.keptBytes += bytes) > arena.maxKeptBytes)
+  if (!kept.exchange(true) &&
+      arena.keptBytes.fetch_add(bytes) + bytes > arena.maxKeptBytes)
     discard();
 }
 

@@ -445,7 +445,8 @@ bool Worker::resumeResidents() {
   for (size_t next = 0; next < residents.size() && !grid.isCancelled();) {
     if (resume(next))
       continue;
-    if (++next > kMaxBlocksTogether && next % kTurnsPerOldest == 0)
+    ++next;
+    if (next > kMaxBlocksTogether && next % kTurnsPerOldest == 0)
       while (next > 0 && resume(0))
         --next;
   }

@@ -71,6 +71,7 @@ TEST(MemoryTest, HoldsMoreAllocationsThanLinuxAllowsMappings) {
 /// With no guarded blocks, all that are small share chunks.
 TEST(ArenaTest, SharedBlocksAreAlignedApartAndZero) {
   Arena arena(/*maxGuarded=*/0, /*maxKeptBytes=*/0);
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::minstd_rand random;
   std::map<char *, std::shared_ptr<Block>> live;
   for (int step = 0; step < 20000; ++step) {

@@ -53,7 +53,7 @@ static void reportLeaksOf(const std::vector<Allocation> &allocations,
   std::map<size_t, std::pair<Allocation, size_t>> bySize;
   for (const Allocation &allocation : allocations)
     ++bySize.try_emplace(allocation.bytes, allocation, 0).first->second.second;
-  for (auto [allocation, count] : llvm::make_second_range(bySize)) {
+  for (const auto &[allocation, count] : llvm::make_second_range(bySize)) {
     std::string message = llvm::formatv("leak: {0}{1} was never freed",
                                         describeAllocation(allocation), origin);
     if (count > 1)
