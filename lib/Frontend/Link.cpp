@@ -17,6 +17,7 @@
 #include "ptxjit/Frontend/Link.h"
 #include "Diagnostics.h"
 #include "Lexer.h"
+#include "Parser.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -294,6 +295,16 @@ Expected<std::string> Linker::run(ArrayRef<LinkUnit> sources) {
         print(statement, os);
   }
   return text;
+}
+
+Error ptxjit::checkLinkUnit(const LinkUnit &unit) {
+  ast::Module syntax;
+  syntax.name = unit.name;
+  syntax.source = decodeSource(unit.text);
+  Diagnostics diagnostics(syntax.source, syntax.name, /*strict=*/true);
+  if (Parser(syntax, diagnostics).parseModule())
+    return diagnostics.takeError();
+  return Error::success();
 }
 
 Expected<std::string> ptxjit::linkModules(ArrayRef<LinkUnit> units) {

@@ -71,6 +71,8 @@ static bool isValid(const ArrayShape &shape, const DeviceLimits &device) {
     return height && std::max(side, depth) <= device.texture3D;
   if (height)
     return width <= device.texture2D[0] && height <= device.texture2D[1];
+  if ((shape.flags & ArrayShape::Surface) && width > limits.layerSide)
+    return false;
   return width <= device.texture1D;
 }
 

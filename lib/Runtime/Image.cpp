@@ -253,6 +253,14 @@ readImage(std::string_view bytes, std::string_view name, unsigned capability) {
   return std::move(reader.units);
 }
 
+Error checkUnit(const PtxUnit &unit) {
+  return runCompiler([&]() -> Error {
+    if (llvm::Error error = checkLinkUnit({unit.name, unit.text}))
+      return {ErrorCode::InvalidPtx, llvm::toString(std::move(error))};
+    return Error::success();
+  });
+}
+
 Result<std::string> linkUnits(const std::vector<PtxUnit> &units) {
   std::vector<LinkUnit> views;
   for (const PtxUnit &unit : units)

@@ -116,7 +116,9 @@ Error Kernel::check(const LaunchConfig &config) const {
     return exceeds(*this, "threads in a block", bound, threads);
   if (config.dynamicSharedBytes > getMaxDynamicSharedBytes())
     return exceeds(*this, "bytes of dynamic shared memory",
-                   getMaxDynamicSharedBytes(), config.dynamicSharedBytes);
+                   getMaxDynamicSharedBytes(), config.dynamicSharedBytes,
+                   config.cooperative ? ErrorCode::CooperativeLaunchTooLarge
+                                      : ErrorCode::InvalidValue);
   if (info.localBytes > limits.localBytesPerThread)
     return exceeds(*this, "bytes of local memory", limits.localBytesPerThread,
                    info.localBytes);

@@ -41,6 +41,10 @@ PTXJIT_API std::string copyImage(const void *image);
 PTXJIT_API Result<std::vector<PtxUnit>>
 readImage(std::string_view bytes, std::string_view name, unsigned capability);
 
+/// Finds the errors that `unit` has by itself, also in functions that a link
+/// would drop.
+PTXJIT_API Error checkUnit(const PtxUnit &unit);
+
 /// The text of one module that joins `units`.
 PTXJIT_API Result<std::string> linkUnits(const std::vector<PtxUnit> &units);
 

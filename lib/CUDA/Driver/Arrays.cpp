@@ -61,6 +61,8 @@ CUresult cuArrayGetDescriptor_v2(CUDA_ARRAY_DESCRIPTOR *shape, CUarray array) {
 CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *shape,
                                    CUarray array) {
   return withDriverAnywhere([&](Driver &driver) {
+    if (CUresult fault = getCurrentFault(driver))
+      return fault;
     std::shared_ptr<Array> found = driver.arrays.find(array);
     if (!found)
       return CUDA_ERROR_INVALID_HANDLE;

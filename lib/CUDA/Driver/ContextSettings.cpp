@@ -33,8 +33,9 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
       return store(value, context.fetchBytes);
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
       return store(value, 0);
-    case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT:
+      return store(value, context.pendingLaunches);
+    case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
       return CUDA_ERROR_UNSUPPORTED_LIMIT;
     }
     return CUDA_ERROR_INVALID_VALUE;
@@ -44,16 +45,21 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   constexpr size_t kMaxFetchBytes = 128;
   return withCurrent([&](DriverContext &context) {
+    // A GPU adjusts the size of a buffer, where it might have refused it.
+    auto adjust = [&](size_t least, size_t unit) {
+      size_t most = context.getDevice().getMemory().getTotalBytes();
+      return (std::max(std::min(value, most), least) + unit - 1) / unit * unit;
+    };
     switch (limit) {
     case CU_LIMIT_STACK_SIZE:
       return toResult(context.setStackBytes(value));
     case CU_LIMIT_PRINTF_FIFO_SIZE:
       if (context.hasLaunched(KernelService::Printf))
         return CUDA_ERROR_INVALID_VALUE;
-      context.printfBytes = value;
+      context.printfBytes = adjust(512 << 10, 256);
       return CUDA_SUCCESS;
     case CU_LIMIT_MALLOC_HEAP_SIZE:
-      return toResult(context.setHeapBytes(value));
+      return toResult(context.setHeapBytes(adjust(4 << 20, 64 << 10)));
     case CU_LIMIT_MAX_L2_FETCH_GRANULARITY:
       if (value > kMaxFetchBytes)
         return CUDA_ERROR_INVALID_VALUE;
@@ -62,8 +68,10 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
       // CUDA clamps it to what the device has, which is none.
       return CUDA_SUCCESS;
-    case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT:
+      context.pendingLaunches = std::max<size_t>(value, 32);
+      return CUDA_SUCCESS;
+    case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
       return CUDA_ERROR_UNSUPPORTED_LIMIT;
     }
     return CUDA_ERROR_INVALID_VALUE;

@@ -100,8 +100,8 @@ CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags,
                                     int *active) {
   return withDevice(device, [&](Driver &driver) {
-    storeIfWanted(flags, driver.primaryFlags);
-    return store(active, driver.primaryIsActive);
+    CUresult result = store(flags, driver.primaryFlags);
+    return result ? result : store(active, driver.primaryIsActive);
   });
 }
 
@@ -145,11 +145,8 @@ CUresult cuCtxGetFlags(unsigned *flags) {
 
 CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
   // The version in which sizes and addresses grew to 64 bits.
-  return withDriver([&](Driver &driver) {
-    return driver.contexts.find(context ? context : current)
-               ? store(version, 3020)
-               : CUDA_ERROR_INVALID_CONTEXT;
-  });
+  return withContext(
+      context, [&](Driver &, const auto &) { return store(version, 3020); });
 }
 
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {

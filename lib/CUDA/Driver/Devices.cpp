@@ -95,7 +95,7 @@ CUresult cuDeviceGetPCIBusId(char *busId, int length, CUdevice device) {
 }
 
 CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *busId) {
-  if (!busId || !*busId)
+  if (!busId || !std::isxdigit(static_cast<unsigned char>(*busId)))
     return CUDA_ERROR_INVALID_VALUE;
   bool isOurs = std::string_view(busId).find_first_not_of("0:.") ==
                 std::string_view::npos;

@@ -44,6 +44,7 @@ struct DriverContext : Context {
   std::atomic<CUfunc_cache> cacheConfig = CU_FUNC_CACHE_PREFER_NONE;
   std::atomic<size_t> printfBytes = size_t{1} << 20;
   std::atomic<size_t> fetchBytes = 64;
+  std::atomic<size_t> pendingLaunches = 2048;
 };
 
 struct LibraryKernel {
@@ -223,14 +224,20 @@ CUresult destroyObject(HandleTable<Handle, T> Driver::*table, Handle handle) {
   });
 }
 
-/// For modules and functions, which need no current context but fail with it.
+/// For the calls that need no current context but fail with it.
+inline CUresult getCurrentFault(Driver &driver) {
+  auto context = driver.contexts.find(getCurrentHandle());
+  return context && context->hasFaulted() ? toResult(context->getFault())
+                                          : CUDA_SUCCESS;
+}
+
+/// For modules and functions.
 template <typename Handle, typename T, typename Body>
 CUresult withCode(HandleTable<Handle, T> Driver::*table, Handle handle,
                   Body body) {
   return withObject(table, handle, [&](T &code) {
-    auto context = Driver::instance.load()->contexts.find(getCurrentHandle());
-    return context && context->hasFaulted() ? toResult(context->getFault())
-                                            : toResult(body(code));
+    CUresult fault = getCurrentFault(*Driver::instance);
+    return fault ? fault : toResult(body(code));
   });
 }
 

@@ -81,12 +81,16 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 }
 
 CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
-  return withObject(&Driver::functions, function, [&](Kernel &kernel) {
+  if (!function)
+    return CUDA_ERROR_INVALID_VALUE;
+  return withCode(&Driver::functions, function, [&](Kernel &kernel) {
     return store(module, reinterpret_cast<CUmodule>(&kernel.getModule()));
   });
 }
 
 CUresult cuFuncGetName(const char **name, CUfunction function) {
+  if (!function)
+    return CUDA_ERROR_INVALID_VALUE;
   return withCode(&Driver::functions, function, [&](Kernel &kernel) {
     return store(name, kernel.getInfo().name.c_str());
   });

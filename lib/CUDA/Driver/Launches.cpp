@@ -38,6 +38,8 @@ static CUresult copyPackedParams(void **extra, std::span<char> window) {
   }
   if (!buffer || bytes == 0)
     return check(window.empty());
+  if (bytes > Driver::instance.load()->device->getLimits().paramBytes)
+    return CUDA_ERROR_INVALID_VALUE;
   if (bytes > window.size())
     return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   std::copy_n(buffer, bytes, window.begin());
@@ -101,25 +103,46 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX,
 
 static CUresult apply(const CUlaunchAttribute &attribute,
                       LaunchConfig &config) {
-  switch (attribute.id) {
+  // Our header names only the attributes that we read.
+  constexpr int kPreferredCluster = 11;
+  constexpr int kLastEventOrNode = 13;
+  constexpr int kLinkScheduling = 16;
+  // The value of each attribute that is a choice.
+  auto choice = static_cast<unsigned>(attribute.value.cooperative);
+  switch (static_cast<int>(attribute.id)) {
   case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
-    config.cooperative = attribute.value.cooperative;
+    config.cooperative = choice;
     return CUDA_SUCCESS;
   case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-    if (auto [x, y, z] = attribute.value.clusterDim; (x | y | z) <= 1)
+  case kPreferredCluster: {
+    auto [x, y, z] = attribute.value.clusterDim;
+    if ((x || y || z) && !(x && y && z))
+      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    if ((x | y | z) <= 1)
       return CUDA_SUCCESS;
     break;
+  }
   // Hints, and permission to overlap with the launch before.
+  case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
+    return check(choice <= 2);
+  case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN:
+  case kLinkScheduling:
+    return check(choice <= 1);
+  case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP:
+    // Two bytes, each of which names one of at most four domains.
+    return check(((attribute.value.pad[0] | attribute.value.pad[1]) & ~3) == 0);
   case CU_LAUNCH_ATTRIBUTE_IGNORE:
   case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
-  case CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY:
-  case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
   case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
   case CU_LAUNCH_ATTRIBUTE_PRIORITY:
-  case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP:
-  case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN:
   case CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
     return CUDA_SUCCESS;
+  // Only a stream can have it.
+  case CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY:
+    return CUDA_ERROR_INVALID_VALUE;
+  default:
+    if (attribute.id < 0 || attribute.id > kLastEventOrNode)
+      return CUDA_ERROR_INVALID_VALUE;
   }
   report({ErrorCode::NotSupported, "launch attribute " +
                                        std::to_string(attribute.id) +

@@ -22,13 +22,21 @@ static CUresult load(CUlibrary *handle, Result<Source> source,
   });
 }
 
-// A library's own options only spare the driver a copy or a look-up.
+/// A library's own options only spare the driver a copy or a look-up.
+static bool areValid(const CUlibraryOption *options, unsigned count) {
+  return count == 0 ||
+         (options && std::all_of(options, options + count, [](auto option) {
+            return option >= 0 && option <= CU_LIBRARY_BINARY_IS_PRESERVED;
+          }));
+}
 
 CUresult cuLibraryLoadData(CUlibrary *library, const void *image,
                            CUjit_option *options, void **values,
                            unsigned optionCount,
                            CUlibraryOption *libraryOptions,
                            void **libraryValues, unsigned libraryOptionCount) {
+  if (!areValid(libraryOptions, libraryOptionCount))
+    return CUDA_ERROR_INVALID_VALUE;
   return load(library, Source::fromMemory(image),
               {optionCount, options, values});
 }
@@ -39,6 +47,8 @@ CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path,
                                CUlibraryOption *libraryOptions,
                                void **libraryValues,
                                unsigned libraryOptionCount) {
+  if (!areValid(libraryOptions, libraryOptionCount))
+    return CUDA_ERROR_INVALID_VALUE;
   return load(library, Source::fromFile(path), {optionCount, options, values});
 }
 
@@ -128,6 +138,8 @@ CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *bytes,
     for (const VariableInfo &variable : getInfo(found).variables)
       if (name && variable.name == name && !variable.managed)
         return CUDA_ERROR_NOT_FOUND;
+    if (name && found.getFirstModule().getKernel(name))
+      return CUDA_ERROR_NOT_FOUND;
     return getVariable(found.getFirstModule(), name, address, bytes);
   });
 }

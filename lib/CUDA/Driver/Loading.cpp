@@ -13,10 +13,25 @@
 
 namespace ptxjit::driver {
 
+static bool isValidOption(CUjit_option key, const void *value) {
+  // Our header names only the options that we read.
+  constexpr int kCacheMode = 14;
+  constexpr unsigned kCacheModeCount = 3;
+  constexpr int kOptionCount = 35;
+  if (key == kCacheMode)
+    return static_cast<unsigned>(toAddress(value)) < kCacheModeCount;
+  if (key == CU_JIT_MAX_REGISTERS ||
+      (key >= CU_JIT_INFO_LOG_BUFFER &&
+       key <= CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES))
+    return value;
+  return key >= 0 && key < kOptionCount;
+}
+
 JitOptions::JitOptions(unsigned count, const CUjit_option *keys, void **values)
     : valid(count == 0 || (keys && values)) {
   for (unsigned i = 0; valid && i < count; ++i) {
     CUjit_option key = keys[i];
+    valid = isValidOption(key, values[i]);
     Log &log = key >= CU_JIT_ERROR_LOG_BUFFER ? errors : info;
     if (key == CU_JIT_INFO_LOG_BUFFER || key == CU_JIT_ERROR_LOG_BUFFER) {
       log.buffer = static_cast<char *>(values[i]);
@@ -54,8 +69,8 @@ CUresult JitOptions::finish(const Error &error,
 }
 
 Result<Source> Source::fromFile(const char *path) {
-  if (!path)
-    return Error{ErrorCode::InvalidValue, "the path of a module is null"};
+  if (!path || !*path)
+    return Error{ErrorCode::InvalidValue, "a module needs a path"};
   std::ifstream file(path, std::ios::binary);
   if (!file)
     return Error{ErrorCode::FileNotFound, "cannot open '" + std::string(path) +
@@ -100,7 +115,7 @@ CUresult loadModule(Driver &driver, Result<Source> source,
 
 CUresult getVariable(Module &module, const char *name, CUdeviceptr *address,
                      size_t *bytes) {
-  if (!name || (!address && !bytes))
+  if (!name || !*name || (!address && !bytes) || module.getKernel(name))
     return CUDA_ERROR_INVALID_VALUE;
   Result<std::span<char>> variable = module.getVariable(name);
   if (variable) {

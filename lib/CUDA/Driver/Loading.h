@@ -12,7 +12,7 @@
 namespace ptxjit::driver {
 
 /// The options of a load or a link. All but the logs and the time tune a GPU's
-/// code, so they are ignored.
+/// code, so they are only checked.
 class JitOptions {
 public:
   JitOptions() = default;

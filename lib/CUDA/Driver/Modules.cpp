@@ -57,7 +57,7 @@ CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode) {
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
                              const char *name) {
-  if (!function || !name)
+  if (!function || !name || !*name)
     return CUDA_ERROR_INVALID_VALUE;
   return withCode(&Driver::modules, module, [&](Module &loaded) {
     Result<Kernel *> kernel = loaded.getKernel(name);

@@ -68,8 +68,12 @@ CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
 }
 
 CUresult cuFuncSetSharedSize(CUfunction function, unsigned bytes) {
-  return withSetup(
-      function, [&](Setup &setup) { return store(&setup.sharedBytes, bytes); });
+  return withSetup(function, [&](Setup &setup) {
+    const DeviceLimits &limits = Driver::instance.load()->device->getLimits();
+    return bytes <= limits.sharedBytesPerBlockOptIn
+               ? store(&setup.sharedBytes, bytes)
+               : CUDA_ERROR_INVALID_VALUE;
+  });
 }
 
 CUresult cuParamSetSize(CUfunction function, unsigned bytes) {

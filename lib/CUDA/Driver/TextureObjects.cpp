@@ -105,9 +105,8 @@ static CUresult destroy(Table table, CUtexObject object) {
   if (CUresult result = checkUnsafeCall())
     return result;
   return withDriver([&](Driver &driver) {
-    if (auto context = driver.contexts.find(getCurrentHandle());
-        context && context->hasFaulted())
-      return toResult(context->getFault());
+    if (CUresult fault = getCurrentFault(driver))
+      return fault;
     return !object || (driver.*table).remove(toPointer(object))
                ? CUDA_SUCCESS
                : CUDA_ERROR_INVALID_VALUE;
@@ -117,6 +116,8 @@ static CUresult destroy(Table table, CUtexObject object) {
 template <typename Body>
 static CUresult withState(Table table, CUtexObject object, Body body) {
   return withDriver([&](Driver &driver) {
+    if (CUresult fault = getCurrentFault(driver))
+      return fault;
     auto found = (driver.*table).find(toPointer(object));
     return found ? body(found->getState()) : CUDA_ERROR_INVALID_VALUE;
   });

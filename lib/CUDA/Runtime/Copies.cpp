@@ -79,6 +79,8 @@ CUresult cudaMemcpyPeerAsync(void *to, int toDevice, const void *from,
 
 static CUresult copyToSymbol(const void *symbol, const void *from, size_t bytes,
                              size_t offset, cudaMemcpyKind kind, Order order) {
+  if (bytes == 0)
+    return CUDA_SUCCESS;
   return withSymbol(
       symbol, offset, bytes, kind, cudaMemcpyHostToDevice,
       [&](char *to) { return copyBytes(to, from, bytes, kind, order); });
@@ -87,6 +89,8 @@ static CUresult copyToSymbol(const void *symbol, const void *from, size_t bytes,
 static CUresult copyFromSymbol(void *to, const void *symbol, size_t bytes,
                                size_t offset, cudaMemcpyKind kind,
                                Order order) {
+  if (bytes == 0)
+    return CUDA_SUCCESS;
   return withSymbol(
       symbol, offset, bytes, kind, cudaMemcpyDeviceToHost,
       [&](char *from) { return copyBytes(to, from, bytes, kind, order); });

@@ -180,6 +180,8 @@ CUresult cudaSetValidDevices(int *devices, int count) {
 
 /// There is no other device.
 CUresult cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  if (flags != 0)
+    return CUDA_ERROR_INVALID_VALUE;
   return peer ? CUDA_ERROR_INVALID_DEVICE : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
 }
 

@@ -88,9 +88,15 @@ CUresult cudaLaunchCooperativeKernel(const void *entry, dim3 grid, dim3 block,
   return cudaLaunchKernelExC(&config, entry, arguments);
 }
 
+/// For the calls that take no handle, and so have another code for a bad entry.
+static CUresult blameEntry(CUresult result) {
+  return result == CUDA_ERROR_INVALID_HANDLE ? cudaErrorInvalidDeviceFunction
+                                             : result;
+}
+
 CUresult cudaGetKernel(CUfunction *kernel, const void *entry) {
-  return withKernel(entry,
-                    [&](CUfunction found) { return store(kernel, found); });
+  return blameEntry(withKernel(
+      entry, [&](CUfunction found) { return store(kernel, found); }));
 }
 
 /// For the calls that are about the kernel in all contexts.
@@ -112,8 +118,8 @@ static CUresult withFunction(const void *entry, Body body) {
 }
 
 CUresult cudaGetFuncBySymbol(CUfunction *function, const void *entry) {
-  return withFunction(entry,
-                      [&](CUfunction found) { return store(function, found); });
+  return blameEntry(withFunction(
+      entry, [&](CUfunction found) { return store(function, found); }));
 }
 
 CUresult cudaFuncGetAttributes(cudaFuncAttributes *attributes,
@@ -144,6 +150,10 @@ CUresult cudaFuncGetAttributes(cudaFuncAttributes *attributes,
 CUresult cudaFuncSetAttribute(const void *entry, CUfunction_attribute attribute,
                               int value) {
   return withLibraryKernel(entry, [&](CUkernel kernel) {
+    // This fails if the context has faulted.
+    CUfunction function = nullptr;
+    if (CUresult result = cuKernelGetFunction(&function, kernel))
+      return result;
     return cuKernelSetAttribute(attribute, value, kernel, /*device=*/0);
   });
 }

@@ -151,8 +151,10 @@ static bool isHandle(CUfunction handle) {
 CUresult findKernel(const void *entry, CUfunction &kernel) {
   Symbol *symbol = kernels.find(entry);
   if (!symbol) {
+    if (!entry)
+      return cudaErrorInvalidDeviceFunction;
     kernel = static_cast<CUfunction>(const_cast<void *>(entry));
-    return isHandle(kernel) ? CUDA_SUCCESS : cudaErrorInvalidDeviceFunction;
+    return isHandle(kernel) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
   }
   CUkernel handle = symbol->kernel;
   if (!handle) {

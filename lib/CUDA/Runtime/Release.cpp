@@ -18,7 +18,7 @@ namespace ptxjit::cudart {
 static constexpr int kVersion = CUDART_MAJOR == 12 ? 12090 : CUDA_VERSION;
 
 CUresult cudaRuntimeGetVersion(int *version) {
-  return store(version, kVersion);
+  return recordResult(store(version, kVersion));
 }
 
 /// CUDA 12 has a code of its own for a shape that no kernel could have.
