@@ -48,6 +48,8 @@ static Error notCapturing() {
   return {ErrorCode::IllegalState, "the stream is not capturing"};
 }
 
+static constexpr const char *kEnded = "the event's capture has ended";
+
 static Error cannotCapture(Capture &capture) {
   return capture.invalidate(ErrorCode::CaptureUnsupported,
                             "this call is not allowed during capture");
@@ -64,6 +66,19 @@ static Error checkNodes(const Graph &graph, const Graph::Nodes &nodes) {
     if (!graph.contains(*node))
       return {ErrorCode::InvalidValue, "the node is not in the graph"};
   return Error::success();
+}
+
+/// Needs the lock.
+static Error findTarget(const Graph &graph) {
+  for (const Capture &capture : unfinished)
+    if (capture.graph.get() == &graph)
+      return {ErrorCode::IllegalState, "a capture is adding to the graph"};
+  return Error::success();
+}
+
+Error Captures::checkNotTarget(const Graph &graph) {
+  std::scoped_lock lock(mutex);
+  return findTarget(graph);
 }
 
 Captures::~Captures() {
@@ -124,6 +139,8 @@ Error Captures::begin(const Stream &stream, CaptureMode mode,
   std::scoped_lock lock(mutex);
   if (members.contains(stream.getId()))
     return {ErrorCode::IllegalState, "the stream is capturing already"};
+  if (Error error = findTarget(*graph))
+    return error;
   auto capture = std::make_shared<Capture>(++lastId, stream.getId(), mode,
                                            std::move(graph));
   unfinished.push_back(*capture);
@@ -277,11 +294,14 @@ std::optional<Error> Captures::wait(const Stream &stream,
   if (!point)
     return (*member)->capture->invalidate(
         ErrorCode::CaptureIsolation, "the event is not part of the capture");
-  if (point->capture->status == CaptureStatus::None)
-    return Error{ErrorCode::InvalidValue, "the event's capture has ended"};
+  if (point->capture->status != CaptureStatus::Active)
+    return *member
+               ? (*member)->capture->invalidate(ErrorCode::InvalidValue, kEnded)
+               : Error{ErrorCode::InvalidValue, kEnded};
 
   if (!*member && stream.getKind() == StreamKind::Legacy)
-    return cannotCapture(*point->capture);
+    return point->capture->invalidate(
+        ErrorCode::CaptureImplicit, "the legacy stream cannot join a capture");
   if (!*member)
     join(stream, *point);
   else if ((*member)->capture == point->capture)
@@ -303,12 +323,19 @@ Error Captures::refuse(const Stream &stream) {
                            : member.takeError();
 }
 
-Error Captures::refuse(const CapturePoint &point) {
+Error Captures::explain(const CapturePoint &point) {
   std::scoped_lock lock(mutex);
   if (point.capture->status == CaptureStatus::None)
-    return {ErrorCode::InvalidValue, "the event's capture has ended"};
-  return point.capture->invalidate(ErrorCode::CapturedEvent,
-                                   "the event is part of a capture");
+    return {ErrorCode::InvalidValue, kEnded};
+  return {ErrorCode::CapturedEvent, "the event is part of a capture"};
+}
+
+Error Captures::refuse(const CapturePoint &point) {
+  Error error = explain(point);
+  std::scoped_lock lock(mutex);
+  if (point.capture->status == CaptureStatus::Active)
+    point.capture->status = CaptureStatus::Invalidated;
+  return error;
 }
 
 Error Captures::refuseAll() {

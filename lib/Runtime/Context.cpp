@@ -41,8 +41,8 @@ Error Context::setStackBytes(size_t bytes) {
     return makeError(ErrorCode::InvalidValue,
                      "a stack can have at most {0} bytes, not {1}", limit,
                      bytes);
-  stackBytes = llvm::alignTo(bytes, 16);
-  return Error::success();
+  bytes = llvm::alignTo(bytes, 16);
+  return stackBytes.exchange(bytes) == bytes ? Error::success() : synchronize();
 }
 
 size_t Context::getHeapBytes() const { return services->heap.getSize(); }

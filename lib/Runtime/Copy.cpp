@@ -124,10 +124,12 @@ static Result<Rows> locate(const Memory &memory, const BoxPlace &place,
       end[2] - 1, slicePitch,
       llvm::SaturatingMultiplyAdd(end[1] - 1, pitch, end[0]));
   std::optional<Allocation> allocation = memory.findObject(base);
-  if (!base || !llvm::equal(end, bounds, std::less_equal()) ||
-      bytes == SIZE_MAX ||
-      (allocation && (!allocation->contains(base, bytes) ||
-                      (allocation->freed && time == Time::Now))))
+  // A pool's memory has gone as soon as a stream is asked to free it.
+  bool isGone =
+      allocation && time == Time::Now &&
+      (allocation->freed || (allocation->leaving && allocation->pool));
+  if (!base || isGone || !llvm::equal(end, bounds, std::less_equal()) ||
+      bytes == SIZE_MAX || (allocation && !allocation->contains(base, bytes)))
     return makeError(ErrorCode::InvalidValue,
                      "a box up to ({0},{1},{2}) does not fit the memory at {3}",
                      end[0], end[1], end[2], static_cast<void *>(base));

@@ -28,7 +28,7 @@ Error Graph::copyChild(Work &work) {
   auto *child = std::get_if<ChildWork>(&work);
   if (!child)
     return Error::success();
-  child->graph = child->graph->copy();
+  child->graph = child->graph->copy(/*asChild=*/true);
   return child->moved ? Error::success()
                       : child->graph->checkNoMemoryNodes("be a child");
 }
@@ -134,6 +134,8 @@ std::shared_ptr<GraphMemory> Graph::takeFreed(size_t bytes,
 
 Result<Graph::Node> Graph::addAllocation(Memory &memory, size_t bytes,
                                          const Nodes &dependencies) {
+  if (hasParent)
+    return Error{ErrorCode::NotSupported, "a child graph cannot allocate"};
   std::scoped_lock lock(mutex);
   if (Error error = checkDependencies(dependencies))
     return error;
@@ -250,13 +252,14 @@ Error Graph::setAttributes(GraphNode &node, const KernelWork &source) {
   return Error::success();
 }
 
-std::shared_ptr<Graph> Graph::copy() const {
+std::shared_ptr<Graph> Graph::copy(bool asChild) const {
   auto result = std::make_shared<Graph>();
+  result->hasParent = asChild;
   std::scoped_lock lock(mutex);
   for (const Node &node : compact()) {
     Work work = node->work;
     if (auto *child = std::get_if<ChildWork>(&work))
-      child->graph = child->graph->copy();
+      child->graph = child->graph->copy(/*asChild=*/true);
     result->clones[node->id] = result->append(std::move(work));
   }
   auto findTwin = [&](const GraphNode *node) {

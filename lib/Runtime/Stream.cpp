@@ -238,11 +238,14 @@ Error Stream::record(Event &event, EventUse use) {
 }
 
 Error Stream::wait(Event &event, EventUse use) {
-  if (use == EventUse::External)
+  Event::Record record = event.getRecord();
+  // No node can wait for an event of a capture that has ended.
+  if (use == EventUse::External &&
+      (!record.captured ||
+       Captures::explain(*record.captured).code == ErrorCode::CapturedEvent))
     return context.captures->add(*this, WaitWork{event.shared_from_this()})
         .value_or(
             Error{ErrorCode::IllegalState, "the stream is not capturing"});
-  Event::Record record = event.getRecord();
   if (!record.point.queue && !record.captured)
     return context.getFault();
   if (record.captured || context.captures->isAnyActive())
@@ -291,7 +294,7 @@ Result<std::chrono::nanoseconds> Event::getTimeSince(const Event &start) const {
   Record last = getRecord();
   for (const auto &captured : {first.captured, last.captured})
     if (captured)
-      return context.getCaptures().refuse(*captured);
+      return Captures::explain(*captured);
   if (&context != &start.context || !timed || !start.timed || !first.time ||
       !last.time)
     return Error{ErrorCode::InvalidHandle, "the event has no time"};

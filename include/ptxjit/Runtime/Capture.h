@@ -49,6 +49,9 @@ public:
   /// Fails if a capture in any context forbids this thread's unsafe calls.
   static Error checkUnsafeCall();
 
+  /// Fails if a capture is adding to `graph`.
+  static Error checkNotTarget(const Graph &graph);
+
   /// If not, streams need not ask anything else.
   bool isAnyActive() const { return active.load(std::memory_order_relaxed); }
 
@@ -78,6 +81,8 @@ public:
   Error refuse(const Stream &stream);
   Error refuse(const CapturePoint &point);
   Error refuseAll();
+  /// Why an event that was recorded at `point` has no state. It breaks nothing.
+  static Error explain(const CapturePoint &point);
 
 private:
   struct Member : CapturePoint {

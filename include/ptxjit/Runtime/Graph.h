@@ -76,6 +76,10 @@ public:
   /// Null unless this is a clone of the graph of `original`.
   Node findCloneOf(const GraphNode &original) const;
 
+  /// Whether a node of another graph holds it. Then it ends with that graph,
+  /// runs only as part of it, and gets no more allocations.
+  bool isChild() const { return hasParent; }
+
   /// In Graphviz's language.
   std::string toDot() const;
 
@@ -89,7 +93,7 @@ private:
   Error noteFree(const void *base);
   std::shared_ptr<GraphMemory> takeFreed(size_t bytes, const Nodes &before);
   Error checkNoMemoryNodes(const char *action) const;
-  std::shared_ptr<Graph> copy() const;
+  std::shared_ptr<Graph> copy(bool asChild = false) const;
   static Error copyChild(Work &work);
 
   mutable std::mutex mutex;
@@ -98,6 +102,7 @@ private:
   /// By the id of the nodes that they are clones of.
   std::unordered_map<uint64_t, std::weak_ptr<GraphNode>> clones;
 
+  bool hasParent = false;
   /// Its own, or those of a child.
   bool hasMemoryNodes = false;
   /// By address: what its nodes allocate, and what they free after that.

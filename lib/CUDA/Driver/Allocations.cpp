@@ -6,6 +6,9 @@
 
 #include "Driver.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 using namespace ptxjit::driver;
 
 template <typename Address>
@@ -23,8 +26,8 @@ static CUresult allocate(Address *address, size_t bytes, MemoryKind kind,
 template <typename Filter>
 static CUresult release(void *address, Filter canRelease) {
   return withContext([&](Driver &driver, const auto &context) {
-    if (!address)
-      return checkUnsafeCall();
+    if (CUresult result = checkUnsafeCall(); result || !address)
+      return result;
     auto allocation = driver.device->getMemory().find(address);
     return allocation && allocation->base == address && canRelease(*allocation)
                ? toResult(context->free(address))
@@ -63,6 +66,16 @@ CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags) {
   return allocate(address, bytes, MemoryKind::Host, flags);
 }
 
+/// Brings the pages in, as pinning them would. Linux before 5.14 cannot, and
+/// then they are taken on trust.
+static bool canPin(void *address, size_t bytes, bool readOnly) {
+  int advice = readOnly ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
+  size_t offset = toAddress(address) % getpagesize();
+  char *page = static_cast<char *>(address) - offset;
+  return madvise(page, offset + bytes, advice) == 0 ||
+         madvise(page, 0, advice) != 0;
+}
+
 CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
   return withContext([&](Driver &driver, const auto &context) {
     if (!address || bytes == 0 || bytes > ~toAddress(address) ||
@@ -70,6 +83,9 @@ CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
       return CUDA_ERROR_INVALID_VALUE;
     if (CUresult result = checkUnsafeCall())
       return result;
+    if ((flags & CU_MEMHOSTREGISTER_IOMEMORY) ||
+        !canPin(address, bytes, flags & CU_MEMHOSTREGISTER_READ_ONLY))
+      return CUDA_ERROR_INVALID_VALUE;
     return toResult(driver.device->getMemory().adopt(
         {static_cast<char *>(address), bytes, MemoryKind::Registered,
          context.get(), flags}));

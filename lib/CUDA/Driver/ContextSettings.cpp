@@ -45,6 +45,8 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   constexpr size_t kMaxFetchBytes = 128;
   return withCurrent([&](DriverContext &context) {
+    if (CUresult result = checkUnsafeCall())
+      return result;
     // A GPU adjusts the size of a buffer, where it might have refused it.
     auto adjust = [&](size_t least, size_t unit) {
       size_t most = context.getDevice().getMemory().getTotalBytes();

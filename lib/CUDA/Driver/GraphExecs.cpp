@@ -16,9 +16,13 @@ static CUresult instantiate(CUgraphExec *exec, CUgraph graph, cuuint64_t flags,
   if (!exec || flags >= 2 * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY)
     return CUDA_ERROR_INVALID_VALUE;
   if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH)
-    return CUDA_ERROR_NOT_SUPPORTED;
+    return flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH
+               ? CUDA_ERROR_INVALID_VALUE
+               : CUDA_ERROR_NOT_SUPPORTED;
   return withContext([&](Driver &driver, const auto &context) {
     return withGraph(graph, [&](Graph &found) {
+      if (found.isChild())
+        return Error{ErrorCode::NotSupported, "the graph is part of another"};
       auto created = ExecutableGraph::create(
           *context, found,
           flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
@@ -96,15 +100,13 @@ CUresult cuDeviceGraphMemTrim(CUdevice device) {
 
 CUresult cuGraphExecUpdate_v2(CUgraphExec exec, CUgraph graph,
                               CUgraphExecUpdateResultInfo *info) {
-  if (CUresult result =
-          store(info, {CU_GRAPH_EXEC_UPDATE_ERROR, nullptr, nullptr}))
-    return result;
+  storeIfWanted(info, {CU_GRAPH_EXEC_UPDATE_ERROR, nullptr, nullptr});
   return withGraphExec(exec, [&](ExecutableGraph &executable) {
     return withGraph(graph, [&](Graph &found) {
       auto [change, node, dependency] = executable.update(found);
-      *info = {static_cast<CUgraphExecUpdateResult>(change), expose(node),
-               expose(dependency)};
-      return info->result ? CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE : CUDA_SUCCESS;
+      auto outcome = static_cast<CUgraphExecUpdateResult>(change);
+      storeIfWanted(info, {outcome, expose(node), expose(dependency)});
+      return outcome ? CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE : CUDA_SUCCESS;
     });
   });
 }

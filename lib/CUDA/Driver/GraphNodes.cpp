@@ -38,6 +38,8 @@ static CUresult toEventWork(CUevent handle, Work &work) {
 
 static CUresult toWork(Driver &driver, const CUgraphNodeParams &params,
                        Work &work) {
+  if (params.reserved2)
+    return CUDA_ERROR_INVALID_VALUE;
   switch (params.type) {
   case CU_GRAPH_NODE_TYPE_KERNEL:
     return toKernelWork(params.kernel, work);
@@ -102,9 +104,11 @@ static CUresult addAllocation(CUgraphNode *node, Graph &graph,
                               CUDA_MEM_ALLOC_NODE_PARAMS &params) {
   CUmemLocation location = params.poolProps.location;
   if (params.bytesize == 0 || checkLocation(location) ||
+      (params.accessDescCount && !params.accessDescs) ||
       params.poolProps.allocType != CU_MEM_ALLOCATION_TYPE_PINNED)
     return CUDA_ERROR_INVALID_VALUE;
-  if (location.type != CU_MEM_LOCATION_TYPE_DEVICE)
+  if (location.type != CU_MEM_LOCATION_TYPE_DEVICE ||
+      params.poolProps.handleTypes != CU_MEM_HANDLE_TYPE_NONE)
     return CUDA_ERROR_NOT_SUPPORTED;
   Result<Graph::Node> added =
       graph.addAllocation(Driver::instance.load()->device->getMemory(),

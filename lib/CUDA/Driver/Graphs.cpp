@@ -40,6 +40,8 @@ static CUresult storeNodes(const Graph::Nodes &nodes, CUgraphNode *handles,
                            CUgraphEdgeData *edges, size_t *count) {
   if (!count || !handles)
     return store(count, nodes.size());
+  if (*count == 0 && !nodes.empty())
+    return CUDA_ERROR_INVALID_VALUE;
   for (size_t i = 0; i < *count; ++i) {
     handles[i] = i < nodes.size() ? expose(nodes[i]) : nullptr;
     if (edges)
@@ -64,6 +66,10 @@ static void removeContents(Driver &driver, const Graph &graph) {
 
 CUresult cuGraphDestroy(CUgraph graph) {
   return withGraph(graph, [&](Graph &found) {
+    if (found.isChild())
+      return CUDA_ERROR_INVALID_VALUE;
+    if (Error error = Captures::checkNotTarget(found))
+      return toResult(error);
     removeContents(*Driver::instance, found);
     return destroyObject(&Driver::graphs, graph);
   });
@@ -90,6 +96,8 @@ CUresult cuGraphNodeFindInClone(CUgraphNode *node, CUgraphNode original,
 
 CUresult cuGraphDestroyNode(CUgraphNode node) {
   return withNode(node, [&](Graph &graph, GraphNode &found) {
+    if (Error error = Captures::checkNotTarget(graph))
+      return toResult(error);
     Error error = graph.remove(found);
     return error ? toResult(error) : destroyObject(&Driver::nodes, node);
   });

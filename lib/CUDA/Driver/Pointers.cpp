@@ -160,10 +160,11 @@ CUresult cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice,
     return result;
   if (CUresult result = checkRange(address, bytes))
     return result;
+  // These ignore which place it is, but it must be of some type.
   if (advice == CU_MEM_ADVISE_SET_READ_MOSTLY ||
       advice == CU_MEM_ADVISE_UNSET_READ_MOSTLY ||
       advice == CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION)
-    return CUDA_SUCCESS;
+    return checkLocation({location.type, 0});
   return advice > 0 && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY
              ? checkLocation(location)
              : CUDA_ERROR_INVALID_VALUE;

@@ -7,6 +7,8 @@
 #include "Driver.h"
 #include "ptxjit/Runtime/MemoryPool.h"
 
+#include <algorithm>
+
 using namespace ptxjit::driver;
 
 struct ptxjit::driver::DriverPool : MemoryPool {
@@ -72,7 +74,8 @@ static CUresult withPool(CUmemoryPool handle, Body body) {
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
   if (CUresult result = checkUnsafeCall())
     return result;
-  if (!pool || !properties)
+  if (!pool || !properties ||
+      std::ranges::any_of(properties->reserved, std::identity()))
     return CUDA_ERROR_INVALID_VALUE;
   if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE)
     return CUDA_ERROR_NOT_SUPPORTED;
@@ -219,12 +222,18 @@ CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool,
 
 CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *access,
                             size_t count) {
-  return withPool(pool, [&](DriverPool &) {
+  return withPool(pool, [&](DriverPool &found) {
     for (const CUmemAccessDesc &wanted :
          std::span(access, access ? count : 0)) {
       if (CUresult result = checkLocation(wanted.location))
         return result;
-      if (wanted.flags != CU_MEM_ACCESS_FLAGS_PROT_READWRITE)
+      bool forDevice = wanted.location.type == CU_MEM_LOCATION_TYPE_DEVICE;
+      bool onDevice = found.kind == MemoryKind::Device;
+      if (onDevice && forDevice &&
+          wanted.flags == CU_MEM_ACCESS_FLAGS_PROT_NONE)
+        return CUDA_ERROR_INVALID_DEVICE;
+      if (wanted.flags != CU_MEM_ACCESS_FLAGS_PROT_READWRITE ||
+          (onDevice && !forDevice))
         return CUDA_ERROR_NOT_SUPPORTED;
     }
     return check(access || count == 0);

@@ -56,7 +56,7 @@ static CUresult describeUncaptured(CUstream stream, Body body) {
 }
 
 CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) {
-  return describeUncaptured(stream, [&](Stream &queue) {
+  return withUncapturedStream(stream, [&](Stream &queue) {
     return store(flags, queue.getKind() == StreamKind::NonBlocking
                             ? CU_STREAM_NON_BLOCKING
                             : CU_STREAM_DEFAULT);
@@ -99,18 +99,24 @@ CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback,
   });
 }
 
-CUresult cuStreamQuery(CUstream stream) {
-  return withUncapturedStream(stream, [](Stream &queue) {
+/// A capture forbids this in the same way once it is broken.
+template <typename Body>
+static CUresult observe(CUstream stream, Body body) {
+  CUresult result = withUncapturedStream(stream, [&](Stream &queue) {
     Error error = Captures::checkUnsafeCall();
-    return error ? error : queue.query();
+    return error ? error : body(queue);
   });
+  return result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED
+             ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
+             : result;
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+  return observe(stream, std::mem_fn(&Stream::query));
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-  return withUncapturedStream(stream, [](Stream &queue) {
-    Error error = Captures::checkUnsafeCall();
-    return error ? error : queue.synchronize();
-  });
+  return observe(stream, std::mem_fn(&Stream::synchronize));
 }
 
 template <typename Body>
@@ -177,6 +183,8 @@ CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start,
                                CUevent end) {
   return withEvent(start, [&](Event &first) {
     return withEvent(end, [&](Event &last) {
+      if (!milliseconds)
+        return CUDA_ERROR_INVALID_VALUE;
       auto time = last.getTimeSince(first);
       if (!time)
         return toResult(time.takeError());

@@ -48,7 +48,7 @@ static CUresult copyBytes(void *to, const void *from, size_t bytes,
     return order ? cuMemcpyAsync(target, source, bytes, *order)
                  : cuMemcpy(target, source, bytes);
   }
-  return cudaErrorInvalidMemcpyDirection;
+  return bytes ? cudaErrorInvalidMemcpyDirection : CUDA_SUCCESS;
 }
 
 CUresult cudaMemcpy(void *to, const void *from, size_t bytes,
@@ -63,14 +63,14 @@ CUresult cudaMemcpyAsync(void *to, const void *from, size_t bytes,
 
 CUresult cudaMemcpyPeer(void *to, int toDevice, const void *from,
                         int fromDevice, size_t bytes) {
-  return toDevice || fromDevice
+  return bytes && (toDevice || fromDevice)
              ? CUDA_ERROR_INVALID_DEVICE
              : cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToDevice);
 }
 
 CUresult cudaMemcpyPeerAsync(void *to, int toDevice, const void *from,
                              int fromDevice, size_t bytes, CUstream stream) {
-  return toDevice || fromDevice
+  return bytes && (toDevice || fromDevice)
              ? CUDA_ERROR_INVALID_DEVICE
              : cuMemcpyPeerAsync(toAddress(to), /*toContext=*/nullptr,
                                  toAddress(from), /*fromContext=*/nullptr,
@@ -121,19 +121,25 @@ CUresult cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes,
 namespace {
 /// One end of a copy of a box, with its position in bytes.
 struct End {
+  bool lacksArray() const { return !array && !isLinear; }
+
   CUarray array = nullptr;
   cudaPos position = {};
   cudaPitchedPtr memory = {};
+  bool isLinear = false;
 };
 } // namespace
 
 static End inRows(const void *address, size_t pitch) {
-  return {.memory = {const_cast<void *>(address), pitch, 0, 0}};
+  return {.memory = {const_cast<void *>(address), pitch, 0, 0},
+          .isLinear = true};
 }
 
-/// The width of `box` is in bytes.
+/// The width of `box` is in units of `unit` bytes. CUDA holds it against a
+/// pitch as it is, and leaves the rest to the driver.
 static CUresult describe(const End &to, const End &from, cudaExtent box,
-                         cudaMemcpyKind kind, CUDA_MEMCPY3D &copy) {
+                         size_t unit, cudaMemcpyKind kind,
+                         CUDA_MEMCPY3D &copy) {
   bool toHost = kind == cudaMemcpyHostToHost || kind == cudaMemcpyDeviceToHost;
   bool fromHost =
       kind == cudaMemcpyHostToHost || kind == cudaMemcpyHostToDevice;
@@ -143,8 +149,10 @@ static CUresult describe(const End &to, const End &from, cudaExtent box,
   for (const End &end : {to, from}) {
     if (end.array && end.memory.ptr)
       return CUDA_ERROR_INVALID_VALUE;
-    if (!end.array && (box.height > 1 || box.depth > 1) &&
-        box.width > end.memory.pitch)
+    if (end.array)
+      continue;
+    if (((box.height > 1 || box.depth > 1) && box.width > end.memory.pitch) ||
+        (box.depth > 1 && box.width && box.height > end.memory.ysize))
       return cudaErrorInvalidPitchValue;
   }
   auto getType = [&](const End &end, bool onHost) {
@@ -171,7 +179,7 @@ static CUresult describe(const End &to, const End &from, cudaExtent box,
           .dstArray = to.array,
           .dstPitch = to.memory.pitch,
           .dstHeight = to.memory.ysize,
-          .WidthInBytes = box.width,
+          .WidthInBytes = box.width * unit,
           .Height = box.height,
           .Depth = box.depth};
   return CUDA_SUCCESS;
@@ -197,9 +205,7 @@ CUresult toDriverCopy(const cudaMemcpy3DParms *given, CUDA_MEMCPY3D &copy) {
     return CUDA_ERROR_INVALID_VALUE;
   to.position.x *= unit;
   from.position.x *= unit;
-  cudaExtent box = given->extent;
-  box.width *= unit;
-  return describe(to, from, box,
+  return describe(to, from, given->extent, unit,
                   to.array ? correctForArray(given->kind) : given->kind, copy);
 }
 
@@ -234,7 +240,10 @@ CUresult cudaMemcpy3DAsync(const cudaMemcpy3DParms *box, CUstream stream) {
 static CUresult copyRows(const End &to, const End &from, size_t rowBytes,
                          size_t rows, cudaMemcpyKind kind, Order order) {
   CUDA_MEMCPY3D copy;
-  if (CUresult result = describe(to, from, {rowBytes, rows, 1}, kind, copy))
+  if (rowBytes && rows && (to.lacksArray() || from.lacksArray()))
+    return CUDA_ERROR_INVALID_HANDLE;
+  if (CUresult result =
+          describe(to, from, {rowBytes, rows, 1}, /*unit=*/1, kind, copy))
     return result;
   return order ? cuMemcpy3DAsync_v2(&copy, *order) : cuMemcpy3D_v2(&copy);
 }

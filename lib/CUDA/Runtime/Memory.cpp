@@ -85,12 +85,14 @@ CUresult cudaMemset2DAsync(CUdeviceptr to, size_t pitch, int value,
 template <typename FillRows>
 static CUresult fillSlices(cudaPitchedPtr to, cudaExtent extent,
                            FillRows fillRows) {
-  if (extent.depth > 1 && extent.height > to.ysize)
+  if (!extent.width || !extent.height || !extent.depth)
+    return CUDA_SUCCESS;
+  if ((extent.depth > 1 || extent.height > 1) && extent.height > to.ysize)
     return CUDA_ERROR_INVALID_VALUE;
   if (size_t rows = 0; extent.height == to.ysize &&
                        !__builtin_mul_overflow(to.ysize, extent.depth, &rows))
     return fillRows(toAddress(to.ptr), rows);
-  for (size_t z = 0; z < extent.depth && extent.width && extent.height; ++z)
+  for (size_t z = 0; z < extent.depth; ++z)
     if (CUresult result = fillRows(toAddress(to.ptr) + z * to.pitch * to.ysize,
                                    extent.height))
       return result;
