@@ -11,7 +11,7 @@ list() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 # Every check runs, so that one pass shows all that is wrong.
 status=0
-list '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror || status=1
+list '*.cpp' '*.h' 'test/faults/*.cu' | xargs -0 clang-format-22 --dry-run --Werror || status=1
 ruff format --check || status=1
 ruff check || status=1
 # Several scripts are called `run`, so mypy takes each folder apart.

@@ -6,8 +6,18 @@
 
 __global__ void store(int *p, int v) { *p = v; }
 __device__ int counter = 3;
-static int active() { unsigned flags; int state = -1; cuInit(0); cuDevicePrimaryCtxGetState(0, &flags, &state); return state; }
-static CUcontext current() { CUcontext context = nullptr; cuCtxGetCurrent(&context); return context; }
+static int active() {
+  unsigned flags;
+  int state = -1;
+  cuInit(0);
+  cuDevicePrimaryCtxGetState(0, &flags, &state);
+  return state;
+}
+static CUcontext current() {
+  CUcontext context = nullptr;
+  cuCtxGetCurrent(&context);
+  return context;
+}
 
 static int roundTrip(int value) {
   int *d, back = 0;
@@ -17,7 +27,8 @@ static int roundTrip(int value) {
   return back;
 }
 
-// A library borrows the primary context while the program's runtime is using it.
+// A library borrows the primary context while the program's runtime is using
+// it.
 CASE(borrowed_primary) {
   CUcontext primary;
   int *d, value = 0;
@@ -27,7 +38,9 @@ CASE(borrowed_primary) {
   OK(cudaMalloc(&d, 4));
   store<<<1, 1>>>(d, 5);
   OK(cuDevicePrimaryCtxRelease(0));
-  is("cudaMemcpy after the library's release", cudaMemcpy(&value, d, 4, cudaMemcpyDeviceToHost), cudaSuccess, "the runtime retains the primary context");
+  is("cudaMemcpy after the library's release",
+     cudaMemcpy(&value, d, 4, cudaMemcpyDeviceToHost), cudaSuccess,
+     "the runtime retains the primary context");
   IS(value, 5, "the same");
   IS(roundTrip(6), 6, "the same");
 }
@@ -39,15 +52,21 @@ CASE(lazy_context) {
   OK(cudaGetDeviceProperties(&properties, 0));
   OK(cudaDeviceGetAttribute(&n, cudaDevAttrWarpSize, 0));
   OK(cudaGetDevice(&n));
-  is("primary context active after device queries", active(), 0, "programming guide: initialization");
+  is("primary context active after device queries", active(), 0,
+     "programming guide: initialization");
   OK(cudaInitDevice(0, 0, 0));
-  is("primary context active after cudaInitDevice", active(), 1, "cudaInitDevice");
-  is("a context is current after cudaInitDevice", current() != nullptr, 0, "cudaInitDevice");
-  OK(cudaFuncSetAttribute(store, cudaFuncAttributeMaxDynamicSharedMemorySize, 64 << 10));
+  is("primary context active after cudaInitDevice", active(), 1,
+     "cudaInitDevice");
+  is("a context is current after cudaInitDevice", current() != nullptr, 0,
+     "cudaInitDevice");
+  OK(cudaFuncSetAttribute(store, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                          64 << 10));
   OK(cudaDeviceReset());
-  is("primary context active after cudaDeviceReset", active(), 0, "cudaDeviceReset");
+  is("primary context active after cudaDeviceReset", active(), 0,
+     "cudaDeviceReset");
   OK(cudaSetDevice(0));
-  is("primary context active after cudaSetDevice", active(), 1, "cudaSetDevice");
+  is("primary context active after cudaSetDevice", active(), 1,
+     "cudaSetDevice");
 }
 
 CASE(reset_other_context) {
@@ -59,7 +78,9 @@ CASE(reset_other_context) {
   OK(cuCtxCreate(&own, nullptr, 0, 0));
   OK(cudaDeviceReset());
   OK(cuCtxDestroy(own));
-  is("the primary context's memory after a reset under another context", cudaMemcpy(&value, d, 4, cudaMemcpyDeviceToHost), cudaSuccess, "cudaDeviceReset");
+  is("the primary context's memory after a reset under another context",
+     cudaMemcpy(&value, d, 4, cudaMemcpyDeviceToHost), cudaSuccess,
+     "cudaDeviceReset");
   IS(value, 5, "cudaDeviceReset");
 }
 
@@ -71,7 +92,10 @@ CASE(runtime_after_resets) {
   is("a variable after cudaDeviceReset", value, 3, "cudaDeviceReset");
   OK(cuDevicePrimaryCtxReset(0));
   is("a launch after the driver's reset", roundTrip(4), 4, "observed");
-  std::thread([] { is("a launch from another thread", roundTrip(5), 5, "programming guide: initialization"); }).join();
+  std::thread([] {
+    is("a launch from another thread", roundTrip(5), 5,
+       "programming guide: initialization");
+  }).join();
 }
 
 CASE(reset_by_a_thread_without_a_context) {
@@ -84,34 +108,42 @@ CASE(users_of_the_primary) {
   CUcontext primary, again;
   CUdeviceptr p;
   OK(cuInit(0));
-  is("a release with no retain", cuDevicePrimaryCtxRelease(0), CUDA_ERROR_INVALID_CONTEXT, "cuDevicePrimaryCtxRelease");
+  is("a release with no retain", cuDevicePrimaryCtxRelease(0),
+     CUDA_ERROR_INVALID_CONTEXT, "cuDevicePrimaryCtxRelease");
   OK(cuDevicePrimaryCtxRetain(&primary, 0));
   OK(cuCtxSetCurrent(primary));
   IS(cuCtxDestroy(primary), CUDA_ERROR_INVALID_CONTEXT, "observed");
   OK(cuDevicePrimaryCtxReset(0));
   is("active after a reset", active(), 0, "observed");
-  is("cuMemAlloc after a reset", cuMemAlloc(&p, 4), CUDA_ERROR_CONTEXT_IS_DESTROYED, "observed");
+  is("cuMemAlloc after a reset", cuMemAlloc(&p, 4),
+     CUDA_ERROR_CONTEXT_IS_DESTROYED, "observed");
   OK(cuDevicePrimaryCtxRetain(&again, 0));
   IS(again == primary, 1, "observed");
   OK(cuDevicePrimaryCtxRelease(0));
-  is("cuMemAlloc for the user from before the reset", cuMemAlloc(&p, 4), CUDA_SUCCESS, "cuDevicePrimaryCtxReset");
+  is("cuMemAlloc for the user from before the reset", cuMemAlloc(&p, 4),
+     CUDA_SUCCESS, "cuDevicePrimaryCtxReset");
   OK(cuDevicePrimaryCtxRelease(0));
   is("active after the last release", active(), 0, "cuDevicePrimaryCtxRelease");
-  is("still current after the last release", current() == primary, 1, "cuDevicePrimaryCtxRelease");
-  is("cuMemAlloc after the last release", cuMemAlloc(&p, 4), CUDA_ERROR_CONTEXT_IS_DESTROYED, "observed");
+  is("still current after the last release", current() == primary, 1,
+     "cuDevicePrimaryCtxRelease");
+  is("cuMemAlloc after the last release", cuMemAlloc(&p, 4),
+     CUDA_ERROR_CONTEXT_IS_DESTROYED, "observed");
 }
 
 CASE(flags) {
   unsigned flags;
   CUcontext own;
   OK(cuInit(0));
-  IS(cuDevicePrimaryCtxSetFlags(0, CU_CTX_MAP_HOST), CUDA_ERROR_INVALID_VALUE, "observed");
-  IS(cudaSetDeviceFlags(cudaDeviceScheduleYield | cudaDeviceMapHost), cudaSuccess, "observed");
+  IS(cuDevicePrimaryCtxSetFlags(0, CU_CTX_MAP_HOST), CUDA_ERROR_INVALID_VALUE,
+     "observed");
+  IS(cudaSetDeviceFlags(cudaDeviceScheduleYield | cudaDeviceMapHost),
+     cudaSuccess, "observed");
   OK(cudaGetDeviceFlags(&flags));
   IS(flags, cudaDeviceScheduleYield | cudaDeviceMapHost, "cudaGetDeviceFlags");
   OK(cuCtxCreate(&own, nullptr, CU_CTX_SCHED_SPIN, 0));
   OK(cudaGetDeviceFlags(&flags));
-  IS(flags & cudaDeviceScheduleMask, cudaDeviceScheduleSpin, "cudaGetDeviceFlags");
+  IS(flags & cudaDeviceScheduleMask, cudaDeviceScheduleSpin,
+     "cudaGetDeviceFlags");
   IS(cudaSetDeviceFlags(0), cudaErrorIncompatibleDriverContext, "observed");
 }
 
@@ -130,4 +162,6 @@ CASE(hidden_devices) {
 }
 CASE(list_starts_with_no_device) { IS(countDevices("-1,0"), -1, kVisible); }
 CASE(list_ends_with_no_device) { IS(countDevices("0,99"), 1, kVisible); }
-CASE(list_has_another_uuid) { IS(countDevices("GPU-00000000-1111"), -1, kVisible); }
+CASE(list_has_another_uuid) {
+  IS(countDevices("GPU-00000000-1111"), -1, kVisible);
+}

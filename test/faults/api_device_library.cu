@@ -1,8 +1,10 @@
-// What kernels get from the runtime: printf, malloc and a multiprocessor's number.
+// What kernels get from the runtime: printf, malloc and a multiprocessor's
+// number.
 #include "parts/check.h"
 
 // What the kernels of `launch` print.
-template <typename Launch> static std::string capture(Launch launch) {
+template <typename Launch>
+static std::string capture(Launch launch) {
   dup2(fileno(tmpfile()), 1);
   launch();
   OK(cudaDeviceSynchronize());
@@ -11,15 +13,25 @@ template <typename Launch> static std::string capture(Launch launch) {
   OK(pread(1, text, sizeof text - 1, 0) < 0);
   return text;
 }
-template <typename T> static T *allocate(size_t count = 1) { T *data; OK(cudaMallocManaged(&data, count * sizeof(T))); return data; }
+template <typename T>
+static T *allocate(size_t count = 1) {
+  T *data;
+  OK(cudaMallocManaged(&data, count * sizeof(T)));
+  return data;
+}
 
-template <typename... Ts> __global__ void print(const char *format, int *count, Ts... values) { *count = printf(format, values...); }
-template <typename... Ts> static void prints(const char *format, const char *want, Ts... values) {
+template <typename... Ts>
+__global__ void print(const char *format, int *count, Ts... values) {
+  *count = printf(format, values...);
+}
+template <typename... Ts>
+static void prints(const char *format, const char *want, Ts... values) {
   char *copy = strcpy(allocate<char>(64), format);
   int *count = allocate<int>();
   std::string got = capture([&] { print<<<1, 1>>>(copy, count, values...); });
   is(("'" + got + "' is '" + want + "'").c_str(), got == want, 1, "observed");
-  is(format, *count, sizeof...(values), "programming guide: the number of arguments");
+  is(format, *count, sizeof...(values),
+     "programming guide: the number of arguments");
 }
 CASE(formats) {
   prints("%*d|%d", "   7|8", 4, 7, 8);
@@ -32,14 +44,17 @@ CASE(formats) {
 
 __global__ void printLocal(int length) {
   char word[16];
-  for (int i = 0; i < length; i++) word[i] = 'A' + threadIdx.x % 26 + i;
+  for (int i = 0; i < length; i++)
+    word[i] = 'A' + threadIdx.x % 26 + i;
   word[length] = 0;
-  if (threadIdx.x % 37 == 1) printf("%d:%s ", threadIdx.x, word + 1);
+  if (threadIdx.x % 37 == 1)
+    printf("%d:%s ", threadIdx.x, word + 1);
 }
 CASE(local_strings) {
   std::string got = capture([] { printLocal<<<1, 96>>>(4); });
   for (const char *want : {"1:CDE ", "38:NOP ", "75:YZ[ "})
-    is(("'" + got + "' has '" + want + "'").c_str(), got.find(want) != got.npos, 1, "each thread's own array");
+    is(("'" + got + "' has '" + want + "'").c_str(), got.find(want) != got.npos,
+       1, "each thread's own array");
 }
 
 __global__ void allocateNothing(int *p) { *p = malloc(*p) != nullptr; }
@@ -53,8 +68,10 @@ CASE(empty_malloc) {
 
 __global__ void countStrays(int *strays) {
   unsigned id, count;
-  asm volatile("mov.u32 %0, %%smid; mov.u32 %1, %%nsmid;" : "=r"(id), "=r"(count));
-  if (id >= count) atomicAdd(strays, 1);
+  asm volatile("mov.u32 %0, %%smid; mov.u32 %1, %%nsmid;"
+               : "=r"(id), "=r"(count));
+  if (id >= count)
+    atomicAdd(strays, 1);
 }
 CASE(smid) {
   int *strays = allocate<int>();

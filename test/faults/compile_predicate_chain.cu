@@ -1,4 +1,5 @@
-// A 48-bit ripple carry has 2^48 paths through its predicates. It compiles, and matches the host.
+// A 48-bit ripple carry has 2^48 paths through its predicates. It compiles, and
+// matches the host.
 __host__ __device__ bool carry(const float *p, bool c) {
 #pragma unroll
   for (int j = 0; j < 48; j++) {
@@ -16,9 +17,12 @@ int main() {
   int *out, total = 65536;
   cudaMallocManaged(&in, 4 * (total + 96));
   cudaMallocManaged(&out, 4 * total);
-  for (int i = 0; i < total + 96; i++) in[i] = (i * 2654435761u >> 20) / 4096.f;
+  for (int i = 0; i < total + 96; i++)
+    in[i] = (i * 2654435761u >> 20) / 4096.f;
   add<<<total / 256, 256>>>(in, out, 60001);
-  if (cudaDeviceSynchronize()) return 2;
+  if (cudaDeviceSynchronize())
+    return 2;
   for (int i = 0; i < total; i++)
-    if (out[i] != carry(in + i, i < 60001)) return 1;
+    if (out[i] != carry(in + i, i < 60001))
+      return 1;
 }

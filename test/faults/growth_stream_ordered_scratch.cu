@@ -1,8 +1,10 @@
-// A stream that allocates, uses and frees one scratch buffer in each step needs only one buffer, so no step runs out of memory.
+// A stream that allocates, uses and frees one scratch buffer in each step needs
+// only one buffer, so no step runs out of memory.
 #include <cstdio>
 __global__ void step(float *scratch, int rounds) {
   float x = threadIdx.x;
-  for (int i = 0; i < rounds; i++) x = x * 0.999f + 1;
+  for (int i = 0; i < rounds; i++)
+    x = x * 0.999f + 1;
   scratch[threadIdx.x] = x;
 }
 int main() {

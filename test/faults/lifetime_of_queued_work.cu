@@ -1,8 +1,11 @@
-// Queued work can use what the program destroys meanwhile. On a GPU that is a race, which small programs mostly win;
-// here their kernels would not have started yet. This one makes sure to lose it, so it fails on a GPU.
+// Queued work can use what the program destroys meanwhile. On a GPU that is a
+// race, which small programs mostly win; here their kernels would not have
+// started yet. This one makes sure to lose it, so it fails on a GPU.
 #include "parts/hold.h"
 
-__global__ void fetch(cudaTextureObject_t texture, int *result) { *result = tex1Dfetch<int>(texture, 0); }
+__global__ void fetch(cudaTextureObject_t texture, int *result) {
+  *result = tex1Dfetch<int>(texture, 0);
+}
 
 CASE(destroyed_while_in_use) {
   int *d, *scratch, *result, seven = 7;

@@ -3,11 +3,15 @@
 #include "parts/check.h"
 #include <sched.h>
 
-// Each block takes a ticket, waits for the total of the block before it, and publishes its own.
+// Each block takes a ticket, waits for the total of the block before it, and
+// publishes its own.
 __global__ void chain(volatile int *total) {
-  if (threadIdx.x) return;
+  if (threadIdx.x)
+    return;
   int id = atomicAdd((int *)total, 1), before = 0;
-  if (id) while (!(before = total[id]));
+  if (id)
+    while (!(before = total[id]))
+      ;
   total[id + 1] = before + 1;
 }
 
@@ -16,7 +20,8 @@ __global__ void meet(volatile int *arrivals, int rounds) {
   for (int round = 1; round <= rounds; round++) {
     if (threadIdx.x == 0) {
       atomicAdd((int *)arrivals, 1);
-      while (*arrivals < round * gridDim.x);
+      while (*arrivals < round * gridDim.x)
+        ;
     }
     __syncthreads();
   }
@@ -31,7 +36,11 @@ static int *prepare(int words) {
   OK(cudaMemset(data, 0, 4 * words));
   return data;
 }
-static int fetch(int *word) { int value = 0; OK(cudaMemcpy(&value, word, 4, cudaMemcpyDeviceToHost)); return value; }
+static int fetch(int *word) {
+  int value = 0;
+  OK(cudaMemcpy(&value, word, 4, cudaMemcpyDeviceToHost));
+  return value;
+}
 
 CASE(chained_scan) {
   constexpr int kBlocks = 200000;

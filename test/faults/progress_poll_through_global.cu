@@ -1,9 +1,12 @@
-// A cooperative grid whose blocks wait for each other ends, also if the polled value passes through global memory.
+// A cooperative grid whose blocks wait for each other ends, also if the polled
+// value passes through global memory.
 __global__ void meet(int *arrived, int *seen) {
-  if (threadIdx.x == 0) atomicAdd(arrived, 1);
+  if (threadIdx.x == 0)
+    atomicAdd(arrived, 1);
   int count;
   do {
-    if (threadIdx.x == 0) seen[blockIdx.x] = atomicAdd(arrived, 0);
+    if (threadIdx.x == 0)
+      seen[blockIdx.x] = atomicAdd(arrived, 0);
     __syncthreads();
     count = seen[blockIdx.x];
     __syncthreads();
@@ -16,5 +19,6 @@ int main() {
   cudaMemset(arrived, 0, 4);
   cudaMalloc(&seen, 16 * units);
   void *arguments[] = {&arrived, &seen};
-  return cudaLaunchCooperativeKernel((void *)meet, 4 * units, 64, arguments) || cudaDeviceSynchronize();
+  return cudaLaunchCooperativeKernel((void *)meet, 4 * units, 64, arguments) ||
+         cudaDeviceSynchronize();
 }

@@ -20,11 +20,14 @@ int main() {
   float *in, *out;
   cudaMallocManaged(&in, tiles * 256 * 4);
   cudaMallocManaged(&out, blocks * 256 * 4);
-  for (int i = 0; i < tiles * 256; i++) in[i] = i;
+  for (int i = 0; i < tiles * 256; i++)
+    in[i] = i;
   sum<<<blocks, 256>>>(in, out, tiles);
-  if (cudaDeviceSynchronize()) return 2;
+  if (cudaDeviceSynchronize())
+    return 2;
   int wrong = 0;
-  for (int i = 0; i < blocks * 256; i++) wrong += out[i] != 2560 + 5 * (255 - i % 256);
+  for (int i = 0; i < blocks * 256; i++)
+    wrong += out[i] != 2560 + 5 * (255 - i % 256);
   printf("%d of %d are wrong\n", wrong, blocks * 256);
   return wrong != 0;
 }

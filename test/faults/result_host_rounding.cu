@@ -1,13 +1,18 @@
-// A kernel's results do not depend on the floating-point mode of the thread that loads, compiles or runs it.
+// A kernel's results do not depend on the floating-point mode of the thread
+// that loads, compiles or runs it.
 #include "parts/check.h"
 #include <cfenv>
 
-// The launch is large and `n` multiplies an index, so the code is compiled for its value and the functions are folded.
+// The launch is large and `n` multiplies an index, so the code is compiled for
+// its value and the functions are folded.
 __global__ void fold(float *out, const float *ones, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   float one = ones[i * n % 7];
   float root = sqrtf(n), tinyRoot = sqrtf(__int_as_float(n * 2));
-  out[i] = i == 0 ? root : i == 1 ? tinyRoot : i == 2 ? __fdiv_rn(one, 3) : __fmul_rn(one, __int_as_float(n));
+  out[i] = i == 0   ? root
+           : i == 1 ? tinyRoot
+           : i == 2 ? __fdiv_rn(one, 3)
+                    : __fmul_rn(one, __int_as_float(n));
 }
 
 static void check(void (*setMode)()) {
@@ -16,7 +21,8 @@ static void check(void (*setMode)()) {
   unsigned *out;
   OK(cudaMallocManaged(&ones, 28));
   OK(cudaMallocManaged(&out, 4 << 16));
-  for (int i = 0; i < 7; i++) ones[i] = 1;
+  for (int i = 0; i < 7; i++)
+    ones[i] = 1;
   int rounding = fegetround();
   fold<<<256, 256>>>((float *)out, ones, 2);
   OK(cudaDeviceSynchronize());
@@ -27,8 +33,12 @@ static void check(void (*setMode)()) {
   IS(fegetround(), rounding, "the program's own");
 }
 
-CASE(upward) { check([] { fesetround(FE_UPWARD); }); }
-CASE(downward) { check([] { fesetround(FE_DOWNWARD); }); }
+CASE(upward) {
+  check([] { fesetround(FE_UPWARD); });
+}
+CASE(downward) {
+  check([] { fesetround(FE_DOWNWARD); });
+}
 #if defined(__x86_64__)
 // As in a program that is linked with -ffast-math.
 CASE(flushing) {

@@ -1,4 +1,5 @@
-// Each thread's local array is its own, also in a grid-stride loop whose gangs take turns.
+// Each thread's local array is its own, also in a grid-stride loop whose gangs
+// take turns.
 #include <cstdio>
 #include <vector>
 __global__ void histogram(const unsigned *in, unsigned *out, int n) {
@@ -20,9 +21,11 @@ int main() {
     want[i % total * 16 + (in[i] & 15)]++;
   }
   histogram<<<blocks, threads>>>(in, out, n);
-  if (cudaDeviceSynchronize()) return 2;
+  if (cudaDeviceSynchronize())
+    return 2;
   int wrong = 0;
-  for (int i = 0; i < total * 16; i++) wrong += out[i] != want[i];
+  for (int i = 0; i < total * 16; i++)
+    wrong += out[i] != want[i];
   printf("%d of %d counts are wrong\n", wrong, total * 16);
   return wrong != 0;
 }
