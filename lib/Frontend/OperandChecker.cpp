@@ -45,7 +45,7 @@ private:
   bool checkVector(Operand &operand, const OperandPattern &pattern);
   bool checkScalar(Operand &operand, const OperandPattern &pattern);
   bool checkRegister(const Operand &operand, const OperandPattern &pattern);
-  bool checkImmediate(const Operand &operand);
+  bool checkImmediate(const Operand &operand, const OperandPattern &pattern);
   bool checkName(const Operand &operand, const OperandPattern &pattern);
   bool checkSpecial(const Operand &operand, const OperandPattern &pattern);
   bool checkAddress(const Operand &operand, const OperandPattern &pattern);
@@ -118,9 +118,14 @@ bool Attempt::checkRegister(const Operand &operand,
   return true;
 }
 
-bool Attempt::checkImmediate(const Operand &operand) {
+bool Attempt::checkImmediate(const Operand &operand,
+                             const OperandPattern &pattern) {
   Constant constant{operand.declaredType, static_cast<uint64_t>(operand.value)};
-  if (!constant.convertTo(operand.type))
+  // In a mask, a policy and the like, a float stands for its bits.
+  if (pattern.type.isInteger() && !pattern.type.isBits() &&
+      constant.type.isFloat() && constant.type.bits() == pattern.type.bits())
+    tolerate(operand, "an integer");
+  else if (!constant.convertTo(operand.type))
     return fail(operand, "a ." + operand.type.name() + " operand");
   if (operand.type.elements() > 1)
     tolerate(operand, "a register");
@@ -203,7 +208,7 @@ bool Attempt::checkScalar(Operand &operand, const OperandPattern &pattern) {
     return operand.is(Kind::Sink) || fail(operand, "a register to write");
   }
   if (operand.is(Kind::Immediate))
-    return checkImmediate(operand);
+    return checkImmediate(operand, pattern);
   if (operand.is(Kind::Special) || operand.is(Kind::Symbol))
     return checkName(operand, pattern);
   return fail(operand, "a register or a constant");
@@ -395,8 +400,8 @@ static void convertImmediates(MutableArrayRef<Operand> operands) {
       continue;
     Constant constant{operand.declaredType,
                       static_cast<uint64_t>(operand.value)};
-    operand.value =
-        static_cast<int64_t>(constant.convertTo(operand.type).value_or(0));
+    operand.value = static_cast<int64_t>(
+        constant.convertTo(operand.type).value_or(constant.bits));
   }
 }
 
