@@ -6,6 +6,8 @@
 
 #include "Runtime/Signals.h"
 
+#include "llvm/Support/Compiler.h"
+
 #include <gtest/gtest.h>
 
 namespace ptxjit::runtime {
@@ -53,7 +55,11 @@ struct Chained {
 
 class SignalsTest : public testing::Test {
 protected:
-  void SetUp() override { signal(kSignal, note<'a'>); }
+  void SetUp() override {
+    if (LLVM_THREAD_SANITIZER_BUILD)
+      GTEST_SKIP() << "the sanitizer runs handlers in its own way";
+    signal(kSignal, note<'a'>);
+  }
   void TearDown() override { signal(kSignal, SIG_DFL); }
 };
 
