@@ -34,9 +34,11 @@ CUresult cuLinkCreate_v2(unsigned optionCount, CUjit_option *options,
 /// The bytes say what kind of input they are, but text must be given as such.
 static Error checkType(const Source &source, CUjitInputType type) {
   if (type == CU_JIT_INPUT_PTX || type == CU_JIT_INPUT_FATBINARY ||
-      isBinaryImage(source.bytes) ||
-      source.bytes.find(kLinkedMark) != std::string::npos)
+      isBinaryImage(source.bytes))
     return Error::success();
+  if (source.bytes.find(kLinkedMark) != std::string::npos)
+    return {ErrorCode(CUDA_ERROR_NO_BINARY_FOR_GPU),
+            source.name + ": error: a link's result cannot be linked again"};
   return {type == CU_JIT_INPUT_CUBIN ? ErrorCode::InvalidImage
                                      : ErrorCode(CUDA_ERROR_UNKNOWN),
           source.name + ": error: PTX needs the type CU_JIT_INPUT_PTX"};
