@@ -61,17 +61,12 @@ private:
 /// Whether a thread that runs `op` makes `access`; null if it surely does.
 static Value buildGuard(IntBuilder &b, Operation *op,
                         const ptx::Access &access) {
-  constexpr unsigned kTileRows = 8;
   Value guard = cast<ptx::GuardedOpInterface>(op).getGuard(), uses;
   if (auto copy = dyn_cast<ptx::CopyOp>(op); copy && access.reads) {
     if (getConstantIntValue(copy.getAvailable()).value_or(0) == 0)
       uses = b.compare(Predicate::ne, copy.getAvailable(), 0);
   } else if (isa<ptx::LoadTilesOp, ptx::StoreTilesOp>(op)) {
-    size_t tiles = access.reads ? op->getNumResults()
-                                : cast<ptx::StoreTilesOp>(op).getTiles().size();
-    if (tiles * kTileRows < abi::kWarpSize)
-      uses = b.compare(Predicate::ult, ptx::LaneIdOp::create(b),
-                       tiles * kTileRows);
+    uses = ptx::buildGivesRow(b, op);
   }
   return guard && uses ? b.bitAnd(guard, uses) : guard ? guard : uses;
 }

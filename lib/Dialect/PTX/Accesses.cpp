@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/Accesses.h"
-#include "ptxjit/Dialect/PTX/IntBuilder.h"
+#include "ptxjit/Dialect/PTX/KernelABI.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -18,7 +18,6 @@ static constexpr StringLiteral kAlignmentAttr = "ptx.alignment";
 static constexpr StringLiteral kIncoherentAttr = "ptx.incoherent";
 
 Accesses ptx::getAccesses(Operation *op) {
-  constexpr unsigned kTileRowBytes = 16;
   auto plain = [&](auto typed, TypeRange types) -> Accesses {
     return {{typed.getSpace(), typed.getAddress(),
              unsigned(types.size()) * getStoredBytes(types.front()),
@@ -45,6 +44,15 @@ Accesses ptx::getAccesses(Operation *op) {
                  /*reads=*/false, /*writes=*/true}};
       })
       .Default([](Operation *) { return Accesses(); });
+}
+
+Value ptx::buildGivesRow(IntBuilder &b, Operation *op) {
+  auto store = dyn_cast<StoreTilesOp>(op);
+  size_t rows =
+      kTileRows * (store ? store.getTiles().size() : op->getNumResults());
+  return rows < abi::kWarpSize
+             ? b.compare(IntBuilder::Predicate::ult, LaneIdOp::create(b), rows)
+             : Value();
 }
 
 unsigned ptx::getAlignment(Operation *op, const Access &access) {

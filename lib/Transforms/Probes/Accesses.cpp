@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ptxjit/Dialect/PTX/Accesses.h"
 #include "Hazards.h"
 #include "InsertProbes.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
@@ -50,7 +51,7 @@ public:
 private:
   void probe(const Access &access);
   void probeBounds(const Access &access, ProbeSite site);
-  void probeTiles(ptx::GuardedOpInterface tiles, Value address, size_t count);
+  void probeTiles();
   void probeCopy(ptx::CopyOp copy);
   SmallVector<Value, 2> pack(ValueRange values);
   Value restrict(Value guard, Value condition) {
@@ -135,16 +136,21 @@ SmallVector<Value, 2> AccessProber::pack(ValueRange values) {
   return words;
 }
 
-void AccessProber::probeTiles(ptx::GuardedOpInterface tiles, Value address,
-                              size_t count) {
-  constexpr size_t kTileRows = 8, kRowBytes = 16;
-  Access access{address.getType().isInteger(32) ? Space::Shared
-                                                : Space::Generic,
-                address, kRowBytes, ProbeSite::Reads, tiles.getGuard()};
-  if (count * kTileRows < abi::kWarpSize)
-    access.guard = restrict(access.guard, b.compare(IntBuilder::Predicate::ult,
-                                                    ptx::LaneIdOp::create(b),
-                                                    count * kTileRows));
+/// For an op that makes one access.
+static Access describe(Operation *op, uint8_t flags) {
+  ptx::Access access = ptx::getAccesses(op).front();
+  if (access.ordering != ptx::Ordering::Weak)
+    flags |= ProbeSite::Strong | (op->use_empty() ? 0 : ProbeSite::Observes);
+  if (access.ordering >= ptx::Ordering::Release)
+    flags |= ProbeSite::Releases;
+  return {access.space, access.address, access.bytes, flags,
+          cast<ptx::GuardedOpInterface>(op).getGuard()};
+}
+
+void AccessProber::probeTiles() {
+  Access access = describe(op, ProbeSite::Reads);
+  if (Value givesRow = ptx::buildGivesRow(b, op))
+    access.guard = restrict(access.guard, givesRow);
   if (isa<ptx::StoreTilesOp>(op)) {
     // A row comes from several lanes, so no two count as equal.
     access.flags = ProbeSite::Writes;
@@ -181,37 +187,19 @@ void AccessProber::probeCopy(ptx::CopyOp copy) {
                      {copy.getTarget(), token}, copy.getGuard());
 }
 
-template <typename OpT>
-static Access describe(OpT op, TypeRange types, uint8_t flags) {
-  ptx::Ordering ordering = op.getOrdering();
-  if (ordering != ptx::Ordering::Weak)
-    flags |= ProbeSite::Strong | (op->use_empty() ? 0 : ProbeSite::Observes);
-  if (ordering >= ptx::Ordering::Release)
-    flags |= ProbeSite::Releases;
-  return {op.getSpace(), op.getAddress(),
-          types.size() * ptx::getStoredBytes(types.front()), flags,
-          op.getGuard()};
-}
-
 void AccessProber::run() {
   TypeSwitch<Operation *>(op)
-      .Case([&](ptx::LoadOp load) {
-        probe(describe(load, op->getResultTypes(), ProbeSite::Reads));
-      })
+      .Case([&](ptx::LoadOp) { probe(describe(op, ProbeSite::Reads)); })
       .Case([&](ptx::StoreOp store) {
-        Access access =
-            describe(store, store.getValues().getTypes(), ProbeSite::Writes);
+        Access access = describe(op, ProbeSite::Writes);
         access.data = pack(store.getValues());
         probe(access);
       })
-      .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>([&](auto atomic) {
-        probe(
-            describe(atomic, op->getResultTypes(),
-                     ProbeSite::Reads | ProbeSite::Writes | ProbeSite::Strong));
+      .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>([&](auto) {
+        probe(describe(op, ProbeSite::Reads | ProbeSite::Writes |
+                               ProbeSite::Strong));
       })
-      .Case<ptx::LoadTilesOp, ptx::StoreTilesOp>([&](auto tiles) {
-        probeTiles(tiles, tiles.getAddress(), tiles.getTiles().size());
-      })
+      .Case<ptx::LoadTilesOp, ptx::StoreTilesOp>([&](auto) { probeTiles(); })
       .Case([&](ptx::CopyOp copy) { probeCopy(copy); });
 }
 

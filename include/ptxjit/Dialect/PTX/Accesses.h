@@ -7,7 +7,7 @@
 #ifndef PTXJIT_DIALECT_PTX_ACCESSES_H
 #define PTXJIT_DIALECT_PTX_ACCESSES_H
 
-#include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Dialect/PTX/IntBuilder.h"
 
 namespace ptxjit::ptx {
 
@@ -33,6 +33,10 @@ struct Access {
 
 /// A copy has two: its source, and then its target.
 llvm::SmallVector<Access, 2> getAccesses(mlir::Operation *op);
+
+/// For a load or store of tiles: whether the lane's address is that of a row.
+/// Null if every lane's is.
+mlir::Value buildGivesRow(IntBuilder &b, mlir::Operation *op);
 
 /// The power of two that must divide the address of an `access` of `op`.
 unsigned getAlignment(mlir::Operation *op, const Access &access);
