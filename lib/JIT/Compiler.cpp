@@ -318,8 +318,7 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
   // A debugger's lines may be those of the CUDA source.
   if (request.options.debug || address < text.begin() || address >= text.end())
     return 0;
-  CompileOptions options = request.options;
-  options.remarks = options.statistics = options.timePasses = false;
+  CompileOptions options = request.options.withoutReports();
   std::optional<KernelObject> object = llvm::expectedToOptional(
       compile({request.module, request.kernel, request.block, options,
                request.multiples, request.values},

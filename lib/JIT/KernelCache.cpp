@@ -70,6 +70,7 @@ static std::string findBuildId() {
 std::optional<std::string>
 ptxjit::computeKernelKey(const CompileRequest &request) {
   static const std::string &buildId = *new std::string(findBuildId());
+  // `isCacheable` also allows the first tier, which statistics must not change.
   if (buildId.empty() || !request.options.isCacheable() ||
       request.options.statistics)
     return std::nullopt;

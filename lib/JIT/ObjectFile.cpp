@@ -59,8 +59,7 @@ Expected<std::string> ObjectFile::write(const ParsedModule &module,
                                         const CompileOptions &options) {
   std::vector<std::string> strings = {module.info.name, module.source.str()};
   // The code is the same with reports, but they would leave it without a key.
-  CompileOptions quiet = options;
-  quiet.remarks = quiet.statistics = quiet.timePasses = false;
+  CompileOptions quiet = options.withoutReports();
   for (const KernelInfo &kernel : module.info.kernels) {
     std::set<BlockShape> shapes = {
         kernel.requiredThreads.value_or(block),

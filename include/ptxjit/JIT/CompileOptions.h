@@ -77,6 +77,12 @@ struct CompileOptions {
   bool hasProbes() const { return profile || checks.watchesKernels(); }
   /// A cached kernel would print nothing, and name the files of another run.
   bool isCacheable() const { return !remarks && !timePasses && !debug; }
+  /// Gives the same code, and prints nothing.
+  CompileOptions withoutReports() const {
+    CompileOptions quiet = *this;
+    quiet.remarks = quiet.statistics = quiet.timePasses = false;
+    return quiet;
+  }
 
   bool operator==(const CompileOptions &) const = default;
 };
