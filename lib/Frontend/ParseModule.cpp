@@ -56,8 +56,7 @@ ParseResult Parser::retire(StringRef text, unsigned version) {
   if (module.version < version)
     return success();
   return diagnostics.loose(text, quote(text) + " is gone from PTX " +
-                                     Twine(version / 10) + "." +
-                                     Twine(version % 10) + " on");
+                                     spellVersion(version) + " on");
 }
 
 ParseResult Parser::parseArchitecture() {

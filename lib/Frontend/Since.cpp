@@ -12,7 +12,7 @@
 using namespace llvm;
 using namespace ptxjit;
 
-static std::string spellVersion(unsigned version) {
+std::string ptxjit::spellVersion(unsigned version) {
   return (Twine(version / 10) + "." + Twine(version % 10)).str();
 }
 

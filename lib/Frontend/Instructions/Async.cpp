@@ -192,19 +192,16 @@ static constexpr Row kRows[] = {
      "n:u32} @sm_80 @7.0",
      emitChange},
     {"mbarrier.$arrive.noComplete{.release|relaxed}{.cta}{.$own}.b64 d:u64?, "
-     "[a], "
-     "n:u32 @sm_80 @7.0",
+     "[a], n:u32 @sm_80 @7.0",
      emitChange},
     {"mbarrier.$arrive.expect_tx{.release|relaxed}{.$near}{.$shared}.b64 "
-     "d:u64?, "
-     "[a], t:u32 @sm_90 @8.0",
+     "d:u64?, [a], t:u32 @sm_90 @8.0",
      emitChange},
     {"mbarrier.expect_tx|complete_tx{.relaxed}{.$near}{.$shared}.b64 [a], "
      "t:u32 @sm_90 @8.0",
      emitChange},
     {"mbarrier.test_wait{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], s:u64 "
-     "@sm_80 "
-     "@7.0",
+     "@sm_80 @7.0",
      emitTest},
     {"mbarrier.test_wait.parity{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], "
      "s:u32 @sm_80 @7.1",

@@ -136,9 +136,6 @@ static constexpr Row kRows[] = {
 #undef ATOM
 #undef ATOM_AND_RED
 
-static constexpr llvm::StringLiteral kPolicy =
-    "'.L2::cache_hint' and a cache policy operand go together";
-
 static constexpr Rule kRules[] = {
     {".$shared|b64|u64 @sm_12"},
     {".$shared.b64|u64 @sm_20 @2.0"},
@@ -151,8 +148,8 @@ static constexpr Rule kRules[] = {
     {".v2|v4|v8.$shared", "a vector is for global memory"},
     {".v8.f16x2|bf16x2", "it has at most 128 bits"},
     {".cas.$hint", "'.cas' takes no cache hint"},
-    {".$hint", kPolicy, lacksOperand<'h'>},
-    {".~$hint h", kPolicy},
+    {".$hint", kHintNeedsPolicy, lacksOperand<'h'>},
+    {".~$hint h", kHintNeedsPolicy},
 };
 
 constexpr Family ptxjit::kAtomicFamily = {"Atomics", kRows, kSets, kRules};

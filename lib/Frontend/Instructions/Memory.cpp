@@ -77,7 +77,7 @@ static std::string checkAccess(const ast::Instruction &instruction,
     return "only a store of " + std::to_string(kMaxBits) +
            " bits can leave out an element";
   if (opcode.has("L2::cache_hint") != !!instruction.find('c'))
-    return "'.L2::cache_hint' and a cache policy operand go together";
+    return kHintNeedsPolicy.str();
   const auto *variable = dyn_cast_if_present<ast::Variable>(
       instruction.find('a')->elements.front().symbol);
   if (opcode.mnemonic == "st" && variable &&

@@ -11,6 +11,9 @@
 
 namespace ptxjit {
 
+inline constexpr llvm::StringLiteral kHintNeedsPolicy =
+    "'.L2::cache_hint' and a cache policy operand go together";
+
 /// The ordering among the instruction's modifiers, else `otherwise`.
 ptx::Ordering getOrdering(Emitter &e, ptx::Ordering otherwise);
 
