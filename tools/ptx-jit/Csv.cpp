@@ -174,11 +174,11 @@ static std::vector<bool> findUsedColumns(llvm::ArrayRef<Row> rows) {
 }
 
 /// Refuses the gaps that can only be missing values.
-static Error checkGaps(const Table &table, llvm::ArrayRef<Row> rows) {
+static Error checkGaps(const Table &table, llvm::ArrayRef<Row> rows,
+                       const std::vector<bool> &used) {
   for (const Line &line : table.emptyLines)
     if (line.text.contains('"'))
       return fail("line {0} has no value", line.number);
-  std::vector<bool> used = findUsedColumns(rows);
   for (const Row &row : rows)
     for (size_t column = 0; column < used.size(); ++column)
       if (used[column] &&
@@ -192,13 +192,13 @@ static Error checkGaps(const Table &table, llvm::ArrayRef<Row> rows) {
 /// Refuses the empty rows and columns that may be either layout or missing
 /// values.
 static Error checkEmptyRowsAndColumns(const Table &table,
-                                      llvm::ArrayRef<Row> rows) {
+                                      llvm::ArrayRef<Row> rows,
+                                      const std::vector<bool> &used) {
   auto refuse = [](const char *what, size_t number) {
     return fail("{0} {1} is empty, so a value may be missing; if none is, "
                 "remove it or give the count between the brackets",
                 what, number);
   };
-  std::vector<bool> used = findUsedColumns(rows);
   bool isOneColumn = llvm::count(used, true) == 1;
   size_t top = table.header ? table.header->number : rows.front().line;
   for (auto [number, text] : table.emptyLines) {
@@ -288,11 +288,12 @@ Result<Bytes> parseCsv(StringRef contents, const ElementType &type,
       hasSecondColumn)
     if (Error error = checkCommasSeparate(rows, count))
       return error;
-  if (Error error = checkGaps(table, rows))
+  std::vector<bool> used = findUsedColumns(rows);
+  if (Error error = checkGaps(table, rows, used))
     return error;
   // A count, which the caller checks, settles what they are.
   if (!count)
-    if (Error error = checkEmptyRowsAndColumns(table, rows))
+    if (Error error = checkEmptyRowsAndColumns(table, rows, used))
       return error;
   for (Row &row : rows)
     std::erase(row.cells, "");
