@@ -17,7 +17,6 @@
 #include "ptxjit/Frontend/Link.h"
 #include "Diagnostics.h"
 #include "Lexer.h"
-#include "Parser.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -295,16 +294,6 @@ Expected<std::string> Linker::run(ArrayRef<LinkUnit> sources) {
         print(statement, os);
   }
   return text;
-}
-
-Error ptxjit::checkLinkUnit(const LinkUnit &unit) {
-  ast::Module syntax;
-  syntax.name = unit.name;
-  syntax.source = decodeSource(unit.text);
-  Diagnostics diagnostics(syntax.source, syntax.name, /*strict=*/true);
-  if (Parser(syntax, diagnostics).parseModule())
-    return diagnostics.takeError();
-  return Error::success();
 }
 
 Expected<std::string> ptxjit::linkModules(ArrayRef<LinkUnit> units) {

@@ -14,16 +14,32 @@
 using namespace llvm;
 using namespace ptxjit;
 
-Expected<ParsedModule> ptxjit::parseModule(StringRef text, StringRef name,
-                                           const ParseOptions &options) {
+static Error readSource(StringRef text, StringRef name, ast::Module &syntax) {
   // Positions and counts have 32 bits.
   if (text.size() > INT32_MAX)
     return make_error<ParseError>(
         ParseError::Kind::Invalid,
         (name + ": error: a module must be smaller than 2 GiB").str());
+  syntax.name = name;
+  syntax.source = decodeSource(text);
+  return Error::success();
+}
+
+Error ptxjit::checkSyntax(StringRef text, StringRef name) {
+  ast::Module syntax;
+  if (Error error = readSource(text, name, syntax))
+    return error;
+  Diagnostics diagnostics(syntax.source, syntax.name, /*strict=*/true);
+  if (Parser(syntax, diagnostics).parseModule())
+    return diagnostics.takeError();
+  return Error::success();
+}
+
+Expected<ParsedModule> ptxjit::parseModule(StringRef text, StringRef name,
+                                           const ParseOptions &options) {
   auto syntax = std::make_shared<ast::Module>();
-  syntax->name = name;
-  syntax->source = decodeSource(text);
+  if (Error error = readSource(text, name, *syntax))
+    return error;
 
   Diagnostics diagnostics(syntax->source, syntax->name, options.strict);
   ParsedModule module;

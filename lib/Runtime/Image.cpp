@@ -11,6 +11,7 @@
 #include "MakeError.h"
 #include "RunCompiler.h"
 #include "ptxjit/Frontend/Link.h"
+#include "ptxjit/Frontend/Parse.h"
 #include "ptxjit/JIT/ObjectFile.h"
 
 #include "llvm/Object/Archive.h"
@@ -255,7 +256,7 @@ readImage(std::string_view bytes, std::string_view name, unsigned capability) {
 
 Error checkUnit(const PtxUnit &unit) {
   return runCompiler([&]() -> Error {
-    if (llvm::Error error = checkLinkUnit({unit.name, unit.text}))
+    if (llvm::Error error = checkSyntax(unit.text, unit.name))
       return {ErrorCode::InvalidPtx, llvm::toString(std::move(error))};
     return Error::success();
   });

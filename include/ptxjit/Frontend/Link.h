@@ -20,10 +20,6 @@ struct LinkUnit {
   bool isLibrary = false;
 };
 
-/// Checks all of `unit` but what only a link can tell. Fails with a
-/// `ParseError`.
-llvm::Error checkLinkUnit(const LinkUnit &unit);
-
 /// The text of one module that has the kernels and variables of all `units`,
 /// and the functions that those reach. A name that stays undefined is left for
 /// the parser to report. Fails with a `ParseError`.

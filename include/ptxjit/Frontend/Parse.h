@@ -63,6 +63,10 @@ struct ParsedModule {
   std::shared_ptr<const ast::Module> syntax;
 };
 
+/// Checks all of `text` but what only a link can tell. Fails with a
+/// `ParseError`.
+llvm::Error checkSyntax(llvm::StringRef text, llvm::StringRef name);
+
 /// Parses a copy of `text`, which diagnostics call `name`. Fails with a
 /// `ParseError`.
 llvm::Expected<ParsedModule> parseModule(llvm::StringRef text,
