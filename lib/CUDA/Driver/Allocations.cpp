@@ -26,12 +26,12 @@ static CUresult allocate(Address *address, size_t bytes, MemoryKind kind,
 template <typename Filter>
 static CUresult release(void *address, Filter canRelease) {
   return withContext([&](Driver &driver, const auto &context) {
-    if (CUresult result = checkUnsafeCall(); result || !address)
-      return result;
     auto allocation = driver.device->getMemory().find(address);
-    return allocation && allocation->base == address && canRelease(*allocation)
-               ? toResult(context->free(address))
-               : CUDA_ERROR_INVALID_VALUE;
+    if (allocation && allocation->base == address && canRelease(*allocation))
+      return toResult(context->free(address));
+    // A capture also forbids a free that would fail, or do nothing.
+    CUresult result = checkUnsafeCall();
+    return result ? result : check(!address);
   });
 }
 

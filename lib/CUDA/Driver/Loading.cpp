@@ -115,12 +115,14 @@ CUresult loadModule(Driver &driver, Result<Source> source,
 
 CUresult getVariable(Module &module, const char *name, CUdeviceptr *address,
                      size_t *bytes) {
-  if (!name || !*name || (!address && !bytes) || module.getKernel(name))
+  if (!name || !*name || (!address && !bytes))
     return CUDA_ERROR_INVALID_VALUE;
   Result<std::span<char>> variable = module.getVariable(name);
   if (variable) {
     storeIfWanted(address, toAddress(variable->data()));
     storeIfWanted(bytes, variable->size());
+  } else if (module.getKernel(name)) {
+    return CUDA_ERROR_INVALID_VALUE;
   }
   return toResult(variable.takeError());
 }
