@@ -3,7 +3,6 @@
 #include "parts/hold.h"
 #include <sys/mman.h>
 
-#define SEEN(x, want) IS(x, want, "observed")
 __device__ char table[1024];
 __global__ void nothing() {}
 static cudaStream_t s, t;
@@ -62,8 +61,8 @@ CASE(memory) {
   auto page = [](int access) {
     return mmap(nullptr, 4096, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   };
-  if (madvise(page(PROT_READ), 4096, MADV_POPULATE_READ) ==
-      0) { // From Linux 5.14.
+  // From Linux 5.14.
+  if (madvise(page(PROT_READ), 4096, MADV_POPULATE_READ) == 0) {
     SEEN(cudaHostRegister(page(PROT_READ), 4096, 0), cudaErrorInvalidValue);
     SEEN(cudaHostRegister(page(PROT_NONE), 4096, 0), cudaErrorInvalidValue);
   }

@@ -3,8 +3,6 @@
 #include "parts/check.h"
 #include <cuda.h>
 
-#define SEEN(x, want) IS(x, want, "observed")
-
 __device__ int table[4];
 __global__ void store(int *p) {
   if (p)
