@@ -1,3 +1,6 @@
+# A private header of another folder is included by its path from here.
+include_directories(.)
+
 # The compiler takes the longest to build, and the fuzzers cover it under ASan
 # and UBSan. TSan needs it too, or misses the guards of its static variables.
 if(PTXJIT_SANITIZER STREQUAL "thread")

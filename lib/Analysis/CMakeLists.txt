@@ -1,7 +1,7 @@
 ptxjit_add_component(PtxJitAnalysis MLIR
-  BlockOrder.cpp
   Divergence.cpp
   Explain.cpp
+  FlowOrder.cpp
   Induction.cpp
   LaneShape.cpp
   Polling.cpp

@@ -7,7 +7,7 @@
 // Label propagation, after Rosemann, Moll and Hack, "An Abstract Interpretation
 // for SPMD Divergence on Reducible Control Flow Graphs" (POPL 2021). Each edge
 // of the branch starts a label, and a block that two labels reach is a join.
-// Only one label can enter a subtree of `BlockOrder`, so it crosses in one
+// Only one label can enter a subtree of `FlowOrder`, so it crosses in one
 // step.
 //
 //===----------------------------------------------------------------------===//
@@ -25,7 +25,7 @@ namespace {
 
 class Tracer {
 public:
-  Tracer(const BlockOrder &order, function_ref<bool(Block *)> matters)
+  Tracer(const FlowOrder &order, function_ref<bool(Block *)> matters)
       : order(order), matters(matters) {}
 
   Divergence run(Block *branch);
@@ -39,7 +39,7 @@ private:
   void advance(Block *block, Label label);
   bool isApart() const;
 
-  const BlockOrder &order;
+  const FlowOrder &order;
   function_ref<bool(Block *)> matters;
   /// The blocks that threads wait at, by index.
   std::map<unsigned, Label> frontier;
@@ -65,9 +65,9 @@ void Tracer::arrive(Block *to, Label label) {
 
 /// Notes whether the edge leaves a loop in which other threads remain.
 void Tracer::checkExit(Block *from, Block *to, Label label) {
-  BlockOrder::Loop *left = nullptr;
-  for (BlockOrder::Loop *loop = order.getLoop(from);
-       loop && !loop->contains(to); loop = loop->getParentLoop())
+  FlowOrder::Loop *left = nullptr;
+  for (FlowOrder::Loop *loop = order.getLoop(from); loop && !loop->contains(to);
+       loop = loop->getParentLoop())
     left = loop;
   if (!left || (matters && !matters(to)))
     return;
@@ -94,7 +94,7 @@ void Tracer::advance(Block *block, Label label) {
       goTo(target);
     } else if (!matters || matters(target)) {
       // These threads go round again, and may then leave by any exit.
-      BlockOrder::Loop *loop = order.getLoop(target);
+      FlowOrder::Loop *loop = order.getLoop(target);
       result.apart.push_back(order.getBlocks(loop));
       llvm::for_each(order.getExits(loop), goTo);
     }
@@ -123,7 +123,7 @@ Divergence Tracer::run(Block *branch) {
   return std::move(result);
 }
 
-Divergence ptxjit::traceDivergence(const BlockOrder &order, Block *block,
+Divergence ptxjit::traceDivergence(const FlowOrder &order, Block *block,
                                    function_ref<bool(Block *)> matters) {
   return Tracer(order, matters).run(block);
 }

@@ -22,7 +22,7 @@ Value ptxjit::getSource(Value value) {
   return value;
 }
 
-std::optional<Induction> ptxjit::findInduction(BlockOrder::Loop *loop,
+std::optional<Induction> ptxjit::findInduction(FlowOrder::Loop *loop,
                                                BlockArgument argument) {
   Induction induction;
   for (BlockOperand &edge : loop->getHeader()->getUses())
@@ -40,7 +40,7 @@ std::optional<Induction> ptxjit::findInduction(BlockOrder::Loop *loop,
   return induction;
 }
 
-std::optional<LoopTest> ptxjit::findLoopTest(BlockOrder::Loop *loop) {
+std::optional<LoopTest> ptxjit::findLoopTest(FlowOrder::Loop *loop) {
   Block *last = loop->getLoopLatch()->getSinglePredecessor();
   auto branch = dyn_cast_or_null<cf::CondBranchOp>(last ? last->getTerminator()
                                                         : nullptr);

@@ -26,13 +26,13 @@
 using namespace mlir;
 using namespace ptxjit;
 using ptx::Space;
-using Loop = BlockOrder::Loop;
+using Loop = FlowOrder::Loop;
 
 namespace {
 
 class PollFinder {
 public:
-  PollFinder(const BlockOrder &order, Loop *loop) : order(order), loop(loop) {}
+  PollFinder(const FlowOrder &order, Loop *loop) : order(order), loop(loop) {}
 
   bool run();
 
@@ -58,7 +58,7 @@ private:
   void taintWrites(Operation *op);
   bool taintBranch(Block *block);
 
-  const BlockOrder &order;
+  const FlowOrder &order;
   Loop *loop;
   bool hasFence = false, hasWarpSync = false, hasBarrier = false;
   /// The addresses of the loop's weak writes.
@@ -236,7 +236,7 @@ bool PollFinder::run() {
   return false;
 }
 
-SmallVector<Loop *> ptxjit::findPollingLoops(const BlockOrder &order) {
+SmallVector<Loop *> ptxjit::findPollingLoops(const FlowOrder &order) {
   return llvm::filter_to_vector<6>(order.getLoops(), [&](Loop *loop) {
     return PollFinder(order, loop).run();
   });

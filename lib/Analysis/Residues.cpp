@@ -11,8 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Analysis/Residues.h"
-#include "ptxjit/Analysis/BlockOrder.h"
 #include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Analysis/FlowOrder.h"
 
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -18,7 +18,7 @@ using namespace mlir;
 using namespace ptxjit;
 using llvm::KnownBits;
 
-ShapeAnalysis::ShapeAnalysis(func::FuncOp function, const BlockOrder *order,
+ShapeAnalysis::ShapeAnalysis(func::FuncOp function, const FlowOrder *order,
                              LoadFilter isAgreed)
     : kernel(function), lattice(function.getContext(), kernel.getGang()),
       order(order), isAgreed(isAgreed) {

@@ -25,7 +25,7 @@ BlockSet ptxjit::findBlocksReaching(ArrayRef<Block *> targets) {
   return found;
 }
 
-BlockSet ptxjit::findDivergentBlocks(const BlockOrder &order,
+BlockSet ptxjit::findDivergentBlocks(const FlowOrder &order,
                                      const ShapeAnalysis &shapes, Level scope,
                                      const BlockSet &relevant) {
   BitVector apart(order.getBlocks().size());
@@ -76,7 +76,7 @@ static bool isForWholeBlock(ptx::BarrierOp barrier, ptx::Kernel kernel,
           count.getZExtValue() == kernel.getThreads());
 }
 
-bool ptxjit::needsScheduler(func::FuncOp function, const BlockOrder &order,
+bool ptxjit::needsScheduler(func::FuncOp function, const FlowOrder &order,
                             const ShapeAnalysis &shapes) {
   ptx::Kernel kernel(function);
   SmallVector<Block *> barriers, collectives, accesses;

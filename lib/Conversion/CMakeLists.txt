@@ -1,2 +1,23 @@
-add_subdirectory(Math)
-ptxjit_add_component(PtxJitConversion MLIR ConvertToLLVM.cpp)
+ptxjit_add_component(PtxJitConversion MLIR
+  GangToVector/Address.cpp
+  GangToVector/Atomics.cpp
+  GangToVector/Copy.cpp
+  GangToVector/Memory.cpp
+  GangToVector/Probe.cpp
+  GangToVector/RuntimeCalls.cpp
+  GangToVector/Spans.cpp
+  GangToVector/Vectorize.cpp
+  GangToVector/Warp.cpp
+  Lanes/GangBuilder.cpp
+  Lanes/LaneValues.cpp
+  Lanes/Outline.cpp
+  Math/Approximations.cpp
+  Math/Clamps.cpp
+  Math/Conversions.cpp
+  Math/ExpandMath.cpp
+  Math/Integers.cpp
+  Math/Rounding.cpp
+  Math/X86Target.cpp
+  Matrix/Matrix.cpp
+  Matrix/MatrixRoutines.cpp
+  ToLLVM/ConvertToLLVM.cpp)

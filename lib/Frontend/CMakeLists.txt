@@ -1,36 +1,37 @@
 # Parsing needs no MLIR.
 ptxjit_add_component(PtxJitParser
-  Calls.cpp
-  DataType.cpp
-  DescribeInstructions.cpp
-  Diagnostics.cpp
-  Factors.cpp
+  Facts/Factors.cpp
+  Facts/Layout.cpp
+  Facts/Listing.cpp
+  Facts/LiveRegisters.cpp
   Instructions/Refused.cpp
-  Layout.cpp
-  Lexer.cpp
-  Link.cpp
-  Listing.cpp
-  LiveRegisters.cpp
-  OpcodeMatcher.cpp
-  OperandChecker.cpp
-  Parse.cpp
-  ParseBody.cpp
-  ParseConstants.cpp
-  ParseModule.cpp
-  ParseOperands.cpp
-  ParseReferences.cpp
-  ParseVariables.cpp
-  RowSyntax.cpp
-  Scopes.cpp
-  Since.cpp
-  TokenParser.cpp)
+  Parse/Link.cpp
+  Parse/OpcodeMatcher.cpp
+  Parse/OperandChecker.cpp
+  Parse/Parse.cpp
+  Parse/ParseBody.cpp
+  Parse/ParseModule.cpp
+  Parse/ParseOperands.cpp
+  Parse/ParseReferences.cpp
+  Parse/ParseVariables.cpp
+  Parse/Scopes.cpp
+  Syntax/Calls.cpp
+  Syntax/Constants.cpp
+  Syntax/DataType.cpp
+  Syntax/DescribeInstructions.cpp
+  Syntax/Diagnostics.cpp
+  Syntax/Lexer.cpp
+  Syntax/RowSyntax.cpp
+  Syntax/Since.cpp
+  Syntax/TokenParser.cpp)
 
 ptxjit_add_component(PtxJitImport MLIR
-  EmitFunction.cpp
-  EmitOperands.cpp
-  EmitProbes.cpp
-  Floats.cpp
-  Import.cpp
+  Import/EmitFunction.cpp
+  Import/EmitOperands.cpp
+  Import/EmitProbes.cpp
+  Import/Floats.cpp
+  Import/Import.cpp
+  Import/ScalarBuilder.cpp
   Instructions/Async.cpp
   Instructions/Atomic.cpp
   Instructions/Bits.cpp
@@ -50,7 +51,6 @@ ptxjit_add_component(PtxJitImport MLIR
   Instructions/Texture.cpp
   Instructions/Video.cpp
   Instructions/Wmma.cpp
-  ScalarBuilder.cpp
   Textures/Descriptor.cpp
   Textures/Sampler.cpp
   Textures/Texels.cpp)

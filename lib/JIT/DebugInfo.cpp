@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DebugInfo.h"
-#include "ptxjit/Dialect/PTX/ProbeABI.h"
+#include "ptxjit/ABI/Probe.h"
 #include "ptxjit/Frontend/Listing.h"
 
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"

@@ -17,7 +17,7 @@ namespace ptxjit {
 
 /// Replaces the module's PTX lines by what a debugger needs: one place to stop
 /// for each instruction, and variables for the registers. `kernel` must make
-/// the calls that ProbeABI.h describes.
+/// the calls that ABI/Probe.h describes.
 void describeForDebugger(llvm::Function &kernel, const CompileRequest &request);
 
 /// The line at `offset` in the code of `object`, or 0 if it has none, or if the

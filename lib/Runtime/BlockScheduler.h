@@ -14,7 +14,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_BLOCKSCHEDULER_H
 #define PTXJIT_LIB_RUNTIME_BLOCKSCHEDULER_H
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 #include <array>
 #include <optional>

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_COLLECTIVES_H
 #define PTXJIT_LIB_RUNTIME_COLLECTIVES_H
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 namespace ptxjit::runtime {
 

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_JOBBOARD_H
 #define PTXJIT_LIB_RUNTIME_JOBBOARD_H
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"

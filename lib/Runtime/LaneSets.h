@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_LANESETS_H
 #define PTXJIT_LIB_RUNTIME_LANESETS_H
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 #include <array>
 #include <bit>

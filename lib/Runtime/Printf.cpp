@@ -7,7 +7,7 @@
 #include "Printf.h"
 
 #include "FloatMode.h"
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MathExtras.h"

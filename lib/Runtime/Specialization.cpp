@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Specialization.h"
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"

@@ -6,7 +6,7 @@
 
 #include "Runtime/Printf.h"
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 #include <gtest/gtest.h>
 

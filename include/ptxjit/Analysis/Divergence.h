@@ -7,7 +7,7 @@
 #ifndef PTXJIT_ANALYSIS_DIVERGENCE_H
 #define PTXJIT_ANALYSIS_DIVERGENCE_H
 
-#include "ptxjit/Analysis/BlockOrder.h"
+#include "ptxjit/Analysis/FlowOrder.h"
 
 namespace ptxjit {
 
@@ -27,7 +27,7 @@ struct Divergence {
 /// forgotten, so it must be false for that block's successors too. Loops must
 /// be in the form that `ptx-normalize-loops` gives.
 Divergence
-traceDivergence(const BlockOrder &order, mlir::Block *block,
+traceDivergence(const FlowOrder &order, mlir::Block *block,
                 llvm::function_ref<bool(mlir::Block *)> matters = {});
 
 /// What the terminator of `block` branches on, or null.

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_ANALYSIS_INDUCTION_H
 #define PTXJIT_ANALYSIS_INDUCTION_H
 
-#include "ptxjit/Analysis/BlockOrder.h"
+#include "ptxjit/Analysis/FlowOrder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -23,7 +23,7 @@ struct Induction {
   mlir::Value next;
 };
 
-std::optional<Induction> findInduction(BlockOrder::Loop *loop,
+std::optional<Induction> findInduction(FlowOrder::Loop *loop,
                                        mlir::BlockArgument argument);
 
 /// A thread goes round again only if `counter stays limit`.
@@ -37,7 +37,7 @@ struct LoopTest {
 };
 
 /// The test in front of the loop's latch, if it compares a counter.
-std::optional<LoopTest> findLoopTest(BlockOrder::Loop *loop);
+std::optional<LoopTest> findLoopTest(FlowOrder::Loop *loop);
 
 } // namespace ptxjit
 

@@ -7,12 +7,12 @@
 #ifndef PTXJIT_ANALYSIS_POLLING_H
 #define PTXJIT_ANALYSIS_POLLING_H
 
-#include "ptxjit/Analysis/BlockOrder.h"
+#include "ptxjit/Analysis/FlowOrder.h"
 
 namespace ptxjit {
 
 /// The loops that may go round until another thread writes memory.
-llvm::SmallVector<BlockOrder::Loop *> findPollingLoops(const BlockOrder &order);
+llvm::SmallVector<FlowOrder::Loop *> findPollingLoops(const FlowOrder &order);
 
 } // namespace ptxjit
 

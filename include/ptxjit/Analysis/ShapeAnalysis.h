@@ -7,7 +7,7 @@
 #ifndef PTXJIT_ANALYSIS_SHAPEANALYSIS_H
 #define PTXJIT_ANALYSIS_SHAPEANALYSIS_H
 
-#include "ptxjit/Analysis/BlockOrder.h"
+#include "ptxjit/Analysis/FlowOrder.h"
 #include "ptxjit/Analysis/LaneShape.h"
 
 namespace ptxjit {
@@ -22,7 +22,7 @@ public:
   /// For one thread's program, whose loops are normalised. Gangs run one after
   /// another, and memory may change in between, so they read one value from one
   /// address only by the weak loads for which the caller says `isAgreed`.
-  ShapeAnalysis(mlir::func::FuncOp kernel, const BlockOrder &order,
+  ShapeAnalysis(mlir::func::FuncOp kernel, const FlowOrder &order,
                 LoadFilter isAgreed = {})
       : ShapeAnalysis(kernel, &order, isAgreed) {}
   /// For masked code, in which all lanes take every branch together.
@@ -44,7 +44,7 @@ public:
   }
 
 private:
-  ShapeAnalysis(mlir::func::FuncOp kernel, const BlockOrder *order,
+  ShapeAnalysis(mlir::func::FuncOp kernel, const FlowOrder *order,
                 LoadFilter isAgreed);
 
   void visit(mlir::Block *block);
@@ -56,7 +56,7 @@ private:
 
   ptx::Kernel kernel;
   ShapeLattice lattice;
-  const BlockOrder *order;
+  const FlowOrder *order;
   /// Valid only during construction.
   LoadFilter isAgreed;
   llvm::DenseMap<mlir::Value, LaneShape> shapes;

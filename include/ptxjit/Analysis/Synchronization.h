@@ -19,7 +19,7 @@ BlockSet findBlocksReaching(llvm::ArrayRef<mlir::Block *> targets);
 /// The blocks that only part of the threads within `scope` may be running, not
 /// counting threads that have gone to a block outside `relevant`. No path may
 /// lead back from there.
-BlockSet findDivergentBlocks(const BlockOrder &order,
+BlockSet findDivergentBlocks(const FlowOrder &order,
                              const ShapeAnalysis &shapes, Level scope,
                              const BlockSet &relevant);
 
@@ -28,7 +28,7 @@ bool isWaitPoint(mlir::Operation *op);
 
 /// Whether the kernel needs the general scheduler. It does not if all threads
 /// that wait for each other provably do so at the same op, at the same time.
-bool needsScheduler(mlir::func::FuncOp kernel, const BlockOrder &order,
+bool needsScheduler(mlir::func::FuncOp kernel, const FlowOrder &order,
                     const ShapeAnalysis &shapes);
 
 } // namespace ptxjit

@@ -7,6 +7,8 @@
 #ifndef PTXJIT_CONVERSION_PASSES_H
 #define PTXJIT_CONVERSION_PASSES_H
 
+#include "ptxjit/Dialect/PTX/PTXDialect.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -9,6 +9,28 @@
 
 include "mlir/Pass/PassBase.td"
 
+def Vectorize : Pass<"ptx-vectorize", "::mlir::ModuleOp"> {
+  let summary = "Turn a gang's masked program into vector code";
+  let description = [{
+    A value with a lane shape stays scalar, and any other becomes one vector for
+    each chunk. An access becomes a scalar, a run of plain vectors or a gather,
+    by the shape of its address. The kernel gets the signature of
+    `abi::KernelEntry`.
+  }];
+  let options = [
+    Option<"gather", "gather", "bool", "true",
+           "Whether the target's masked gather beats a loop over lanes">,
+    Option<"scatter", "scatter", "bool", "true",
+           "Whether the target's masked scatter beats a loop over lanes">,
+    Option<"masks", "masks", "bool", "true",
+           "Whether the target has mask registers, and so cheap masked stores">,
+  ];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect",
+    "::ptxjit::ptx::PTXDialect"
+  ];
+}
+
 def ExpandMath : Pass<"ptx-expand-math", "::mlir::func::FuncOp"> {
   let summary = "Expand the dialect's arithmetic into inline code";
   let options = [

@@ -24,7 +24,7 @@ struct ImportOptions {
   bool namesInstructions = false;
   /// Whether to add the race check's probes of the waits for `cp.async`.
   bool tracksCopies = false;
-  /// Whether to add the calls that a debugger needs; see ProbeABI.h.
+  /// Whether to add the calls that a debugger needs; see ABI/Probe.h.
   bool debug = false;
 };
 

@@ -11,7 +11,7 @@
 #ifndef PTXJIT_FRONTEND_MODULEINFO_H
 #define PTXJIT_FRONTEND_MODULEINFO_H
 
-#include "ptxjit/Dialect/PTX/TextureABI.h"
+#include "ptxjit/ABI/Texture.h"
 
 #include <array>
 #include <cstdint>

@@ -12,7 +12,7 @@
 #ifndef PTXJIT_JIT_COMPILER_H
 #define PTXJIT_JIT_COMPILER_H
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Frontend/Parse.h"
 #include "ptxjit/JIT/CompileOptions.h"
 

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_RUNTIME_ARRAY_H
 #define PTXJIT_RUNTIME_ARRAY_H
 
-#include "ptxjit/Dialect/PTX/TextureABI.h"
+#include "ptxjit/ABI/Texture.h"
 #include "ptxjit/Runtime/Stream.h"
 
 namespace ptxjit::runtime {

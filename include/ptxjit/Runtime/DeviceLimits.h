@@ -7,7 +7,7 @@
 #ifndef PTXJIT_RUNTIME_DEVICELIMITS_H
 #define PTXJIT_RUNTIME_DEVICELIMITS_H
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Runtime/Error.h"
 
 #include <array>

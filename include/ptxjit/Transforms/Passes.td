@@ -55,7 +55,7 @@ def FuseMultiplyAdd : PTX_Pass<"ptx-fuse-multiply-add"> {
 def InsertProbes : PTX_Pass<"ptx-insert-probes"> {
   let summary = "Report accesses and synchronisation to the runtime";
   let description = [{
-    Adds the probes of ProbeABI.h that the profiler and the checks need. This
+    Adds the probes of ABI/Probe.h that the profiler and the checks need. This
     comes after fusion, since a probe of a variable's address would keep it in
     memory, and so change what fuses.
   }];
@@ -273,28 +273,6 @@ def DivergenceToMask : PTX_Pass<"ptx-divergence-to-mask"> {
     are guarded by their block's mask, joins blend, a block whose mask is empty
     is skipped, and branches that were uniform stay as they were.
   }];
-}
-
-def Vectorize : PTX_Pass<"ptx-vectorize", "::mlir::ModuleOp"> {
-  let summary = "Turn a gang's masked program into vector code";
-  let description = [{
-    A value with a lane shape stays scalar, and any other becomes one vector for
-    each chunk. An access becomes a scalar, a run of plain vectors or a gather,
-    by the shape of its address. The kernel gets the signature of
-    `abi::KernelEntry`.
-  }];
-  let options = [
-    Option<"gather", "gather", "bool", "true",
-           "Whether the target's masked gather beats a loop over lanes">,
-    Option<"scatter", "scatter", "bool", "true",
-           "Whether the target's masked scatter beats a loop over lanes">,
-    Option<"masks", "masks", "bool", "true",
-           "Whether the target has mask registers, and so cheap masked stores">,
-  ];
-  let dependentDialects = [
-    "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect",
-    "::ptxjit::ptx::PTXDialect"
-  ];
 }
 
 #endif // PTXJIT_TRANSFORMS_PASSES_TD

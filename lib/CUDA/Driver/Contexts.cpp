@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../PrimaryContext.h"
+#include "CUDA/PrimaryContext.h"
 #include "Driver.h"
 #include "ptxjit/Runtime/Capture.h"
 #include "ptxjit/Runtime/PerThread.h"

@@ -13,7 +13,7 @@
 #ifndef PTXJIT_LIB_CUDA_DRIVER_DRIVER_H
 #define PTXJIT_LIB_CUDA_DRIVER_DRIVER_H
 
-#include "../Arguments.h"
+#include "CUDA/Arguments.h"
 #include "HandleTable.h"
 #include "ptxjit/Runtime/ApiCall.h"
 #include "ptxjit/Runtime/Capture.h"

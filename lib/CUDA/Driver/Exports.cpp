@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Entry.h"
+#include "CUDA/Entry.h"
 
 using namespace ptxjit::cuda;
 

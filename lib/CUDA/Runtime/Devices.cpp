@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../PrimaryContext.h"
+#include "CUDA/PrimaryContext.h"
 #include "Runtime.h"
 #include "ptxjit/Runtime/ApiCall.h"
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Entry.h"
+#include "CUDA/Entry.h"
 #include "Runtime.h"
 
 using namespace ptxjit::cudart;

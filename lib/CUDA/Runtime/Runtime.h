@@ -12,8 +12,8 @@
 #ifndef PTXJIT_LIB_CUDA_RUNTIME_RUNTIME_H
 #define PTXJIT_LIB_CUDA_RUNTIME_RUNTIME_H
 
-#include "../Arguments.h"
 #include "API.h"
+#include "CUDA/Arguments.h"
 
 #include <span>
 

@@ -7,8 +7,8 @@
 #ifndef PTXJIT_LIB_CONVERSION_MATH_TARGET_H
 #define PTXJIT_LIB_CONVERSION_MATH_TARGET_H
 
-#include "Expr.h"
 #include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Dialect/PTX/Utils/Expr.h"
 
 #include <memory>
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/Accesses.h"
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 
 #include "llvm/ADT/TypeSwitch.h"

@@ -1,11 +1,12 @@
 ptxjit_add_component(PtxJitDialect MLIR
   Accesses.cpp
-  IntBuilder.cpp
   Kernel.cpp
-  LoopDepth.cpp
   PTXDialect.cpp
   PTXMathOps.cpp
   PTXMatrixOps.cpp
   PTXOps.cpp
-  Registers.cpp
-  Statistics.cpp)
+  Statistics.cpp
+  Utils/Expr.cpp
+  Utils/IntBuilder.cpp
+  Utils/LoopDepth.cpp
+  Utils/Registers.cpp)

@@ -9,10 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../KernelImporter.h"
+#include "Frontend/Import/KernelImporter.h"
 #include "Memory.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
-#include "ptxjit/Dialect/PTX/Probes.h"
+#include "ptxjit/Dialect/PTX/Utils/Probes.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Floats.h"
+#include "Frontend/Import/Floats.h"
 #include "Memory.h"
 #include "ptxjit/Dialect/PTX/Accesses.h"
 

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Calls.h"
-#include "../Emitter.h"
-#include "../KernelImporter.h"
-#include "../TokenParser.h"
+#include "Frontend/Import/Emitter.h"
+#include "Frontend/Import/KernelImporter.h"
+#include "Frontend/Syntax/Calls.h"
+#include "Frontend/Syntax/TokenParser.h"
 #include "ptxjit/Dialect/PTX/Accesses.h"
 
 using namespace mlir;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Emitter.h"
-#include "../Floats.h"
+#include "Frontend/Import/Emitter.h"
+#include "Frontend/Import/Floats.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Emitter.h"
-#include "../Floats.h"
-#include "../KernelImporter.h"
+#include "Frontend/Import/Emitter.h"
+#include "Frontend/Import/Floats.h"
+#include "Frontend/Import/KernelImporter.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Floats.h"
 #include "Compare.h"
+#include "Frontend/Import/Floats.h"
 
 using namespace mlir;
 using namespace ptxjit;

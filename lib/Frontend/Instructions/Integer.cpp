@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Emitter.h"
+#include "Frontend/Import/Emitter.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Matrix.h"
-#include "../Diagnostics.h"
-#include "../Floats.h"
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "Frontend/Import/Floats.h"
+#include "Frontend/Syntax/Diagnostics.h"
+#include "ptxjit/ABI/Kernel.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -11,7 +11,7 @@
 #ifndef PTXJIT_LIB_FRONTEND_INSTRUCTIONS_MATRIX_H
 #define PTXJIT_LIB_FRONTEND_INSTRUCTIONS_MATRIX_H
 
-#include "../Emitter.h"
+#include "Frontend/Import/Emitter.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 
 namespace ptxjit {

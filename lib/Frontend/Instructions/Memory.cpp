@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Memory.h"
-#include "../Diagnostics.h"
+#include "Frontend/Syntax/Diagnostics.h"
 
 using namespace mlir;
 using namespace ptxjit;

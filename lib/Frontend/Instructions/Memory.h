@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_FRONTEND_INSTRUCTIONS_MEMORY_H
 #define PTXJIT_LIB_FRONTEND_INSTRUCTIONS_MEMORY_H
 
-#include "../Emitter.h"
+#include "Frontend/Import/Emitter.h"
 
 namespace ptxjit {
 

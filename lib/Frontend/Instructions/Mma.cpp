@@ -6,7 +6,7 @@
 
 #include "Matrix.h"
 
-#include "../Floats.h"
+#include "Frontend/Import/Floats.h"
 
 using namespace mlir;
 using namespace ptxjit;

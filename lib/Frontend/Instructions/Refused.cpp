@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../InstructionTable.h"
+#include "Frontend/Syntax/InstructionTable.h"
 
 using namespace ptxjit;
 

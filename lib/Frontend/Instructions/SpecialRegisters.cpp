@@ -8,11 +8,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../SpecialRegisters.h"
-#include "../Emitter.h"
-#include "../KernelImporter.h"
+#include "Frontend/Syntax/SpecialRegisters.h"
+#include "Frontend/Import/Emitter.h"
+#include "Frontend/Import/KernelImporter.h"
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Floats.h"
-#include "../Textures/Descriptor.h"
+#include "Frontend/Import/Floats.h"
+#include "Frontend/Textures/Descriptor.h"
 #include "ptxjit/Dialect/PTX/Accesses.h"
 
 using namespace mlir;

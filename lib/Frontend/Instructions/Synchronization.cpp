@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Emitter.h"
+#include "Frontend/Import/Emitter.h"
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Floats.h"
-#include "../Textures/Sampler.h"
+#include "Frontend/Import/Floats.h"
+#include "Frontend/Textures/Sampler.h"
 
 #include "llvm/ADT/StringSwitch.h"
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Diagnostics.h"
 #include "Compare.h"
+#include "Frontend/Syntax/Diagnostics.h"
 
 #include "llvm/ADT/StringExtras.h"
 

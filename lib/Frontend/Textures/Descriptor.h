@@ -12,9 +12,9 @@
 #ifndef PTXJIT_LIB_FRONTEND_TEXTURES_DESCRIPTOR_H
 #define PTXJIT_LIB_FRONTEND_TEXTURES_DESCRIPTOR_H
 
-#include "../Emitter.h"
+#include "Frontend/Import/Emitter.h"
 
-#include "ptxjit/Dialect/PTX/TextureABI.h"
+#include "ptxjit/ABI/Texture.h"
 
 namespace ptxjit::texture {
 

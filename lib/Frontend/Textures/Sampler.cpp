@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Sampler.h"
-#include "../Floats.h"
+#include "Frontend/Import/Floats.h"
 
 using namespace mlir;
 

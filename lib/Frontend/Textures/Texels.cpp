@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Texels.h"
-#include "../Floats.h"
+#include "Frontend/Import/Floats.h"
 
 using namespace mlir;
 

@@ -16,9 +16,9 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_GLOBALHISTORY_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_GLOBALHISTORY_H
 
-#include "../Mapping.h"
 #include "AccessHistory.h"
 #include "Inspection.h"
+#include "Runtime/Mapping.h"
 
 #include <oneapi/tbb/spin_mutex.h>
 

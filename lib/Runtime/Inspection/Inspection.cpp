@@ -6,10 +6,10 @@
 
 #include "Inspection.h"
 
-#include "../Faults.h"
-#include "../HostFunctions.h"
 #include "Findings.h"
 #include "GlobalHistory.h"
+#include "Runtime/Faults.h"
+#include "Runtime/HostFunctions.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

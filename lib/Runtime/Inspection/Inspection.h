@@ -11,8 +11,8 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_INSPECTION_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_INSPECTION_H
 
-#include "../Grid.h"
-#include "ptxjit/Dialect/PTX/ProbeABI.h"
+#include "Runtime/Grid.h"
+#include "ptxjit/ABI/Probe.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -100,7 +100,7 @@ struct ObservedBlock : abi::BlockContext {
   std::vector<uint64_t> debugStates;
 };
 
-// The host functions of ProbeABI.h.
+// The host functions of ABI/Probe.h.
 uint64_t handleProbe(abi::BlockContext *block, uint32_t thread,
                      const uint64_t *inputs);
 uint64_t handleStep(abi::BlockContext *block, uint32_t thread,

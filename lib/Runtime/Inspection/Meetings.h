@@ -14,7 +14,7 @@
 
 #include "Inspection.h"
 
-#include "../LaneSets.h"
+#include "Runtime/LaneSets.h"
 
 namespace ptxjit::runtime {
 

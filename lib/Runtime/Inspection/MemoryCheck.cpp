@@ -6,10 +6,10 @@
 
 #include "Inspection.h"
 
-#include "../Faults.h"
-#include "../HostFunctions.h"
-#include "../LaneSets.h"
-#include "../Specialization.h"
+#include "Runtime/Faults.h"
+#include "Runtime/HostFunctions.h"
+#include "Runtime/LaneSets.h"
+#include "Runtime/Specialization.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"

@@ -7,7 +7,7 @@
 #include "AccessCosts.h"
 #include "Inspection.h"
 
-#include "../LaneSets.h"
+#include "Runtime/LaneSets.h"
 #include "ptxjit/Frontend/Listing.h"
 #include "ptxjit/Frontend/Parse.h"
 #include "ptxjit/Runtime/Profile.h"

@@ -14,9 +14,9 @@
 #include "PendingCopies.h"
 #include "ThreadOrder.h"
 
-#include "../Faults.h"
-#include "../HostFunctions.h"
-#include "../MakeError.h"
+#include "Runtime/Faults.h"
+#include "Runtime/HostFunctions.h"
+#include "Runtime/MakeError.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/MathExtras.h"

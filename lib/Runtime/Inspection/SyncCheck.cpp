@@ -6,9 +6,9 @@
 
 #include "Meetings.h"
 
-#include "../Faults.h"
-#include "../HostFunctions.h"
-#include "../MakeError.h"
+#include "Runtime/Faults.h"
+#include "Runtime/HostFunctions.h"
+#include "Runtime/MakeError.h"
 
 namespace ptxjit::runtime {
 

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_TRANSFORMS_PROBES_INSERTPROBES_H
 #define PTXJIT_LIB_TRANSFORMS_PROBES_INSERTPROBES_H
 
-#include "ptxjit/Dialect/PTX/Probes.h"
+#include "ptxjit/Dialect/PTX/Utils/Probes.h"
 #include "ptxjit/Transforms/Passes.h"
 
 namespace ptxjit {

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_TRANSFORMS_PROBES_ORIGINS_H
 #define PTXJIT_LIB_TRANSFORMS_PROBES_ORIGINS_H
 
-#include "ptxjit/Dialect/PTX/Probes.h"
+#include "ptxjit/Dialect/PTX/Utils/Probes.h"
 
 namespace ptxjit {
 

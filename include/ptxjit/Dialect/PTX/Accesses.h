@@ -7,7 +7,7 @@
 #ifndef PTXJIT_DIALECT_PTX_ACCESSES_H
 #define PTXJIT_DIALECT_PTX_ACCESSES_H
 
-#include "ptxjit/Dialect/PTX/IntBuilder.h"
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
 namespace ptxjit::ptx {
 

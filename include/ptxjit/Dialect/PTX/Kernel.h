@@ -7,7 +7,7 @@
 #ifndef PTXJIT_DIALECT_PTX_KERNEL_H
 #define PTXJIT_DIALECT_PTX_KERNEL_H
 
-#include "ptxjit/Dialect/PTX/KernelABI.h"
+#include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Dialect/PTX/PTXDialect.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 

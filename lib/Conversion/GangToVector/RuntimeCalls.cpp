@@ -1,0 +1,109 @@
+//===- RuntimeCalls.cpp - Ops that deal with the runtime ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowering.h"
+#include "ptxjit/ABI/Probe.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace ptxjit;
+using abi::BlockContext;
+
+void ptxjit::lowerSpecialRegister(Lowering &lowering,
+                                  ptx::SpecialRegisterOp op) {
+  // The context starts with the registers, in their order.
+  auto offsetOf = [](ptx::SpecialRegister reg) constexpr {
+    return sizeof(uint32_t) *
+           (size_t(reg) - size_t(ptx::SpecialRegister::NtidX));
+  };
+  static_assert(offsetOf(ptx::SpecialRegister::ResumeLanes) ==
+                offsetof(BlockContext, resumeLanes));
+  lowering.values.define(
+      op, lowering.b.contextField(offsetOf(op.getReg()), op.getType()));
+}
+
+/// A condition of `guard` that all lanes agree on, or null. A test of alignment
+/// has one, beneath the access's own guard and its block's mask.
+static Value findUniformCondition(const LaneValues &values, Value guard) {
+  constexpr unsigned kMaxDepth = 2;
+  for (unsigned depth = 0; guard && depth < kMaxDepth; ++depth) {
+    auto both = guard.getDefiningOp<arith::AndIOp>();
+    guard = both ? both.getLhs() : Value();
+    if (guard && values.shapeOf(guard).isUniform())
+      return guard;
+  }
+  return {};
+}
+
+void ptxjit::lowerTrap(Lowering &lowering, ptx::TrapOp op) {
+  GangBuilder &b = lowering.b;
+  LaneValues &values = lowering.values;
+  if (Value guard = op.getGuard(); guard && values.shapeOf(guard).isUniform() &&
+                                   values.shapeOf(guard).base.isZero())
+    return;
+  Block *rest = b.addBlock();
+  auto goOnUnless = [&](Value condition) {
+    Block *next = b.addBlock();
+    cf::CondBranchOp::create(b, condition, next, rest)
+        .setBranchWeights(ArrayRef({0, 1}));
+    b.setInsertionPointToEnd(next);
+  };
+  if (Value scalar = findUniformCondition(values, op.getGuard()))
+    goOnUnless(values.base(scalar));
+  Value any = values.anyLane(op);
+  goOnUnless(any ? any : b.i1(true));
+
+  llvm::SaveAndRestore rare(values.onRarePath, true);
+  auto report = [&](size_t field, Value value) {
+    b.write(b.advance(b.getContextPointer(), int64_t(field)), value);
+  };
+  report(offsetof(BlockContext, faultLine), b.i32(ptx::getLine(op.getLoc())));
+  report(offsetof(BlockContext, faultThread),
+         b.add(values.base(op.getThread()),
+               b.resize(b.firstLane(values.laneBits(op)), 32)));
+  func::ReturnOp::create(
+      b, b.i32(int64_t(abi::Status::Trap) + int64_t(op.getFault())));
+  b.setInsertionPointToEnd(rest);
+}
+
+static LLVM::LLVMFuncOp declareHostFunction(GangBuilder &b,
+                                            ptx::HostCallOp op) {
+  auto module = op->getParentOfType<ModuleOp>();
+  std::string name = (abi::kHostFunctionPrefix + op.getCallee()).str();
+  if (auto known = module.lookupSymbol<LLVM::LLVMFuncOp>(name))
+    return known;
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(module.getBody());
+  return LLVM::LLVMFuncOp::create(
+      b, name,
+      LLVM::LLVMFunctionType::get(
+          b.getI64Type(), {b.pointerType(), b.getI32Type(), b.pointerType()}));
+}
+
+void ptxjit::lowerHostCall(Lowering &lowering, ptx::HostCallOp op) {
+  GangBuilder &b = lowering.b;
+  LaneValues &values = lowering.values;
+  LLVM::LLVMFuncOp callee = declareHostFunction(b, op);
+  if (op.getCallee() == abi::kProbeFunction)
+    return lowerProbe(lowering, op, callee);
+  auto inputs = llvm::map_to_vector<4>(op.getInputs(), [&](Value input) {
+    return b.spill(values.vectors(input));
+  });
+  GangBuilder::LaneArray results = b.makeArray(b.getI64Type());
+  Value arguments = b.scratch(sizeof(uint64_t) * (inputs.size() + 1));
+  b.forEachLane(values.laneBits(op), [&](Value lane) {
+    for (auto [index, input] : llvm::enumerate(inputs))
+      b.write(b.advance(arguments, int64_t(sizeof(uint64_t) * index)),
+              b.read(input, lane));
+    Value thread = b.add(values.base(op.getThread()), b.resize(lane, 32));
+    b.write(results, lane,
+            LLVM::CallOp::create(
+                b, callee, ValueRange{b.getContextPointer(), thread, arguments})
+                .getResult());
+  });
+  values.define(op.getResult(), b.reload(results));
+}

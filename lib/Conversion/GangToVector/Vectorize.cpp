@@ -1,0 +1,216 @@
+//===- Vectorize.cpp - Turn masked code into vector code ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Matrix/Matrix.h"
+#include "Lowering.h"
+#include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Conversion/Passes.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace ptxjit {
+#define GEN_PASS_DEF_VECTORIZE
+#include "ptxjit/Conversion/Passes.h.inc"
+} // namespace ptxjit
+
+using namespace mlir;
+using namespace ptxjit;
+
+namespace {
+
+class Vectorizer {
+public:
+  Vectorizer(func::FuncOp kernel, bool gather, bool scatter, bool masks)
+      : kernel(kernel), order(getReversePostOrder(kernel.getBody())),
+        shapes(kernel), b(kernel, ptx::Kernel(kernel).getGang()),
+        values(b, shapes), lowering{b, values, gather, scatter, masks} {}
+
+  LogicalResult run();
+
+private:
+  LogicalResult lower(Operation *op);
+  void lowerElementwise(Operation *op);
+  void lowerBranch(BranchOpInterface branch);
+  void define(Operation *op, Value scalar) {
+    values.define(op->getResult(0), scalar);
+  }
+
+  func::FuncOp kernel;
+  SmallVector<Block *> order;
+  ShapeAnalysis shapes;
+  GangBuilder b;
+  LaneValues values;
+  Lowering lowering;
+  MatrixLowering matrices{b, values};
+  DenseMap<Block *, Block *> blocks;
+};
+
+} // namespace
+
+/// Applies `op` to the bases, or to the vectors, of its operands.
+void Vectorizer::lowerElementwise(Operation *op) {
+  LaneShape shape = shapes.get(op->getResult(0));
+  SmallVector<Operation *, 4> copies;
+  for (unsigned chunk :
+       llvm::seq(shape.level >= Level::Chunk ? b.gang.chunks() : 1)) {
+    auto operands =
+        llvm::map_to_vector<3>(op->getOperands(), [&](Value operand) {
+          return shape.isVarying() ? values.vector(operand, chunk)
+                                   : values.base(operand, chunk);
+        });
+    // Rows of a block have all that depends only on the column in common.
+    auto *same = llvm::find_if(copies, [&](Operation *earlier) {
+      return llvm::equal(earlier->getOperands(), operands);
+    });
+    Operation *copy =
+        same != copies.end() ? *same
+        : isa<ptx::BlendOp>(op)
+            ? arith::SelectOp::create(b, operands[0], operands[1], operands[2])
+            : b.clone(*op);
+    copy->setOperands(operands);
+    if (shape.isVarying())
+      for (auto [result, type] :
+           llvm::zip(copy->getResults(), op->getResultTypes()))
+        result.setType(b.chunkType(type));
+    copies.push_back(copy);
+  }
+  for (OpResult result : op->getResults()) {
+    Parts parts = llvm::map_to_vector<4>(copies, [&](Operation *copy) -> Value {
+      return copy->getResult(result.getResultNumber());
+    });
+    if (shape.isGuarded())
+      values.defineGuarded(op, parts);
+    else
+      values.define(result, parts);
+  }
+}
+
+void Vectorizer::lowerBranch(BranchOpInterface branch) {
+  SmallVector<SmallVector<Value>> operands(branch->getNumSuccessors());
+  for (auto [edge, list] : llvm::zip(branch->getBlockOperands(), operands))
+    for (BlockArgument argument : edge.get()->getArguments())
+      values.pass(getIncomingValue(edge, argument.getArgNumber()), argument,
+                  list);
+  Value condition = getBranchCondition(branch->getBlock());
+  Value scalar = condition ? values.base(condition) : Value();
+
+  auto copy = cast<BranchOpInterface>(b.clone(*branch));
+  if (scalar)
+    copy->setOperand(0, scalar);
+  for (auto [index, list] : llvm::enumerate(operands)) {
+    copy.getSuccessorOperands(index).getMutableForwardedOperands().assign(list);
+    copy->setSuccessor(blocks.at(branch->getSuccessor(index)), index);
+  }
+}
+
+LogicalResult Vectorizer::lower(Operation *op) {
+  b.setLoc(op->getLoc());
+  b.releaseScratch();
+  if (op->getNumResults() == 1 && isMemoryEffectFree(op)) {
+    if (LaneShape shape = shapes.get(op->getResult(0)); shape.isConstant()) {
+      Type type = op->getResult(0).getType();
+      define(op, arith::ConstantOp::create(
+                     b, b.getIntegerAttr(type, shape.valueAt(0))));
+      return success();
+    }
+  }
+  if ((ptx::isWarpCollective(op) || op->hasTrait<ptx::trait::WholeWarp>()) &&
+      b.gang.width != abi::kWarpSize)
+    return op->emitOpError("needs a gang of one warp");
+  if (ptx::isWarpCollective(op) || isa<ptx::ActiveMaskOp>(op))
+    return lowerWarpOp(lowering, op), success();
+  if (op->hasTrait<OpTrait::Elementwise>() || isa<ptx::BlendOp>(op))
+    return lowerElementwise(op), success();
+
+  bool known = true;
+  TypeSwitch<Operation *>(op)
+      .Case([&](arith::ConstantOp) { define(op, b.clone(*op)->getResult(0)); })
+      .Case([&](ptx::UndefOp undef) { define(op, b.zero(undef.getType())); })
+      .Case([&](ptx::ExpectOp expect) {
+        LaneShape shape = shapes.get(expect);
+        Value value = expect.getValue();
+        if (shape.isVarying())
+          values.define(expect, values.vectors(value));
+        else
+          values.alias(expect, value);
+      })
+      .Case([&](ptx::AnyOp any) {
+        define(op, values.anyLane(any.getPredicate()));
+      })
+      .Case([&](ptx::FullOp full) {
+        define(op,
+               full.getGuard() ? values.allLanes(full.getGuard()) : b.i1(true));
+      })
+      .Case([&](ptx::WindowOp window) {
+        define(op, LLVM::PtrToIntOp::create(
+                       b, b.getI64Type(), b.windowPointer(window.getSpace())));
+      })
+      .Case([&](ptx::LoadOp load) { lowerLoad(lowering, load); })
+      .Case([&](ptx::StoreOp store) { lowerStore(lowering, store); })
+      .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>(
+          [&](auto atomic) { lowerAtomic(lowering, atomic); })
+      .Case([&](ptx::CopyOp copy) { lowerCopy(lowering, copy); })
+      .Case<ptx::MmaOp, ptx::LoadTilesOp, ptx::StoreTilesOp>(
+          [&](auto onTiles) { matrices.lower(onTiles); })
+      .Case(
+          [&](ptx::PrefetchOp prefetch) { lowerPrefetch(lowering, prefetch); })
+      .Case([&](ptx::FenceOp fence) { buildFence(b, fence.getOrdering()); })
+      .Case([&](ptx::TrapOp trap) { lowerTrap(lowering, trap); })
+      .Case([&](ptx::HostCallOp call) { lowerHostCall(lowering, call); })
+      .Case([&](ptx::SpecialRegisterOp special) {
+        known = special.getReg() > ptx::SpecialRegister::TidZ;
+        if (known)
+          lowerSpecialRegister(lowering, special);
+      })
+      .Case([&](func::ReturnOp) {
+        func::ReturnOp::create(b, b.i32(int64_t(abi::Status::Ok)));
+      })
+      .Case([&](BranchOpInterface branch) { lowerBranch(branch); })
+      .Default([&](Operation *) { known = false; });
+  return known ? success()
+               : op->emitOpError("must be lowered before vectorisation");
+}
+
+LogicalResult Vectorizer::run() {
+  for (Block *block : order) {
+    Block *copy = blocks[block] =
+        b.createBlock(&kernel.getBody(), kernel.end());
+    for (BlockArgument argument : block->getArguments())
+      values.addArguments(copy, argument);
+  }
+  b.setInsertionPointToEnd(b.getEntry());
+  cf::BranchOp::create(b, blocks[order.front()]);
+
+  for (Block *block : order) {
+    b.setInsertionPointToEnd(blocks[block]);
+    for (Operation &op : *block)
+      if (failed(lower(&op)))
+        return failure();
+  }
+
+  auto old = llvm::make_range(kernel.begin(), b.getEntry()->getIterator());
+  for (Block &block : old)
+    block.dropAllReferences();
+  kernel.getBlocks().erase(old.begin(), old.end());
+  kernel.setFunctionType(b.getFunctionType(b.pointerType(), b.getI32Type()));
+  IRRewriter rewriter(b);
+  (void)runRegionDCE(rewriter, kernel.getBody());
+  return success();
+}
+
+namespace {
+struct VectorizePass : ptxjit::impl::VectorizeBase<VectorizePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    for (auto kernel : getOperation().getOps<func::FuncOp>())
+      if (kernel->hasAttr(ptx::kKernelAttr) &&
+          failed(Vectorizer(kernel, gather, scatter, masks).run()))
+        return signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,51 @@
+//===- MatrixRoutines.h - The arithmetic of tiles -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each of these calls a function that is built once for each form, and that
+// works on memory. There a register is its 32 lanes' values, in order.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_LIB_CONVERSION_MATRIX_MATRIXROUTINES_H
+#define PTXJIT_LIB_CONVERSION_MATRIX_MATRIXROUTINES_H
+
+#include "Conversion/Lanes/GangBuilder.h"
+#include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
+
+namespace ptxjit {
+
+/// A or B of a product.
+struct Factor {
+  bool isRight;
+  ptx::MatrixElement element;
+
+  /// The bytes that a tile takes once it is unpacked.
+  uint64_t getUnpackedBytes() const;
+  bool operator==(const Factor &) const = default;
+};
+
+/// Converts the registers that `tiles` point to into what `multiply` reads.
+void unpackFactor(GangBuilder &b, Factor factor, mlir::Value unpacked,
+                  mlir::ValueRange tiles);
+
+/// Adds the product of two unpacked factors to the registers at `sums`.
+void multiply(GangBuilder &b, ptx::MmaOp op, mlir::Value sums, mlir::Value left,
+              mlir::Value right);
+
+/// Which tiles a load or a store moves.
+struct TileTransfer {
+  bool isStore;
+  bool transposed;
+  size_t count;
+};
+
+/// Moves tiles between `registers` and the rows at `addresses`.
+void transferTiles(GangBuilder &b, TileTransfer transfer, mlir::Value registers,
+                   GangBuilder::LaneArray addresses);
+
+} // namespace ptxjit
+
+#endif // PTXJIT_LIB_CONVERSION_MATRIX_MATRIXROUTINES_H

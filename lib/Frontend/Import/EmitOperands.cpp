@@ -1,0 +1,200 @@
+//===- EmitOperands.cpp - Reading and writing operands --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitter.h"
+#include "Frontend/Syntax/SpecialRegisters.h"
+#include "KernelImporter.h"
+
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
+
+using namespace mlir;
+using namespace ptxjit;
+using ast::Operand;
+using Kind = Operand::Kind;
+
+Value Emitter::readRegister(unsigned index, DataType declaredType) {
+  if (Value address = registerAddresses.lookup(index))
+    return ptx::IntBuilder(getLoc(), getInsertionBlock(), getInsertionPoint())
+        .load(ptx::Space::Local, address, getType(declaredType));
+  auto &[value, block] = registers[index];
+  if (block != getInsertionBlock()) {
+    value = ptx::ReadOp::create(*this, getType(declaredType), index);
+    block = getInsertionBlock();
+  }
+  return value;
+}
+
+void Emitter::writeRegister(unsigned index, DataType declaredType,
+                            Value value) {
+  value = bitcast(value, getType(declaredType));
+  if (currentGuard)
+    value = createOrFold<ptx::BlendOp>(currentGuard, value,
+                                       readRegister(index, declaredType));
+  if (Value address = registerAddresses.lookup(index)) {
+    ptx::IntBuilder(getLoc(), getInsertionBlock(), getInsertionPoint())
+        .store(ptx::Space::Local, address, value);
+    return;
+  }
+  ptx::WriteOp::create(*this, index, value);
+  registers[index] = {value, getInsertionBlock()};
+  if (importer.getOptions().debug)
+    emitDebugWrite(index, value);
+}
+
+Value Emitter::readCarry() {
+  return readRegister(syntax.registerCount, DataType::Pred);
+}
+
+void Emitter::writeCarry(Value carry) {
+  writeRegister(syntax.registerCount, DataType::Pred, carry);
+}
+
+Value Emitter::read(const Operand &operand) {
+  Type type = getType(operand.type);
+  if (operand.is(Kind::Immediate))
+    return constant(type, operand.value);
+  Value value;
+  if (operand.is(Kind::Register))
+    value = readRegister(operand.index, operand.declaredType);
+  else if (operand.is(Kind::Special))
+    value = getSpecialRegisters()[operand.index].emit(*this, operand.value);
+  else if (const auto *function = dyn_cast<ast::Function>(operand.symbol))
+    value = i32(function->resolve().address);
+  else
+    value = addressOfSymbol(operand).value;
+  if (operand.addend)
+    value = add(value, operand.addend);
+  if (widthOf(value) != operand.type.bits())
+    value = resize(toBits(value), operand.type.bits());
+  return operand.prefix == '!' ? bitNot(value) : bitcast(value, type);
+}
+
+static ArrayRef<Operand> elementsOf(const Operand &operand) {
+  return operand.is(Kind::Vector) ? ArrayRef<Operand>(operand.elements)
+                                  : ArrayRef(operand);
+}
+
+SmallVector<Value> Emitter::readVector(char name) {
+  SmallVector<Value> values;
+  for (const Operand &element : elementsOf(operand(name)))
+    values.push_back(read(element));
+  return values;
+}
+
+void Emitter::write(const Operand &operand, Value value) {
+  if (operand.is(Kind::Sink))
+    return;
+  assert(widthOf(value) == operand.type.bits() &&
+         "the result has the wrong size");
+  if (unsigned width = operand.declaredType.bits(); width != widthOf(value))
+    value = resize(toBits(value), width, operand.type.isSigned());
+  writeRegister(operand.index, operand.declaredType, value);
+}
+
+void Emitter::write(char name, Value value) {
+  if (const Operand *target = instruction->find(name))
+    write(*target, value);
+}
+
+void Emitter::writeVector(char name, ValueRange values) {
+  for (auto [element, value] :
+       llvm::zip_equal(elementsOf(operand(name)), values))
+    write(element, value);
+}
+
+static void markRegisters(const Operand &operand, std::vector<bool> &marks) {
+  if (operand.is(Kind::Register))
+    marks[operand.index] = true;
+  for (const Operand &element : operand.elements)
+    markRegisters(element, marks);
+}
+
+bool Emitter::isEverRead(const Operand &result) {
+  if (readRegisters.empty()) {
+    readRegisters.resize(registers.size());
+    for (const ast::Instruction &user : syntax.body)
+      for (const Operand &operand : user.operands)
+        if (operand.name != 'd')
+          markRegisters(operand, readRegisters);
+    for (const ast::Variable *returned : syntax.signature.results)
+      if (returned->space == ast::Space::Reg)
+        std::fill_n(readRegisters.begin() + returned->offset,
+                    returned->vectorLength, true);
+  }
+  return result.is(Kind::Register) &&
+         (readRegisters[result.index] ||
+          registerAddresses.contains(result.index));
+}
+
+ptx::Space Emitter::space() const {
+  return findEnumerator<ptx::Space>().value_or(ptx::Space::Generic);
+}
+
+Value Emitter::createVariable(uint64_t size, uint32_t alignment) {
+  InsertionGuard restore(*this);
+  setInsertionPointToStart(entryBlock);
+  return ptx::VariableOp::create(*this, size, alignment);
+}
+
+Emitter::Address Emitter::addressOf(const ast::Variable &variable) {
+  auto offset = static_cast<int64_t>(variable.offset);
+  switch (variable.space) {
+  case ast::Space::Global:
+    return {ptx::Space::Global,
+            add(ptx::WindowOp::create(*this, ptx::Space::Global), offset)};
+  case ast::Space::Const:
+    return {ptx::Space::Const, i32(offset)};
+  case ast::Space::Param:
+    return {ptx::Space::Param, i32(offset)};
+  case ast::Space::Shared:
+    return {ptx::Space::Shared,
+            i32(static_cast<int64_t>(
+                importer.scope().sharedOffsets.at(&variable)))};
+  default:
+    Value &address = localAddresses[&variable];
+    if (!address)
+      address =
+          createVariable(variable.type == DataType::Pred ? 1 : variable.size,
+                         variable.alignment);
+    return {ptx::Space::Local, address};
+  }
+}
+
+Emitter::Address Emitter::addressOfSymbol(const Operand &operand) {
+  const auto *variable = cast<ast::Variable>(operand.symbol);
+  auto [space, value] = addressOf(*variable);
+  for (const Operand &index : operand.elements) {
+    Value count = resize(read(index), widthOf(value), index.type.isSigned());
+    value = add(value, mul(count, variable->elementSize()));
+  }
+  return {space, add(value, operand.value)};
+}
+
+Value Emitter::toGeneric(Address address) {
+  if (!ptx::isWindowed(address.space))
+    return address.value;
+  return ptx::ToGenericOp::create(*this, address.space, address.value);
+}
+
+Emitter::Address Emitter::address(char name, ptx::Space space) {
+  const Operand &whole = operand(name);
+  Operand base = whole.elements.front();
+  if (base.is(Kind::Symbol)) {
+    Address place = addressOfSymbol(base);
+    place.value = add(place.value, whole.value);
+    // The dialect has no store to `const`, which a generic one may ask for.
+    if (place.space == ptx::Space::Const && space == ptx::Space::Generic)
+      return {space, toGeneric(place)};
+    return place;
+  }
+  // Outside a kernel's own parameters, `.param` is part of local memory.
+  if (space == ptx::Space::Param && !has("param::entry") &&
+      (!syntax.isKernel || has("param::func") || mnemonic() == "st"))
+    space = ptx::Space::Local;
+  base.type = base.declaredType;
+  return {space, add(resize(read(base), ptx::isWindowed(space) ? 32 : 64),
+                     whole.value)};
+}

@@ -1,0 +1,243 @@
+//===- ChooseGang.cpp - How many threads run in step ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Specialize.h"
+#include "ptxjit/Analysis/Induction.h"
+#include "ptxjit/Analysis/Synchronization.h"
+#include "ptxjit/Transforms/Utils.h"
+
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace ptxjit;
+
+namespace {
+
+/// What a kernel is like when it runs a warp at a time.
+struct Profile {
+  bool resumable = false;
+  bool needsLockstep = false;
+  bool hasBarrier = false;
+  bool hasUniformLoop = false;
+  bool hasDivergentLoop = false;
+  bool branchesInLoop = false;
+  size_t ops = 0;
+  size_t floatOps = 0;
+  /// Summed over blocks, the places that lanes from there may be left waiting.
+  size_t waitingPlaces = 0;
+  /// The most vectors that one loop carries for each chunk.
+  size_t carried = 0;
+  /// The same for an inner loop, with those that it only reads.
+  size_t held = 0;
+  /// Rough cycles for each thread.
+  double scalarCost = 0;
+  double vectorCost = 0;
+};
+
+} // namespace
+
+/// Whether threads may talk without a barrier between them, through shared or
+/// volatile accesses. Old programs expect a warp to perform those in step.
+static bool needsLockstep(func::FuncOp kernel) {
+  enum : uint8_t { kReads = 1, kWrites = 2 };
+  auto isShared = [](auto op) { return op.getSpace() == ptx::Space::Shared; };
+  bool hasGenericShared =
+      llvm::any_of(kernel.getOps<ptx::WindowOp>(), isShared) ||
+      llvm::any_of(kernel.getOps<ptx::ToGenericOp>(), isShared);
+  auto isVisible = [&](auto access) {
+    return isShared(access) ||
+           (access.getSpace() == ptx::Space::Generic && hasGenericShared) ||
+           access.getOrdering() != ptx::Ordering::Weak;
+  };
+  // What may have happened since the last barrier, where each block starts.
+  DenseMap<Block *, uint8_t> before;
+  SmallVector<Block *> blocks = getReversePostOrder(kernel.getBody());
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (Block *block : blocks) {
+      uint8_t seen = before[block];
+      for (Operation &op : *block) {
+        TypeSwitch<Operation *>(&op)
+            .Case([&](ptx::BarrierOp) { seen = 0; })
+            .Case([&](ptx::LoadOp load) { seen |= isVisible(load) * kReads; })
+            .Case<ptx::StoreOp, ptx::AtomicOp, ptx::AtomicUpdateOp>(
+                [&](auto write) { seen |= isVisible(write) * kWrites; });
+        if (seen == (kReads | kWrites))
+          return true;
+      }
+      for (Block *next : block->getSuccessors()) {
+        changed |= (seen & ~before[next]) != 0;
+        before[next] |= seen;
+      }
+    }
+  }
+  return false;
+}
+
+static bool isGather(Operation *op, const ShapeAnalysis &shapes) {
+  if (!isa<ptx::LoadOp, ptx::StoreOp, ptx::AtomicOp, ptx::AtomicUpdateOp>(op))
+    return false;
+  LaneShape address = shapes.get(op->getOperand(0));
+  return address.isVarying() && !address.isLikely();
+}
+
+/// Whether a counter can end `loop`. Otherwise it is a search, and likely
+/// short.
+static bool isCounted(FlowOrder::Loop *loop) {
+  return llvm::any_of(
+      loop->getHeader()->getArguments(), [&](BlockArgument argument) {
+        std::optional<Induction> counter = findInduction(loop, argument);
+        return counter && (llvm::any_of(counter->next.getUsers(),
+                                        llvm::IsaPred<arith::CmpIOp>) ||
+                           llvm::any_of(argument.getUsers(),
+                                        llvm::IsaPred<arith::CmpIOp>));
+      });
+}
+
+/// The values from outside that `loop` uses, apart from predicates.
+static DenseSet<Value> findInputs(FlowOrder::Loop *loop) {
+  DenseSet<Value> inputs;
+  for (Block *block : loop->getBlocks())
+    for (Operation &op : *block)
+      for (Value operand : op.getOperands())
+        if (!loop->contains(operand.getParentBlock()) &&
+            !operand.getType().isInteger(1))
+          inputs.insert(operand);
+  return inputs;
+}
+
+static Profile measure(func::FuncOp original, ptx::Gang gang,
+                       double gatherCost) {
+  // A loop is taken to run this often, and to idle this share of lanes if they
+  // leave it at different times. A thread on its own then mispredicts its end.
+  constexpr double kTrips = 8, kSearchTrips = 2, kDivergentSlowdown = 2;
+  constexpr double kScalarOp = 0.33, kVectorOp = 0.7, kMisprediction = 15;
+
+  OwningOpRef<func::FuncOp> kernel = original.clone();
+  specializeForGang(*kernel, gang);
+  normalizeLoops(*kernel);
+  FlowOrder order(kernel->getBody());
+  // `ptx-split-barriers` makes gangs agree on the loads that matter.
+  ShapeAnalysis shapes(*kernel, order, [](Operation *) { return true; });
+
+  Profile profile;
+  profile.resumable = needsScheduler(*kernel, order, shapes);
+  profile.needsLockstep = needsLockstep(*kernel);
+  // How often a thread runs each loop's body, and how much more a gang does.
+  DenseMap<FlowOrder::Loop *, std::pair<double, double>> runs{
+      {nullptr, {1, 1}}};
+  for (FlowOrder::Loop *loop : order.getLoops()) {
+    auto [weight, slowdown] = runs[loop->getParentLoop()];
+    bool diverges = llvm::any_of(order.getExits(loop), [&](Block *exit) {
+      return shapes.isStaggeredExit(exit);
+    });
+    bool counted = isCounted(loop);
+    runs[loop] = {weight * (counted ? kTrips : kSearchTrips),
+                  diverges ? kDivergentSlowdown : slowdown};
+    (diverges ? profile.hasDivergentLoop : profile.hasUniformLoop) = true;
+    profile.scalarCost += diverges && !counted ? weight * kMisprediction : 0;
+    auto isVector = [&](Value value) { return shapes.get(value).isVarying(); };
+    size_t carried =
+        llvm::count_if(loop->getHeader()->getArguments(), isVector);
+    profile.carried = std::max(profile.carried, carried);
+    if (loop->isInnermost())
+      profile.held = std::max<size_t>(
+          profile.held, carried + llvm::count_if(findInputs(loop), isVector));
+  }
+  for (Block *block : order.getBlocks()) {
+    auto [weight, slowdown] = runs[order.getLoop(block)];
+    if (shapes.getBranchAgreement(block) > Level::Gang) {
+      profile.branchesInLoop |= order.getLoop(block) != nullptr;
+      profile.waitingPlaces += order.getSubtreeExits(block).size();
+    }
+    for (Operation &op : block->without_terminator()) {
+      if (isa<arith::ConstantOp, arith::BitcastOp>(op))
+        continue;
+      ++profile.ops;
+      profile.hasBarrier |= isa<ptx::BarrierOp>(op);
+      profile.floatOps += op.hasTrait<OpTrait::Elementwise>() &&
+                          op.getResult(0).getType().isFloat();
+      profile.scalarCost += weight * kScalarOp;
+      profile.vectorCost +=
+          weight * slowdown *
+          (isGather(&op, shapes) ? gatherCost * std::max(op.getNumResults(), 1U)
+                                 : kVectorOp / gang.chunk);
+    }
+  }
+  return profile;
+}
+
+/// Independent chunks hide each other's latency and share scalar work, but each
+/// takes registers and compile time.
+static unsigned chooseChunks(const Profile &profile) {
+  constexpr size_t kTinyKernel = 128, kSmallKernel = 400, kHugeKernel = 2000,
+                   kLongChain = 32;
+  if (profile.ops > kHugeKernel)
+    return 1;
+  if (profile.ops > kSmallKernel || profile.hasDivergentLoop ||
+      std::max(profile.carried, profile.held) > 4)
+    return 2;
+  if (!profile.hasUniformLoop)
+    return profile.floatOps >= kLongChain ? 4 : 2;
+  // It takes eight sums to keep two pipelined FMA units busy.
+  // Between barriers, the branches that fill a tile are a region of their own.
+  bool isTight = profile.hasBarrier
+                     ? profile.ops <= 2 * kTinyKernel
+                     : profile.ops <= kTinyKernel && !profile.branchesInLoop;
+  return isTight && profile.carried == 1 ? 8 : 4;
+}
+
+static unsigned chooseWidth(const Profile &profile, unsigned chunk, bool jam) {
+  if (profile.resumable)
+    return abi::kWarpSize;
+  // Each place has a mask and values, which every path to it carries along.
+  constexpr size_t kMaxWaitingPlaces = 10'000;
+  if (!profile.needsLockstep && !profile.hasBarrier &&
+      (profile.scalarCost < profile.vectorCost ||
+       profile.waitingPlaces > kMaxWaitingPlaces))
+    return 1;
+  return std::max(chunk * (jam ? chooseChunks(profile) : 1),
+                  profile.needsLockstep ? abi::kWarpSize : 1);
+}
+
+ptx::Gang ptxjit::chooseGang(func::FuncOp function,
+                             const SpecializeOptions &options) {
+  unsigned width = options.width, vectorLanes = options.vectorLanes;
+  ptx::Kernel kernel(function);
+  // A chunk that stays within a row of the block has one scalar for `%tid.y`.
+  auto [x, y, z] = kernel.getBlock();
+  unsigned chunk = vectorLanes;
+  if (x && y * z != 1 && x % 4 == 0 && (x % 8 == 0 || x < vectorLanes))
+    chunk = std::min(chunk, 1U << llvm::countr_zero(x));
+  auto gangOf = [&](unsigned threads) {
+    return ptx::Gang{threads, std::min(chunk, threads)};
+  };
+
+  bool seesWarp = false;
+  for (Operation &op : function.getOps()) {
+    if (op.hasTrait<ptx::trait::WholeWarp>())
+      return {abi::kWarpSize, std::min(vectorLanes, abi::kWarpSize)};
+    seesWarp |= ptx::isWarpCollective(&op) || isa<ptx::ActiveMaskOp>(op);
+  }
+  if (seesWarp)
+    return gangOf(width ? std::min(width, abi::kWarpSize) : abi::kWarpSize);
+  if (width)
+    return gangOf(width);
+  // LLVM's quick instruction selector knows few vector instructions.
+  constexpr size_t kMaxQuickVectorOps = 100'000;
+  if (!options.jam && countOps(function.getBody()) > kMaxQuickVectorOps &&
+      function.getOps<ptx::BarrierOp>().empty() && !needsLockstep(function))
+    return gangOf(1);
+
+  width =
+      chooseWidth(measure(function, gangOf(abi::kWarpSize), options.gatherCost),
+                  chunk, options.jam);
+  // A wide gang is not worth a partly empty one.
+  unsigned threads = kernel.getThreads().value_or(abi::kWarpSize);
+  while (width > abi::kWarpSize && threads % width)
+    width /= 2;
+  return gangOf(std::min(width, llvm::bit_ceil(threads)));
+}

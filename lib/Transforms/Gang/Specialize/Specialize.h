@@ -1,0 +1,28 @@
+//===- Specialize.h - Parts of ptx-specialize -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_LIB_TRANSFORMS_GANG_SPECIALIZE_SPECIALIZE_H
+#define PTXJIT_LIB_TRANSFORMS_GANG_SPECIALIZE_SPECIALIZE_H
+
+#include "ptxjit/Dialect/PTX/Kernel.h"
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
+#include "ptxjit/Transforms/Passes.h"
+
+namespace ptxjit {
+
+/// Rewrites `kernel`, whose block shape is set, to run in gangs of `gang`.
+void specializeForGang(mlir::func::FuncOp kernel, ptx::Gang gang);
+
+/// Gives each thread its place in local memory, and turns conversions between
+/// state spaces into arithmetic on the windows.
+void lowerAddressSpaces(mlir::func::FuncOp kernel, mlir::Value lane);
+
+ptx::Gang chooseGang(mlir::func::FuncOp kernel,
+                     const SpecializeOptions &options);
+
+} // namespace ptxjit
+
+#endif // PTXJIT_LIB_TRANSFORMS_GANG_SPECIALIZE_SPECIALIZE_H

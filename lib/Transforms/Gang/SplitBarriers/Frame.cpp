@@ -1,0 +1,150 @@
+//===- Frame.cpp - Values that outlive a region ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Frame.h"
+#include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/Analysis/Divergence.h"
+
+using namespace mlir;
+using namespace ptxjit;
+using ptx::IntBuilder;
+
+Frame::Frame(func::FuncOp function, const ShapeAnalysis &shapes, bool resumable)
+    : kernel(function), shapes(shapes), resumable(resumable) {
+  if (resumable)
+    allocate(sizeof(abi::WarpState) * abi::kMaxThreadsPerBlock /
+             abi::kWarpSize);
+  findRecomputed(function);
+}
+
+Level Frame::getSharing(Value value) const {
+  LaneShape shape = shapes.get(value);
+  return resumable || !shape.isExact() ? Level::Varying : shape.level;
+}
+
+void Frame::findRecomputed(func::FuncOp function) {
+  constexpr unsigned kMaxCost = 24, kVectorCost = 8;
+  for (Block *block : getReversePostOrder(function.getBody())) {
+    for (Operation &op : *block) {
+      if (op.getNumResults() != 1 && !ptx::isParameterLoad(&op))
+        continue;
+      if (!isPure(&op) && !ptx::isParameterLoad(&op))
+        continue;
+      LaneShape shape = shapes.get(op.getResult(0));
+      unsigned cost = shape.isVarying() && !shape.isLikely() ? kVectorCost : 1;
+      for (Value operand : op.getOperands()) {
+        if (auto entry = costs.find(operand); entry != costs.end())
+          cost += entry->second;
+        else if (getSharing(operand) == Level::Varying)
+          cost += kMaxCost;
+      }
+      if (op.getNumOperands() == 0 || ptx::isParameterLoad(&op))
+        cost = 0;
+      if (cost <= kMaxCost)
+        for (Value result : op.getResults())
+          costs[result] = cost;
+    }
+  }
+}
+
+/// The blocks that can follow `block` before `header` comes again.
+static DenseSet<Block *> findRestOfIteration(Block *block, Block *header) {
+  DenseSet<Block *> found;
+  for (SmallVector<Block *> work{block}; !work.empty();)
+    for (Block *next : work.pop_back_val()->getSuccessors())
+      if (next != header && found.insert(next).second)
+        work.push_back(next);
+  return found;
+}
+
+void Frame::updateInPlace(Block *header, DominanceInfo &dominance) {
+  auto isBackEdge = [&](BlockOperand &edge) {
+    return dominance.dominates(header, edge.getOwner()->getBlock());
+  };
+  auto backEdges = llvm::make_filter_range(header->getUses(), isBackEdge);
+  if (!llvm::hasSingleElement(backEdges))
+    return;
+  DenseMap<Block *, DenseSet<Block *>> rests;
+  for (BlockArgument argument : header->getArguments()) {
+    Value next = getIncomingValue(*backEdges.begin(), argument.getArgNumber());
+    Operation *op = next.getDefiningOp();
+    if (!op || !dominance.dominates(header, op->getBlock()) ||
+        isRecomputed(next) || getSharing(next) != Level::Varying ||
+        getSharing(argument) != Level::Varying)
+      continue;
+    auto [rest, isNew] = rests.try_emplace(op->getBlock());
+    if (isNew)
+      rest->second = findRestOfIteration(op->getBlock(), header);
+    if (llvm::none_of(argument.getUsers(), [&](Operation *user) {
+          return rest->second.contains(user->getBlock()) ||
+                 (user->getBlock() == op->getBlock() &&
+                  op->isBeforeInBlock(user));
+        })) {
+      replaced.try_emplace(next, argument);
+      ptx::count(op, ptx::Optimization::UpdatesInPlace);
+    }
+  }
+}
+
+int64_t Frame::allocate(uint64_t bytes) {
+  size = llvm::alignTo(
+      size, std::min<uint64_t>(llvm::PowerOf2Ceil(bytes), abi::kCacheLine));
+  uint64_t offset = std::exchange(size, size + bytes);
+  // A gang's values would otherwise all fall into the same few cache sets.
+  if (bytes % (8 * abi::kCacheLine) == 0)
+    size += abi::kCacheLine;
+  return int64_t(offset);
+}
+
+Value Frame::getAddress(IntBuilder &b, Value gang, Value value) {
+  ptx::Gang shape = kernel.getGang();
+  Level sharing = getSharing(value);
+  unsigned lanesPerCopy = sharing == Level::Varying ? 1
+                          : sharing == Level::Chunk ? shape.chunk
+                                                    : shape.width;
+  int64_t bytes = ptx::getStoredBytes(value.getType());
+  int64_t gangBytes = bytes * (shape.width / lanesPerCopy);
+  auto [entry, isNew] = offsets.try_emplace(replaced.lookup_or(value, value));
+  if (isNew)
+    entry->second = allocate(
+        sharing == Level::Block ? bytes : gangBytes * kernel.getMaxGangs());
+  if (sharing == Level::Block)
+    return b.i32(entry->second);
+  Value copy = b.div(b.laneIndex(shape.width), lanesPerCopy);
+  return b.add(b.add(b.mul(gang, gangBytes), b.mul(copy, bytes)),
+               entry->second);
+}
+
+void Frame::save(IntBuilder &b, Value gang, Value value, Value copy) {
+  DenseI64ArrayAttr pattern = shapes.get(value).pattern;
+  if (pattern && getSharing(value) != Level::Varying)
+    copy = b.sub(
+        copy, Value(ptx::LaneConstantOp::create(b, copy.getType(), pattern)));
+  b.store(ptx::Space::Frame, getAddress(b, gang, value), copy);
+}
+
+/// Also tells later analyses what was known of the value's shape.
+Value Frame::restore(IntBuilder &b, Value gang, Value value) {
+  Type type = value.getType();
+  Value copy = b.load(ptx::Space::Frame, getAddress(b, gang, value), type);
+  LaneShape shape = shapes.get(value);
+  if (!type.isInteger() || (shape.isVarying() && !shape.isLikely()))
+    return copy;
+
+  if (getSharing(value) == Level::Varying) {
+    SmallVector<int64_t> pattern;
+    for (unsigned lane : llvm::seq(kernel.getGang().width))
+      pattern.push_back(shape.offset(lane));
+    return ptx::ExpectOp::create(b, copy, pattern);
+  }
+  if (!shape.base.Zero.isZero())
+    copy = b.bitAnd(copy, Value(arith::ConstantOp::create(
+                              b, b.getIntegerAttr(type, ~shape.base.Zero))));
+  if (shape.pattern)
+    copy =
+        b.add(copy, Value(ptx::LaneConstantOp::create(b, type, shape.pattern)));
+  return copy;
+}

@@ -1,0 +1,251 @@
+//===- ExitTest.cpp - The branch that counts a loop's trips ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ExitTest.h"
+#include "ptxjit/Analysis/Induction.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace ptxjit;
+using Loop = FlowOrder::Loop;
+using Predicate = arith::CmpIPredicate;
+
+static SmallVector<Value> getPassedValues(Block *block) {
+  return llvm::map_to_vector(
+      cast<cf::BranchOp>(block->getTerminator()).getDestOperands(), getSource);
+}
+
+SmallVector<ExitTest, 2> ExitTest::findAll(const FlowOrder &order, Loop *loop) {
+  SmallVector<ExitTest, 2> tests;
+  Block *latch = loop->getLoopLatch();
+  // A block is on every way round unless an earlier one branches past it.
+  unsigned furthest = 0;
+  for (Block *block : order.getBlocks(loop)) {
+    auto branch = dyn_cast<cf::CondBranchOp>(block->getTerminator());
+    if (branch && furthest <= order.indexOf(block) &&
+        order.getLoop(block) == loop &&
+        loop->contains(branch.getTrueDest()) !=
+            loop->contains(branch.getFalseDest())) {
+      bool staysOn = loop->contains(branch.getTrueDest());
+      bool comesLast = branch->getSuccessor(staysOn ? 0 : 1) == latch &&
+                       llvm::hasSingleElement(*latch);
+      tests.push_back(
+          {branch, staysOn, block == loop->getHeader() && !comesLast});
+    }
+    for (Block *next : block->getSuccessors())
+      if (loop->contains(next))
+        furthest = std::max(furthest, order.indexOf(next));
+  }
+  return tests;
+}
+
+namespace {
+
+/// Runs, on constants, the part of a loop that one value depends on.
+class Simulation {
+public:
+  explicit Simulation(Loop *loop)
+      : header(loop->getHeader()),
+        first(getPassedValues(loop->getLoopPredecessor())),
+        next(getPassedValues(loop->getLoopLatch())) {}
+
+  /// Adds what `value` depends on; fails if that is more than constants.
+  bool include(Value value);
+  /// Computes the values of the next iteration; fails if one does not fold.
+  bool iterate();
+  Attribute get(Value value) const { return known.lookup(value); }
+
+private:
+  bool includeSources(Value value);
+
+  Block *header;
+  SmallVector<Value> first, next;
+  DenseMap<Value, Attribute> known;
+  SmallVector<BlockArgument> arguments;
+  /// Each after those that it uses.
+  SmallVector<Operation *> ops;
+  bool started = false;
+};
+
+} // namespace
+
+bool Simulation::includeSources(Value value) {
+  constexpr size_t kMaxValues = 64;
+  if (!known.try_emplace(value).second ||
+      matchPattern(value, m_Constant(&known[value])))
+    return true;
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    arguments.push_back(argument);
+    return argument.getOwner() == header &&
+           matchPattern(first[argument.getArgNumber()],
+                        m_Constant(&known[value]));
+  }
+  Operation *op = value.getDefiningOp();
+  if (known.size() > kMaxValues || op->getNumResults() != 1 ||
+      !(isa<arith::ArithDialect>(op->getDialect()) || isa<ptx::BlendOp>(op)) ||
+      !llvm::all_of(op->getOperands(),
+                    [&](Value operand) { return includeSources(operand); }))
+    return false;
+  ops.push_back(op);
+  return true;
+}
+
+bool Simulation::include(Value value) {
+  if (!includeSources(value))
+    return false;
+  // The list grows meanwhile.
+  for (size_t done = 0; done != arguments.size();)
+    if (!includeSources(next[arguments[done++].getArgNumber()]))
+      return false;
+  return true;
+}
+
+bool Simulation::iterate() {
+  if (std::exchange(started, true)) {
+    auto values = llvm::map_to_vector(arguments, [&](BlockArgument argument) {
+      return get(next[argument.getArgNumber()]);
+    });
+    for (auto [argument, value] : llvm::zip(arguments, values))
+      known[argument] = value;
+  }
+  for (Operation *op : ops) {
+    auto operands = llvm::map_to_vector(
+        op->getOperands(), [&](Value operand) { return get(operand); });
+    SmallVector<OpFoldResult, 1> results;
+    if (failed(op->fold(operands, results)) || results.empty())
+      return false;
+    Attribute result = dyn_cast<Attribute>(results.front());
+    if (!result)
+      result = get(cast<Value>(results.front()));
+    if (!isa_and_present<IntegerAttr, FloatAttr>(result))
+      return false;
+    known[op->getResult(0)] = result;
+  }
+  return true;
+}
+
+std::optional<unsigned> ptxjit::countTests(Loop *loop, ExitTest test,
+                                           unsigned limit) {
+  Value condition = test.branch.getCondition();
+  Simulation simulation(loop);
+  if (!simulation.include(condition))
+    return std::nullopt;
+  for (unsigned count = 1; count <= limit; ++count) {
+    if (!simulation.iterate())
+      return std::nullopt;
+    if (cast<BoolAttr>(simulation.get(condition)).getValue() != test.staysOn)
+      return count;
+  }
+  return limit + 1;
+}
+
+static bool isInvariant(Loop *loop, Value value) {
+  return !loop->contains(value.getParentBlock());
+}
+
+std::optional<Counter::Sum> Counter::Sum::match(Loop *loop, Value value) {
+  Sum sum;
+  sum.constant = APInt::getZero(value.getType().getIntOrFloatBitWidth());
+  while (Operation *op = value.getDefiningOp()) {
+    if (!isa<arith::AddIOp, arith::SubIOp>(op))
+      return std::nullopt;
+    bool adds = isa<arith::AddIOp>(op);
+    Value term = op->getOperand(1);
+    value = op->getOperand(0);
+    if (adds && isInvariant(loop, value))
+      std::swap(value, term);
+    if (APInt number; matchPattern(term, m_ConstantInt(&number)))
+      sum.constant += adds ? number : -number;
+    else if (adds && isInvariant(loop, term))
+      sum.terms.push_back(term);
+    else
+      return std::nullopt;
+  }
+  if (value.getParentBlock() != loop->getHeader())
+    return std::nullopt;
+  sum.argument = cast<BlockArgument>(value).getArgNumber();
+  return sum;
+}
+
+/// The predicate that gives the same result with its operands exchanged.
+static Predicate mirror(Predicate predicate) {
+  static constexpr std::pair<Predicate, Predicate> kPairs[] = {
+      {Predicate::slt, Predicate::sgt},
+      {Predicate::sle, Predicate::sge},
+      {Predicate::ult, Predicate::ugt},
+      {Predicate::ule, Predicate::uge}};
+  for (auto [less, greater] : kPairs)
+    if (predicate == less || predicate == greater)
+      return predicate == less ? greater : less;
+  return predicate;
+}
+
+/// Whether a counter that goes up approaches the end of `predicate`.
+static bool endsUpwards(Predicate predicate) {
+  return llvm::is_contained({Predicate::ne, Predicate::slt, Predicate::sle,
+                             Predicate::ult, Predicate::ule},
+                            predicate);
+}
+
+std::optional<Counter> Counter::match(Loop *loop, ExitTest test) {
+  Value condition = test.branch.getCondition();
+  if (auto negation = condition.getDefiningOp<arith::XOrIOp>();
+      negation && matchPattern(negation.getRhs(), m_One())) {
+    condition = negation.getLhs();
+    test.staysOn = !test.staysOn;
+  }
+  auto compare = condition.getDefiningOp<arith::CmpIOp>();
+  if (!compare)
+    return std::nullopt;
+
+  Counter counter;
+  counter.value = compare.getLhs();
+  counter.bound = compare.getRhs();
+  counter.predicate = test.staysOn
+                          ? compare.getPredicate()
+                          : arith::invertPredicate(compare.getPredicate());
+  if (isInvariant(loop, counter.value)) {
+    std::swap(counter.value, counter.bound);
+    counter.predicate = mirror(counter.predicate);
+  }
+  std::optional<Sum> sum = Sum::match(loop, counter.value);
+  if (!sum || !isInvariant(loop, counter.bound))
+    return std::nullopt;
+  std::optional<Sum> next =
+      Sum::match(loop, getPassedValues(loop->getLoopLatch())[sum->argument]);
+  if (!next || next->argument != sum->argument || !next->terms.empty() ||
+      !endsUpwards(next->constant.isNegative() ? mirror(counter.predicate)
+                                               : counter.predicate))
+    return std::nullopt;
+  counter.sum = *sum;
+  counter.step = next->constant;
+  return counter;
+}
+
+bool Counter::canLookAhead(unsigned tests) const {
+  return step.abs().getActiveBits() + llvm::bit_width(tests) <
+         step.getBitWidth();
+}
+
+// The counter cannot wrap before it reaches the bound, so the unsigned distance
+// between them says how many steps are left.
+Value Counter::createLookAhead(ptx::IntBuilder &b, ValueRange arguments,
+                               unsigned tests) const {
+  auto constant = [&](const APInt &number) -> Value {
+    return arith::ConstantIntOp::create(b, bound.getType(), number);
+  };
+  Value now = b.add(arguments[sum.argument], constant(sum.constant));
+  for (Value term : sum.terms)
+    now = b.add(now, term);
+  Value distance = step.isNegative() ? b.sub(now, bound) : b.sub(bound, now);
+  bool staysAtBound = arith::applyCmpPredicate(predicate, step, step);
+  Value isFar = b.compare(staysAtBound ? Predicate::uge : Predicate::ugt,
+                          distance, constant(step.abs() * (tests - 1)));
+  return predicate == Predicate::ne
+             ? isFar
+             : b.bitAnd(b.compare(predicate, now, bound), isFar);
+}

@@ -1,0 +1,247 @@
+//===- Prefetch.cpp - Prefetch what a later block will access -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Bounds.h"
+#include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Analysis/Induction.h"
+#include "ptxjit/Analysis/ShapeAnalysis.h"
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
+#include "ptxjit/Transforms/Passes.h"
+#include "ptxjit/Transforms/Utils.h"
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+namespace ptxjit {
+#define GEN_PASS_DEF_PREFETCH
+#include "ptxjit/Transforms/Passes.h.inc"
+} // namespace ptxjit
+
+using namespace mlir;
+using namespace ptxjit;
+
+namespace {
+
+/// Builds how much values grow from one step to the next, where a step is a
+/// block or an iteration. It is only a guess: what is not linear counts as
+/// fixed.
+class SlopeBuilder {
+public:
+  SlopeBuilder(const FlowOrder &order, const ShapeAnalysis &shapes,
+               DominanceInfo &dominance, Operation *at,
+               function_ref<Value(Value)> seed)
+      : order(order), shapes(shapes), dominance(dominance), b(at->getLoc(), at),
+        seed(seed) {}
+
+  /// An `i64`, or null for none.
+  Value get(Value value);
+
+private:
+  const FlowOrder &order;
+  const ShapeAnalysis &shapes;
+  DominanceInfo &dominance;
+  ptx::IntBuilder b;
+  function_ref<Value(Value)> seed;
+  DenseMap<Value, Value> slopes;
+  /// The values that may still be looked at.
+  unsigned budget = 96;
+};
+
+class Prefetcher {
+public:
+  explicit Prefetcher(func::FuncOp kernel)
+      : order(kernel.getBody()), shapes(kernel, order) {}
+  void run();
+
+private:
+  bool isNewLine(Value address);
+  bool isDense(Value address) const;
+  bool walksRow(FlowOrder::Loop *loop) const;
+  Value buildSlope(Operation *access, function_ref<Value(Value)> seed);
+  /// By how many bytes the access moves in an iteration, if that is constant.
+  std::optional<int64_t> findStride(Operation *access, FlowOrder::Loop *loop);
+  Value aheadOfGang(Operation *access, FlowOrder::Loop *loop);
+  Value aheadOfThread(Operation *access, FlowOrder::Loop *loop);
+
+  FlowOrder order;
+  ShapeAnalysis shapes;
+  DominanceInfo dominance;
+  /// The cache lines that have a hint, by the address that they are an offset
+  /// from.
+  DenseSet<std::pair<Value, int64_t>> covered;
+};
+
+} // namespace
+
+Value SlopeBuilder::get(Value value) {
+  auto wide = [&](Value narrow) {
+    return b.resize(narrow, 64, /*isSigned=*/true);
+  };
+  if (Value slope = seed(value))
+    return wide(slope);
+  Operation *op = value.getDefiningOp();
+  if (auto entry = slopes.find(value); entry != slopes.end())
+    return entry->second;
+  if (budget == 0)
+    return {};
+  --budget;
+  if (!op) {
+    // It is taken to be what comes along the earliest edge.
+    Block *block = value.getParentBlock();
+    auto edge = llvm::min_element(block->getUses(), [&](auto &lhs, auto &rhs) {
+      return order.indexOf(lhs.getOwner()->getBlock()) <
+             order.indexOf(rhs.getOwner()->getBlock());
+    });
+    return get(
+        getIncomingValue(*edge, cast<BlockArgument>(value).getArgNumber()));
+  }
+  if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp>(op))
+    return get(op->getOperand(0));
+  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp>(op))
+    return {};
+
+  Value lhs = get(op->getOperand(0)), rhs = get(op->getOperand(1)), slope;
+  if (isa<arith::AddIOp, arith::SubIOp>(op)) {
+    if (rhs && isa<arith::SubIOp>(op))
+      rhs = b.mul(rhs, -1);
+    slope = lhs && rhs ? b.add(lhs, rhs) : lhs ? lhs : rhs;
+  } else if (Value factor = op->getOperand(lhs ? 1 : 0);
+             bool(lhs) != bool(rhs) && shapes.get(factor).isUniform() &&
+             dominance.dominates(factor, &*b.getInsertionPoint())) {
+    if (isa<arith::MulIOp>(op))
+      slope = b.mul(lhs ? lhs : rhs, wide(factor));
+    else if (lhs)
+      slope = b.shl(lhs, wide(factor));
+  }
+  return slopes[value] = slope;
+}
+
+bool Prefetcher::isNewLine(Value address) {
+  int64_t offset = 0;
+  if (auto sum = address.getDefiningOp<arith::AddIOp>()) {
+    if (std::optional<int64_t> number = getConstantIntValue(sum.getRhs())) {
+      offset = *number;
+      address = sum.getLhs();
+    }
+  }
+  return covered.insert({address, offset / abi::kCacheLine}).second;
+}
+
+bool Prefetcher::isDense(Value address) const {
+  constexpr int64_t kMaxLaneStride = 16;
+  LaneShape shape = shapes.getLattice().perChunk(shapes.get(address));
+  return !shape.isVarying() && shape.offset(1) > 0 &&
+         shape.offset(1) <= kMaxLaneStride;
+}
+
+Value Prefetcher::buildSlope(Operation *access,
+                             function_ref<Value(Value)> seed) {
+  return SlopeBuilder(order, shapes, dominance, access, seed)
+      .get(access->getOperand(0));
+}
+
+/// The step of `value`, if it is a counter of `loop`.
+static Value getStep(FlowOrder::Loop *loop, Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (!argument || argument.getOwner() != loop->getHeader())
+    return {};
+  std::optional<Induction> counter = findInduction(loop, argument);
+  return counter ? counter->step : Value();
+}
+
+std::optional<int64_t> Prefetcher::findStride(Operation *access,
+                                              FlowOrder::Loop *loop) {
+  Value slope =
+      buildSlope(access, [&](Value value) { return getStep(loop, value); });
+  return slope ? getConstantIntValue(slope) : std::nullopt;
+}
+
+static bool isRegister(Value value, ptx::SpecialRegister reg) {
+  auto special = value.getDefiningOp<ptx::SpecialRegisterOp>();
+  return special && special.getReg() == reg;
+}
+
+/// Whether threads go through `loop` side by side, at least a warp at a step.
+bool Prefetcher::walksRow(FlowOrder::Loop *loop) const {
+  return loop->isInnermost() &&
+         llvm::any_of(
+             loop->getHeader()->getArguments(), [&](BlockArgument argument) {
+               std::optional<Induction> counter = findInduction(loop, argument);
+               return counter && argument.getType().isInteger(32) &&
+                      shapes.get(argument).offset(1) == 1 &&
+                      getConstantIntValue(counter->step) >= abi::kWarpSize;
+             });
+}
+
+/// How far beyond a gang's access to prefetch, or null.
+Value Prefetcher::aheadOfGang(Operation *access, FlowOrder::Loop *loop) {
+  constexpr int64_t kBlocksAhead = 2, kIterationsAhead = 2, kMinStride = 2048;
+  ptx::IntBuilder b(access->getLoc(), access);
+  if (!loop || walksRow(loop)) {
+    Value slope = buildSlope(access, [&](Value value) {
+      return isRegister(value, ptx::SpecialRegister::CtaidX) ? b.i64(1)
+                                                             : Value();
+    });
+    return slope ? b.mul(slope, loop ? 1 : kBlocksAhead) : Value();
+  }
+  Value slope = buildSlope(access, [&](Value value) {
+    Value step = getStep(loop, value);
+    return step && dependsOnGridSize(step) ? step : Value();
+  });
+  if (slope)
+    return b.mul(slope, kIterationsAhead);
+  // Shorter strides are left to the CPU's prefetcher.
+  int64_t stride = findStride(access, loop).value_or(0);
+  return stride >= kMinStride ? b.mul(b.i64(stride), kIterationsAhead)
+                              : Value();
+}
+
+/// A thread that runs alone reads a short list, and the next thread the one
+/// behind it. Each list's end is mispredicted, which keeps the CPU from running
+/// ahead.
+Value Prefetcher::aheadOfThread(Operation *access, FlowOrder::Loop *loop) {
+  constexpr int64_t kBytesAhead = 2048;
+  int64_t stride = loop ? findStride(access, loop).value_or(0) : 0;
+  if (stride <= 0 || stride > abi::kCacheLine)
+    return {};
+  return ptx::IntBuilder(access->getLoc(), access).i64(kBytesAhead);
+}
+
+void Prefetcher::run() {
+  bool isScalar = shapes.getLattice().getGang().width == 1;
+  DenseSet<Block *> cold = findColdBlocks(*order.getBlocks()[0]->getParent());
+  for (Block *block : order.getBlocks()) {
+    if (cold.contains(block))
+      continue;
+    FlowOrder::Loop *loop = order.getLoop(block);
+    for (Operation &op : *block) {
+      auto load = dyn_cast<ptx::LoadOp>(op);
+      auto store = dyn_cast<ptx::StoreOp>(op);
+      if ((!load && !store) ||
+          ptx::isWindowed(load ? load.getSpace() : store.getSpace()))
+        continue;
+      Value address = op.getOperand(0);
+      if ((!isScalar && !isDense(address)) || !isNewLine(address))
+        continue;
+      ptx::IntBuilder b(op.getLoc(), &op);
+      if (Value ahead =
+              isScalar ? aheadOfThread(&op, loop) : aheadOfGang(&op, loop)) {
+        ptx::PrefetchOp::create(b, b.add(address, ahead));
+        ptx::count(&op, ptx::Optimization::Prefetches);
+      }
+    }
+  }
+}
+
+namespace {
+struct PrefetchPass : ptxjit::impl::PrefetchBase<PrefetchPass> {
+  void runOnOperation() override {
+    func::FuncOp kernel = getOperation();
+    normalizeLoops(kernel);
+    Prefetcher(kernel).run();
+  }
+};
+} // namespace

@@ -1,0 +1,90 @@
+//===- ControlFlow.cpp - Rewrites that several passes use -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ptxjit/Analysis/FlowOrder.h"
+#include "ptxjit/Transforms/Utils.h"
+
+using namespace mlir;
+
+SmallVector<Block *> ptxjit::findLoopHeaders(Region &body) {
+  DenseSet<Block *> earlier;
+  SetVector<Block *, SmallVector<Block *>> headers;
+  for (Block *block : getReversePostOrder(body)) {
+    earlier.insert(block);
+    for (Block *successor : block->getSuccessors())
+      if (earlier.contains(successor))
+        headers.insert(successor);
+  }
+  return headers.takeVector();
+}
+
+Block *ptxjit::funnelEdges(ArrayRef<BlockOperand *> edges) {
+  Block *target = edges.front()->get();
+  Location loc = edges.front()->getOwner()->getLoc();
+  OpBuilder builder(loc.getContext());
+  Block *funnel = builder.createBlock(
+      target, target->getArgumentTypes(),
+      SmallVector<Location>(target->getNumArguments(), loc));
+  cf::BranchOp::create(builder, loc, target, funnel->getArguments());
+  for (BlockOperand *edge : edges)
+    edge->set(funnel);
+  return funnel;
+}
+
+void ptxjit::cloneBlocks(ArrayRef<Block *> blocks, Block *before,
+                         IRMapping &mapping) {
+  OpBuilder builder(before->getParent()->getContext());
+  for (Block *block : blocks) {
+    Block *copy = builder.createBlock(before);
+    mapping.map(block, copy);
+    for (BlockArgument argument : block->getArguments())
+      mapping.map(argument,
+                  copy->addArgument(argument.getType(), argument.getLoc()));
+  }
+  for (Block *block : blocks) {
+    builder.setInsertionPointToEnd(mapping.lookup(block));
+    for (Operation &op : *block)
+      builder.clone(op, mapping);
+  }
+}
+
+void ptxjit::createNumberedSwitch(ImplicitLocOpBuilder &builder, Value number,
+                                  ArrayRef<Block *> targets,
+                                  ValueRange operands) {
+  ArrayRef<Block *> cases = targets.drop_back();
+  if (cases.empty()) {
+    cf::BranchOp::create(builder, targets.back(), operands);
+    return;
+  }
+  auto numbers = llvm::to_vector(llvm::seq(int32_t(cases.size())));
+  cf::SwitchOp::create(builder, number, targets.back(), operands,
+                       ArrayRef(numbers), cases,
+                       SmallVector<ValueRange>(cases.size(), operands));
+}
+
+void ptxjit::markUnlikely(cf::CondBranchOp branch) {
+  constexpr int32_t kOdds = 2000;
+  branch.setBranchWeights(ArrayRef({kOdds, 1}));
+}
+
+DenseSet<Block *> ptxjit::findColdBlocks(Region &body) {
+  DenseSet<Block *> cold(llvm::from_range, llvm::make_pointer_range(body));
+  for (SmallVector<Block *> work{&body.front()}; !work.empty();) {
+    Block *block = work.pop_back_val();
+    if (!cold.erase(block))
+      continue;
+    auto branch = dyn_cast<cf::CondBranchOp>(block->getTerminator());
+    if (branch && branch.getBranchWeights())
+      work.push_back(branch.getTrueDest());
+    else
+      llvm::append_range(work, block->getSuccessors());
+  }
+  return cold;
+}
+
+size_t ptxjit::countOps(Region &body) {
+  return std::distance(body.op_begin(), body.op_end());
+}
