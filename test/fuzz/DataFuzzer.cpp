@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "DataFile.h"
+#include "Data/DataFile.h"
 
 using namespace ptxjit::cli;
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CommandLine.h"
+#include "Support/CommandLine.h"
 
 using namespace ptxjit::cli;
 

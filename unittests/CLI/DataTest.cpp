@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Argument.h"
-#include "DataFile.h"
+#include "Data/Argument.h"
+#include "Data/DataFile.h"
 
 #include <gtest/gtest.h>
 

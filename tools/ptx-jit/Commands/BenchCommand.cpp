@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Input.h"
-#include "Timing.h"
+#include "Input/Input.h"
+#include "Launch/Timing.h"
 
 #include "llvm/Support/JSON.h"
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_COMMANDLINE_H
-#define PTXJIT_TOOLS_PTX_JIT_COMMANDLINE_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_SUPPORT_COMMANDLINE_H
+#define PTXJIT_TOOLS_PTX_JIT_SUPPORT_COMMANDLINE_H
 
 #include "Support.h"
 #include "ptxjit/Runtime/Options.h"
@@ -86,4 +86,4 @@ private:
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_COMMANDLINE_H
+#endif // PTXJIT_TOOLS_PTX_JIT_SUPPORT_COMMANDLINE_H

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_CUDACOMPILER_H
-#define PTXJIT_TOOLS_PTX_JIT_CUDACOMPILER_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_INPUT_CUDACOMPILER_H
+#define PTXJIT_TOOLS_PTX_JIT_INPUT_CUDACOMPILER_H
 
-#include "Support.h"
+#include "Support/Support.h"
 
 namespace ptxjit::cli {
 
@@ -16,4 +16,4 @@ Result<std::string> compileCuda(StringRef path, bool withLines);
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_CUDACOMPILER_H
+#endif // PTXJIT_TOOLS_PTX_JIT_INPUT_CUDACOMPILER_H

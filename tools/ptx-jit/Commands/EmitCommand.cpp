@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Input.h"
+#include "Input/Input.h"
 #include "ptxjit/Runtime/DeviceLimits.h"
 
 namespace ptxjit::cli {

@@ -4,14 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Input.h"
-#include "Launch.h"
-#include "ProfileReport.h"
+#include "Input/Input.h"
+#include "Launch/Launch.h"
+#include "Reports/ProfileReport.h"
 
 namespace ptxjit::cli {
 
 static Error run(const CommandLine &line) {
-  Result<runtime::Program> program = readProgram(line);
+  Result<runtime::Program> program =
+      readProgram(line, /*needsLines=*/wantsProfile(line));
   if (!program)
     return program.takeError();
   Result<std::unique_ptr<Launch>> launch = Launch::create(line, *program);

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_INPUT_H
-#define PTXJIT_TOOLS_PTX_JIT_INPUT_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_INPUT_INPUT_H
+#define PTXJIT_TOOLS_PTX_JIT_INPUT_INPUT_H
 
-#include "CommandLine.h"
+#include "Support/CommandLine.h"
 #include "ptxjit/Runtime/Program.h"
 
 namespace ptxjit::cli {
@@ -16,12 +16,14 @@ inline constexpr Flag kKernelFlag = {
     "--kernel", "NAME", "the kernel, mangled or not (default: the only one)"};
 
 /// The PTX of the command's file, which is compiled first if it is CUDA.
-Result<std::string> readPtx(const CommandLine &line);
+/// `needsLines` asks for the CUDA's line numbers even if no option does.
+Result<std::string> readPtx(const CommandLine &line, bool needsLines = false);
 
 /// Prints the warnings.
 Result<runtime::Program> parsePtx(const CommandLine &line, StringRef text);
 
-Result<runtime::Program> readProgram(const CommandLine &line);
+Result<runtime::Program> readProgram(const CommandLine &line,
+                                     bool needsLines = false);
 
 Result<const KernelInfo *> selectKernel(const CommandLine &line,
                                         const ModuleInfo &module);
@@ -31,4 +33,4 @@ std::string getSignature(const KernelInfo &kernel);
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_INPUT_H
+#endif // PTXJIT_TOOLS_PTX_JIT_INPUT_INPUT_H

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_PROFILEREPORT_H
-#define PTXJIT_TOOLS_PTX_JIT_PROFILEREPORT_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_REPORTS_PROFILEREPORT_H
+#define PTXJIT_TOOLS_PTX_JIT_REPORTS_PROFILEREPORT_H
 
-#include "Launch.h"
+#include "Launch/Launch.h"
 #include "ptxjit/Runtime/Profile.h"
 
 namespace ptxjit::cli {
@@ -28,4 +28,4 @@ Error reportProfile(const CommandLine &line, const Launch &launch,
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_PROFILEREPORT_H
+#endif // PTXJIT_TOOLS_PTX_JIT_REPORTS_PROFILEREPORT_H

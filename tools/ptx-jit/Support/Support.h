@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_SUPPORT_H
-#define PTXJIT_TOOLS_PTX_JIT_SUPPORT_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_SUPPORT_SUPPORT_H
+#define PTXJIT_TOOLS_PTX_JIT_SUPPORT_SUPPORT_H
 
 #include "ptxjit/Runtime/Error.h"
 
@@ -36,4 +36,4 @@ Error writeFile(StringRef path,
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_SUPPORT_H
+#endif // PTXJIT_TOOLS_PTX_JIT_SUPPORT_SUPPORT_H

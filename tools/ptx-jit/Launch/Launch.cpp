@@ -6,8 +6,8 @@
 
 #include "Launch.h"
 
-#include "DataFile.h"
-#include "Input.h"
+#include "Data/DataFile.h"
+#include "Input/Input.h"
 
 #include <cmath>
 

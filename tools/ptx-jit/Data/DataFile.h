@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_DATAFILE_H
-#define PTXJIT_TOOLS_PTX_JIT_DATAFILE_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_DATA_DATAFILE_H
+#define PTXJIT_TOOLS_PTX_JIT_DATA_DATAFILE_H
 
 #include "ElementType.h"
 
@@ -31,4 +31,4 @@ void printNpy(llvm::raw_ostream &os, const ElementType &type, StringRef values);
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_DATAFILE_H
+#endif // PTXJIT_TOOLS_PTX_JIT_DATA_DATAFILE_H

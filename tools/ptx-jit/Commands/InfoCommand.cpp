@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Input.h"
+#include "Input/Input.h"
 #include "ptxjit/Runtime/Module.h"
 
 #include "llvm/Demangle/Demangle.h"

@@ -7,7 +7,6 @@
 #include "Input.h"
 
 #include "CudaCompiler.h"
-#include "ProfileReport.h"
 
 #include "llvm/Demangle/Demangle.h"
 
@@ -15,12 +14,12 @@ namespace ptxjit::cli {
 
 static bool isCuda(StringRef path) { return path.ends_with(".cu"); }
 
-Result<std::string> readPtx(const CommandLine &line) {
+Result<std::string> readPtx(const CommandLine &line, bool needsLines) {
   Result<std::string> text = readFile(line.getFile());
   const CompileOptions &options = line.getOptions().compile;
   if (text && isCuda(line.getFile()))
-    return compileCuda(line.getFile(), /*withLines=*/options.hasProbes() ||
-                                           options.debug || wantsProfile(line));
+    return compileCuda(line.getFile(),
+                       needsLines || options.hasProbes() || options.debug);
   return text;
 }
 
@@ -37,8 +36,8 @@ Result<runtime::Program> parsePtx(const CommandLine &line, StringRef text) {
   return program;
 }
 
-Result<runtime::Program> readProgram(const CommandLine &line) {
-  Result<std::string> text = readPtx(line);
+Result<runtime::Program> readProgram(const CommandLine &line, bool needsLines) {
+  Result<std::string> text = readPtx(line, needsLines);
   if (!text)
     return text.takeError();
   return parsePtx(line, *text);

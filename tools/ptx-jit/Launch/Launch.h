@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_LAUNCH_H
-#define PTXJIT_TOOLS_PTX_JIT_LAUNCH_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_LAUNCH_LAUNCH_H
+#define PTXJIT_TOOLS_PTX_JIT_LAUNCH_LAUNCH_H
 
-#include "Argument.h"
-#include "CommandLine.h"
+#include "Data/Argument.h"
+#include "Support/CommandLine.h"
 #include "ptxjit/Runtime/Stream.h"
 
 namespace ptxjit::cli {
@@ -75,4 +75,4 @@ private:
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_LAUNCH_H
+#endif // PTXJIT_TOOLS_PTX_JIT_LAUNCH_LAUNCH_H

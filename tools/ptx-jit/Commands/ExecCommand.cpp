@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CommandLine.h"
+#include "Support/CommandLine.h"
 #include "ptxjit/Runtime/HostProgram.h"
 
 #include "llvm/Support/Errno.h"

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_ELEMENTTYPE_H
-#define PTXJIT_TOOLS_PTX_JIT_ELEMENTTYPE_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_DATA_ELEMENTTYPE_H
+#define PTXJIT_TOOLS_PTX_JIT_DATA_ELEMENTTYPE_H
 
-#include "Support.h"
+#include "Support/Support.h"
 
 namespace llvm {
 struct fltSemantics;
@@ -52,4 +52,4 @@ struct ElementType {
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_ELEMENTTYPE_H
+#endif // PTXJIT_TOOLS_PTX_JIT_DATA_ELEMENTTYPE_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_ARGUMENT_H
-#define PTXJIT_TOOLS_PTX_JIT_ARGUMENT_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_DATA_ARGUMENT_H
+#define PTXJIT_TOOLS_PTX_JIT_DATA_ARGUMENT_H
 
 #include "ElementType.h"
 
@@ -30,4 +30,4 @@ struct Argument {
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_ARGUMENT_H
+#endif // PTXJIT_TOOLS_PTX_JIT_DATA_ARGUMENT_H

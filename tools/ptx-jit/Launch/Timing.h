@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_TOOLS_PTX_JIT_TIMING_H
-#define PTXJIT_TOOLS_PTX_JIT_TIMING_H
+#ifndef PTXJIT_TOOLS_PTX_JIT_LAUNCH_TIMING_H
+#define PTXJIT_TOOLS_PTX_JIT_LAUNCH_TIMING_H
 
 #include "Launch.h"
 
@@ -50,4 +50,4 @@ private:
 
 } // namespace ptxjit::cli
 
-#endif // PTXJIT_TOOLS_PTX_JIT_TIMING_H
+#endif // PTXJIT_TOOLS_PTX_JIT_LAUNCH_TIMING_H
