@@ -6,23 +6,23 @@ add_library(ptxjit-data STATIC
   Data/ElementType.cpp
   Data/Npy.cpp
   Support/Support.cpp)
-target_include_directories(ptxjit-data INTERFACE .)
+target_include_directories(ptxjit-data PUBLIC .)
 target_link_libraries(ptxjit-data PUBLIC ptxjit-llvm)
 
 add_executable(ptx-jit
   Commands/BenchCommand.cpp
-  Support/CommandLine.cpp
-  Input/CudaCompiler.cpp
   Commands/DevicesCommand.cpp
   Commands/EmitCommand.cpp
   Commands/ExecCommand.cpp
   Commands/InfoCommand.cpp
+  Commands/RunCommand.cpp
+  Commands/TuneCommand.cpp
+  Input/CudaCompiler.cpp
   Input/Input.cpp
   Launch/Launch.cpp
-  Reports/ProfileReport.cpp
-  Commands/RunCommand.cpp
   Launch/Timing.cpp
-  Commands/TuneCommand.cpp
+  Reports/ProfileReport.cpp
+  Support/CommandLine.cpp
   ptx-jit.cpp)
 target_compile_definitions(ptx-jit PRIVATE PTXJIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptx-jit PRIVATE ptxjit ptxjit-data)
