@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Interrupts.h"
-#include "ptxjit/Runtime/Module.h"
+#include "ptxjit/Runtime/Kernels/Module.h"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>

@@ -12,17 +12,17 @@ function(ptxjit_add_unittest name library)
 endfunction()
 
 ptxjit_add_unittest(runtime-tests ptxjit-engine
-  Runtime/BlockSchedulerTest.cpp
-  Runtime/CrewTest.cpp
-  Runtime/DeviceHeapTest.cpp
-  Runtime/ForkTest.cpp
-  Runtime/GridTest.cpp
-  Runtime/HostLimitsTest.cpp
-  Runtime/MemoryTest.cpp
-  Runtime/PrintfTest.cpp
-  Runtime/SignalsTest.cpp
-  Runtime/SpecializationTest.cpp
-  Runtime/StreamTest.cpp)
+  Runtime/Kernels/SpecializationTest.cpp
+  Runtime/Launch/BlockSchedulerTest.cpp
+  Runtime/Launch/CrewTest.cpp
+  Runtime/Launch/GridTest.cpp
+  Runtime/Launch/PrintfTest.cpp
+  Runtime/Memory/DeviceHeapTest.cpp
+  Runtime/Memory/MemoryTest.cpp
+  Runtime/Signals/SignalsTest.cpp
+  Runtime/Streams/StreamTest.cpp
+  Runtime/Support/ForkTest.cpp
+  Runtime/Support/HostLimitsTest.cpp)
 target_include_directories(runtime-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 ptxjit_add_unittest(driver-tests ptxjit-cuda

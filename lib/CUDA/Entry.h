@@ -13,8 +13,8 @@
 #define PTXJIT_LIB_CUDA_ENTRY_H
 
 #include "ptxjit/CUDA/cuda.h"
-#include "ptxjit/Runtime/ApiCall.h"
-#include "ptxjit/Runtime/Log.h"
+#include "ptxjit/Runtime/Api/ApiCall.h"
+#include "ptxjit/Runtime/Support/Log.h"
 
 #include <atomic>
 #include <string_view>

@@ -1,32 +1,9 @@
 ptxjit_add_component(ptxjit-runtime
-  ApiCall.cpp
-  Arena.cpp
-  Array.cpp
-  BlockScheduler.cpp
-  BlockSlot.cpp
-  Capture.cpp
-  Collectives.cpp
-  Context.cpp
-  Copy.cpp
-  Crew.cpp
-  Device.cpp
-  DeviceHeap.cpp
-  DeviceLimits.cpp
-  Dispatcher.cpp
+  Api/ApiCall.cpp
+  Api/HostProgram.cpp
+  Api/Library.cpp
+  Devices/Device.cpp
   Executable.cpp
-  ExecutableGraph.cpp
-  Fatbin.cpp
-  FaultGuard.cpp
-  Faults.cpp
-  Fork.cpp
-  Graph.cpp
-  GraphUpdate.cpp
-  Grid.cpp
-  HostFunctions.cpp
-  HostLimits.cpp
-  HostProgram.cpp
-  HostStack.cpp
-  Image.cpp
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp
   Inspection/GlobalHistory.cpp
@@ -38,26 +15,49 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/RaceCheck.cpp
   Inspection/SyncCheck.cpp
   Inspection/ThreadOrder.cpp
-  JobBoard.cpp
-  Kernel.cpp
-  KernelLimits.cpp
-  Library.cpp
-  Log.cpp
-  Mapping.cpp
-  Memory.cpp
-  MemoryPool.cpp
-  Module.cpp
-  Occupancy.cpp
-  Options.cpp
-  Printf.cpp
-  Program.cpp
-  Signals.cpp
-  Specialization.cpp
-  Stream.cpp
-  Texture.cpp
-  Watchdog.cpp
-  Work.cpp
-  WorkerPool.cpp)
+  Kernels/Kernel.cpp
+  Kernels/KernelLimits.cpp
+  Kernels/Module.cpp
+  Kernels/Occupancy.cpp
+  Kernels/Specialization.cpp
+  Launch/BlockScheduler.cpp
+  Launch/BlockSlot.cpp
+  Launch/Collectives.cpp
+  Launch/Crew.cpp
+  Launch/Faults.cpp
+  Launch/Grid.cpp
+  Launch/HostFunctions.cpp
+  Launch/Printf.cpp
+  Loading/Fatbin.cpp
+  Loading/Image.cpp
+  Loading/Program.cpp
+  Memory/Arena.cpp
+  Memory/Array.cpp
+  Memory/DeviceHeap.cpp
+  Memory/Memory.cpp
+  Settings/DeviceLimits.cpp
+  Settings/Options.cpp
+  Signals/FaultGuard.cpp
+  Signals/Signals.cpp
+  Signals/Watchdog.cpp
+  Streams/Capture.cpp
+  Streams/Context.cpp
+  Streams/Copy.cpp
+  Streams/ExecutableGraph.cpp
+  Streams/Graph.cpp
+  Streams/GraphUpdate.cpp
+  Streams/MemoryPool.cpp
+  Streams/Stream.cpp
+  Streams/Work.cpp
+  Support/Fork.cpp
+  Support/HostLimits.cpp
+  Support/HostStack.cpp
+  Support/Log.cpp
+  Support/Mapping.cpp
+  Textures/Texture.cpp
+  Threads/Dispatcher.cpp
+  Threads/JobBoard.cpp
+  Threads/WorkerPool.cpp)
 
 # The engine as its users see it: the runtime's API, and all that it needs of
 # the compiler and LLVM. Its threads and signal handlers rule out unloading it.

@@ -6,9 +6,9 @@
 
 #include "ptxjit/Runtime/Executable.h"
 
-#include "Fork.h"
-#include "MakeError.h"
-#include "ptxjit/Runtime/Stream.h"
+#include "Runtime/Support/Fork.h"
+#include "Runtime/Support/MakeError.h"
+#include "ptxjit/Runtime/Streams/Stream.h"
 
 #include <cstring>
 

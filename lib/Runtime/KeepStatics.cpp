@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ptxjit/Runtime/PerThread.h"
+#include "ptxjit/Runtime/Support/PerThread.h"
 
 #include <utility>
 #include <vector>

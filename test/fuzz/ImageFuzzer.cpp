@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ptxjit/Runtime/Image.h"
+#include "ptxjit/Runtime/Loading/Image.h"
 
 #include <cstdint>
 

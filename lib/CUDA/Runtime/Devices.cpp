@@ -6,7 +6,7 @@
 
 #include "CUDA/PrimaryContext.h"
 #include "Runtime.h"
-#include "ptxjit/Runtime/ApiCall.h"
+#include "ptxjit/Runtime/Api/ApiCall.h"
 
 #include <atomic>
 #include <mutex>

@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime.h"
-#include "ptxjit/Runtime/HostProgram.h"
+#include "ptxjit/Runtime/Api/HostProgram.h"
 
 #include <atomic>
 #include <mutex>

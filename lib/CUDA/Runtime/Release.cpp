@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime.h"
-#include "ptxjit/Runtime/ApiCall.h"
+#include "ptxjit/Runtime/Api/ApiCall.h"
 
 #include <algorithm>
 #include <array>

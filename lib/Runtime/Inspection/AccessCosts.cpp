@@ -6,7 +6,7 @@
 
 #include "AccessCosts.h"
 
-#include "Runtime/LaneSets.h"
+#include "Runtime/Launch/LaneSets.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"

@@ -11,7 +11,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_ACCESSCOSTS_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_ACCESSCOSTS_H
 
-#include "ptxjit/Runtime/DeviceLimits.h"
+#include "ptxjit/Runtime/Settings/DeviceLimits.h"
 
 namespace ptxjit::runtime {
 

@@ -12,7 +12,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_FINDINGS_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_FINDINGS_H
 
-#include "ptxjit/Runtime/Memory.h"
+#include "ptxjit/Runtime/Memory/Memory.h"
 
 #include <string_view>
 

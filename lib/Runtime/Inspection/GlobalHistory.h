@@ -18,7 +18,7 @@
 
 #include "AccessHistory.h"
 #include "Inspection.h"
-#include "Runtime/Mapping.h"
+#include "Runtime/Support/Mapping.h"
 
 #include <oneapi/tbb/spin_mutex.h>
 

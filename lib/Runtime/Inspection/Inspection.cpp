@@ -8,8 +8,8 @@
 
 #include "Findings.h"
 #include "GlobalHistory.h"
-#include "Runtime/Faults.h"
-#include "Runtime/HostFunctions.h"
+#include "Runtime/Launch/Faults.h"
+#include "Runtime/Launch/HostFunctions.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

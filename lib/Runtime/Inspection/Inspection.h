@@ -11,7 +11,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_INSPECTION_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_INSPECTION_H
 
-#include "Runtime/Grid.h"
+#include "Runtime/Launch/GridLaunch.h"
 #include "ptxjit/ABI/Probe.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -14,7 +14,7 @@
 
 #include "Inspection.h"
 
-#include "Runtime/LaneSets.h"
+#include "Runtime/Launch/LaneSets.h"
 
 namespace ptxjit::runtime {
 

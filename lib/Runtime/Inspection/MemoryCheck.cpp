@@ -6,10 +6,10 @@
 
 #include "Inspection.h"
 
-#include "Runtime/Faults.h"
-#include "Runtime/HostFunctions.h"
-#include "Runtime/LaneSets.h"
-#include "Runtime/Specialization.h"
+#include "Runtime/Kernels/Specialization.h"
+#include "Runtime/Launch/Faults.h"
+#include "Runtime/Launch/HostFunctions.h"
+#include "Runtime/Launch/LaneSets.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"

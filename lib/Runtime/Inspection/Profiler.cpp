@@ -7,10 +7,10 @@
 #include "AccessCosts.h"
 #include "Inspection.h"
 
-#include "Runtime/LaneSets.h"
+#include "Runtime/Launch/LaneSets.h"
 #include "ptxjit/Frontend/Listing.h"
 #include "ptxjit/Frontend/Parse.h"
-#include "ptxjit/Runtime/Profile.h"
+#include "ptxjit/Runtime/Inspection/Profile.h"
 
 #include "llvm/ADT/DenseMap.h"
 

@@ -14,9 +14,9 @@
 #include "PendingCopies.h"
 #include "ThreadOrder.h"
 
-#include "Runtime/Faults.h"
-#include "Runtime/HostFunctions.h"
-#include "Runtime/MakeError.h"
+#include "Runtime/Launch/Faults.h"
+#include "Runtime/Launch/HostFunctions.h"
+#include "Runtime/Support/MakeError.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/MathExtras.h"

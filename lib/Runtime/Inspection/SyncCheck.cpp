@@ -6,9 +6,9 @@
 
 #include "Meetings.h"
 
-#include "Runtime/Faults.h"
-#include "Runtime/HostFunctions.h"
-#include "Runtime/MakeError.h"
+#include "Runtime/Launch/Faults.h"
+#include "Runtime/Launch/HostFunctions.h"
+#include "Runtime/Support/MakeError.h"
 
 namespace ptxjit::runtime {
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Input/Input.h"
-#include "ptxjit/Runtime/DeviceLimits.h"
+#include "ptxjit/Runtime/Settings/DeviceLimits.h"
 
 namespace ptxjit::cli {
 

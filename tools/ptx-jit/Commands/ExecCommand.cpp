@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Support/CommandLine.h"
-#include "ptxjit/Runtime/HostProgram.h"
+#include "ptxjit/Runtime/Api/HostProgram.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Input/Input.h"
-#include "ptxjit/Runtime/Module.h"
+#include "ptxjit/Runtime/Kernels/Module.h"
 
 #include "llvm/Demangle/Demangle.h"
 

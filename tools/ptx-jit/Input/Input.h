@@ -8,7 +8,7 @@
 #define PTXJIT_TOOLS_PTX_JIT_INPUT_INPUT_H
 
 #include "Support/CommandLine.h"
-#include "ptxjit/Runtime/Program.h"
+#include "ptxjit/Runtime/Loading/Program.h"
 
 namespace ptxjit::cli {
 

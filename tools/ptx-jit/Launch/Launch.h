@@ -9,7 +9,7 @@
 
 #include "Data/Argument.h"
 #include "Support/CommandLine.h"
-#include "ptxjit/Runtime/Stream.h"
+#include "ptxjit/Runtime/Streams/Stream.h"
 
 namespace ptxjit::cli {
 

@@ -8,7 +8,7 @@
 #define PTXJIT_TOOLS_PTX_JIT_REPORTS_PROFILEREPORT_H
 
 #include "Launch/Launch.h"
-#include "ptxjit/Runtime/Profile.h"
+#include "ptxjit/Runtime/Inspection/Profile.h"
 
 namespace ptxjit::cli {
 

@@ -8,7 +8,7 @@
 #define PTXJIT_TOOLS_PTX_JIT_SUPPORT_COMMANDLINE_H
 
 #include "Support.h"
-#include "ptxjit/Runtime/Options.h"
+#include "ptxjit/Runtime/Settings/Options.h"
 
 #include <vector>
 

@@ -1,0 +1,58 @@
+//===- Image.h - The PTX in what compilers produce ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// An *image* is PTX text, a fatbin, a cubin, a host object or program with
+// fatbins in it, or an archive of those. Only PTX is read; a cubin has it if it
+// was built with line information.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_RUNTIME_LOADING_IMAGE_H
+#define PTXJIT_RUNTIME_LOADING_IMAGE_H
+
+#include "ptxjit/Runtime/Error.h"
+
+#include <string_view>
+#include <vector>
+
+namespace ptxjit::runtime {
+
+/// The PTX of one translation unit.
+struct PtxUnit {
+  std::string name;
+  std::string text;
+  /// Whether it comes from an archive, and so gives only what others need.
+  bool isLibrary = false;
+};
+
+/// Whether `bytes` start an image that is not text.
+PTXJIT_API bool isBinaryImage(std::string_view bytes);
+
+/// The bytes of the image that starts at `image`, which CUDA's functions take
+/// without a size. The wrapper that nvcc puts around fatbins stands for them.
+PTXJIT_API std::string copyImage(const void *image);
+
+/// Where a fatbin has PTX for several targets, this takes the newest that a
+/// device of `capability` runs, or else the oldest. If there is no PTX, the
+/// message says how to build with it.
+PTXJIT_API Result<std::vector<PtxUnit>>
+readImage(std::string_view bytes, std::string_view name, unsigned capability);
+
+/// Finds the errors that `unit` has by itself, also in functions that a link
+/// would drop.
+PTXJIT_API Error checkUnit(const PtxUnit &unit);
+
+/// The text of one module that joins `units`.
+PTXJIT_API Result<std::string> linkUnits(const std::vector<PtxUnit> &units);
+
+/// Fails if `bytes` are a host program with kernels, none of which can ever
+/// run, and with no sign of other code. The message says how to build it.
+PTXJIT_API Error checkHostProgram(std::string_view bytes,
+                                  std::string_view name);
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_RUNTIME_LOADING_IMAGE_H

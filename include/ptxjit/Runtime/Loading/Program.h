@@ -1,0 +1,62 @@
+//===- Program.h - PTX that has been checked ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_RUNTIME_LOADING_PROGRAM_H
+#define PTXJIT_RUNTIME_LOADING_PROGRAM_H
+
+#include "ptxjit/Frontend/ModuleInfo.h"
+#include "ptxjit/Runtime/Settings/Options.h"
+
+#include <memory>
+#include <string_view>
+
+namespace ptxjit {
+class ObjectFile;
+struct ParsedModule;
+} // namespace ptxjit
+
+namespace ptxjit::runtime {
+
+/// A parsed PTX text, which belongs to no device. Copies are cheap.
+class PTXJIT_API Program {
+public:
+  /// Diagnostics call the text `name`. Unless `strict`, a loose spelling with
+  /// one obvious meaning gives only a warning. The text may also be an object
+  /// file, whose spellings were judged when it was made.
+  static Result<Program> parse(std::string_view text, std::string_view name,
+                               bool strict = true);
+  /// As `parse`, for any of the images that Image.h describes.
+  static Result<Program> read(std::string_view image, std::string_view name,
+                              const Options &options, bool strict = true);
+
+  const ModuleInfo &getInfo() const;
+  const std::vector<std::string> &getWarnings() const;
+  const ParsedModule &getParsed() const { return *parsed; }
+  /// Null unless it was read from one.
+  const ObjectFile *getObjectFile() const { return objectFile.get(); }
+
+  /// One of its kernels as text, as it stands after `stage`.
+  Result<std::string> emit(const KernelInfo &kernel, BlockShape block,
+                           const CompileOptions &options, Stage stage) const;
+  /// An object file with code for any block, and faster code for `block`.
+  Result<std::string> emitObjectFile(BlockShape block,
+                                     const CompileOptions &options) const;
+
+private:
+  explicit Program(std::shared_ptr<const ParsedModule> parsed)
+      : parsed(std::move(parsed)) {}
+
+  std::shared_ptr<const ParsedModule> parsed;
+  std::shared_ptr<const ObjectFile> objectFile;
+};
+
+/// Takes the names that `--emit` does. A failure's message says what was
+/// expected.
+PTXJIT_API Result<Stage> parseStage(std::string_view name);
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_RUNTIME_LOADING_PROGRAM_H

@@ -1,0 +1,190 @@
+//===- Graph.h - Work that is described once and run often ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_RUNTIME_STREAMS_GRAPH_H
+#define PTXJIT_RUNTIME_STREAMS_GRAPH_H
+
+#include "ptxjit/Runtime/Streams/Work.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace ptxjit::runtime {
+
+class ExecutableGraph;
+
+/// Only its graph can read or change what it does.
+class GraphNode : public std::enable_shared_from_this<GraphNode> {
+public:
+  /// Null once the graph has gone.
+  std::shared_ptr<Graph> getGraph() const { return graph.lock(); }
+
+private:
+  friend class ExecutableGraph;
+  friend class Graph;
+
+  explicit GraphNode(Work work) : work(std::move(work)) {}
+
+  std::weak_ptr<Graph> graph;
+  Work work;
+  std::vector<GraphNode *> dependencies;
+  std::vector<GraphNode *> dependents;
+  /// No two nodes ever have the same.
+  uint64_t id = 0;
+  /// Among the graph's nodes.
+  size_t index = 0;
+};
+
+/// As in CUDA, one with nodes that allocate or free memory loses no node or
+/// edge, has no clone, and has one executable graph at a time. Thread-safe.
+class PTXJIT_API Graph : public std::enable_shared_from_this<Graph> {
+public:
+  using Node = std::shared_ptr<GraphNode>;
+  using Nodes = std::vector<Node>;
+  struct Edge {
+    Node from;
+    Node to;
+  };
+
+  /// A child graph is copied, here and in `setWork`.
+  Result<Node> add(Work work, const Nodes &dependencies);
+  /// It takes the addresses of memory that is freed before it, if some fit.
+  Result<Node> addAllocation(Memory &memory, size_t bytes,
+                             const Nodes &dependencies);
+  Error remove(const GraphNode &node);
+  Error addEdge(const Edge &edge);
+  Error removeEdge(const Edge &edge);
+
+  /// In the order in which they were added.
+  Nodes getNodes() const;
+  Nodes getRoots() const;
+  std::vector<Edge> getEdges() const;
+  Nodes getDependencies(const GraphNode &node) const;
+  Nodes getDependents(const GraphNode &node) const;
+  bool contains(const GraphNode &node) const;
+
+  Work getWork(const GraphNode &node) const;
+  /// The kind of work cannot change. A kernel's attributes stay.
+  Error setWork(GraphNode &node, Work work);
+  /// For a kernel node: takes the attributes of `source`, and nothing else.
+  Error setAttributes(GraphNode &node, const KernelWork &source);
+
+  Result<std::shared_ptr<Graph>> clone() const;
+  /// Null unless this is a clone of the graph of `original`.
+  Node findCloneOf(const GraphNode &original) const;
+
+  /// Whether a node of another graph holds it. Then it ends with that graph,
+  /// runs only as part of it, and gets no more allocations.
+  bool isChild() const { return hasParent; }
+
+  /// In Graphviz's language.
+  std::string toDot() const;
+
+private:
+  friend class ExecutableGraph;
+
+  bool has(const GraphNode &node) const;
+  const Nodes &compact() const;
+  Error checkDependencies(const Nodes &dependencies) const;
+  Node append(Work work, const Nodes &dependencies = {});
+  Error noteFree(const void *base);
+  std::shared_ptr<GraphMemory> takeFreed(size_t bytes, const Nodes &before);
+  Error checkNoMemoryNodes(const char *action) const;
+  std::shared_ptr<Graph> copy(bool asChild = false) const;
+  static Error copyChild(Work &work);
+
+  mutable std::mutex mutex;
+  /// Null for those that have been removed since `compact`.
+  mutable Nodes nodes;
+  /// By the id of the nodes that they are clones of.
+  std::unordered_map<uint64_t, std::weak_ptr<GraphNode>> clones;
+
+  bool hasParent = false;
+  /// Its own, or those of a child.
+  bool hasMemoryNodes = false;
+  /// By address: what its nodes allocate, and what they free after that.
+  std::unordered_map<const void *, std::shared_ptr<GraphMemory>> allocated;
+  std::unordered_set<const void *> freed;
+  /// The free nodes whose addresses no later node has taken.
+  std::unordered_set<const GraphNode *> reusable;
+  mutable std::weak_ptr<ExecutableGraph> instance;
+};
+
+/// A copy of a graph, put in an order in which one stream can run it. CUDA does
+/// not promise that branches overlap, and each kernel uses all workers anyway.
+/// Thread-safe.
+class PTXJIT_API ExecutableGraph {
+public:
+  /// Why a graph cannot stand in for the original. The numbers are CUDA's.
+  enum class Change : uint8_t {
+    None = 0,
+    Topology = 2,
+    NodeKind = 3,
+    Parameters = 5,
+    Attributes = 8
+  };
+  struct Mismatch {
+    Change change = Change::None;
+    Graph::Node node = nullptr;
+    /// One of the node's dependencies, if that is what differs.
+    Graph::Node dependency = nullptr;
+  };
+
+  /// Fails if `graph` has a cycle. With `freesOnLaunch`, a launch may allocate
+  /// memory that the last one left allocated.
+  static Result<std::shared_ptr<ExecutableGraph>>
+  create(Context &context, const Graph &graph, bool freesOnLaunch);
+
+  /// It starts after the last launch, whichever stream has that.
+  Error launch(Stream &stream);
+
+  /// These take a node of the original graph, and affect later launches.
+  Error setWork(const GraphNode &node, Work work);
+  Result<bool> isEnabled(const GraphNode &node);
+  Error setEnabled(const GraphNode &node, bool enabled);
+
+  /// Takes the work of a graph of the same shape, or changes nothing.
+  Mismatch update(const Graph &graph);
+
+private:
+  struct Step {
+    Work work;
+    std::vector<size_t> dependencies;
+    bool enabled = true;
+    /// For a child graph.
+    std::shared_ptr<ExecutableGraph> child = nullptr;
+    /// For each end of a copy in plain device memory, what it belongs to.
+    std::array<std::optional<const Context *>, 2> owners = {};
+  };
+  /// What an update has found to assign.
+  using Assignments = std::vector<std::pair<Step *, const Work *>>;
+
+  ExecutableGraph(Context &context, bool freesOnLaunch)
+      : memory(context.getDevice().getMemory()), freesOnLaunch(freesOnLaunch),
+        finished(context) {}
+
+  Error sort();
+  Error checkMemory(std::unordered_set<const void *> &own) const;
+  Error submit(Stream &stream) const;
+  Step *findStep(const GraphNode &node);
+  Step *findSwitchableStep(const GraphNode &node);
+  Change compare(const Step &step, const Work &work) const;
+  Mismatch pair(const Graph &graph, Assignments &assignments);
+  void assign(Step &step, Work work) const;
+
+  const Memory &memory;
+  bool freesOnLaunch;
+  std::mutex mutex;
+  /// In the order of the graph's nodes.
+  std::vector<Step> steps;
+  std::unordered_map<uint64_t, size_t> indexOfNode;
+  std::vector<size_t> order;
+  Event finished;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_RUNTIME_STREAMS_GRAPH_H

@@ -1,0 +1,166 @@
+//===- Stream.h - Queues of work, and points in them ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_RUNTIME_STREAMS_STREAM_H
+#define PTXJIT_RUNTIME_STREAMS_STREAM_H
+
+#include "ptxjit/Runtime/Kernels/Module.h"
+#include "ptxjit/Runtime/Streams/Context.h"
+
+#include <chrono>
+
+namespace ptxjit::runtime {
+
+struct CapturePoint;
+struct CopyWork;
+struct Queue;
+
+/// The point in a queue at which its first `count` operations have finished.
+struct QueuePoint {
+  std::shared_ptr<Queue> queue;
+  uint64_t count = 0;
+};
+
+/// Some points in other queues that a queue has waited for, directly or not.
+using Predecessors = std::shared_ptr<const std::vector<QueuePoint>>;
+
+enum class StreamKind : uint8_t {
+  /// Waits for the earlier work of its context's blocking streams.
+  Legacy,
+  /// Waits for the earlier work of its context's legacy stream.
+  Blocking,
+  NonBlocking
+};
+
+enum class Completion : uint8_t {
+  /// The call returns at once, unless it copies to pageable memory, within the
+  /// host, or from more pageable memory than can be put aside.
+  Async,
+  /// It returns when its work is done.
+  Sync,
+  /// As `Sync`, unless it stays within device memory. CUDA's synchronous calls
+  /// are so.
+  SyncForHost,
+  /// It returns at once in any case, as the operations of a graph do.
+  Deferred
+};
+
+/// Writes the low `elementBytes` (1, 2 or 4) of `value` to each element of
+/// `rows` rows, which start `pitch` bytes apart.
+struct Fill {
+  void *to;
+  uint32_t value;
+  unsigned elementBytes;
+  size_t rowElements;
+  size_t rows = 1;
+  size_t pitch = 0;
+};
+
+struct HostCall {
+  void (*function)(void *);
+  void *argument;
+};
+
+/// Whether capture makes an event's use a node of the graph, or only an edge.
+enum class EventUse : uint8_t { Internal, External };
+
+/// A point in a stream that the host and other streams can wait for. One that
+/// was never recorded counts as reached. Thread-safe.
+class PTXJIT_API Event : public std::enable_shared_from_this<Event> {
+public:
+  explicit Event(Context &context, bool timed = true)
+      : context(context), timed(timed) {}
+
+  Context &getContext() const { return context; }
+
+  /// Fails with `NotReady` until the point is reached.
+  Error query() const;
+  Error synchronize() const;
+  Result<std::chrono::nanoseconds> getTimeSince(const Event &start) const;
+
+private:
+  friend class Stream;
+
+  struct Record {
+    QueuePoint point;
+    std::shared_ptr<std::chrono::steady_clock::time_point> time;
+    /// In place of the others, if it was recorded during capture.
+    std::shared_ptr<const CapturePoint> captured = nullptr;
+    Predecessors predecessors = nullptr;
+  };
+
+  Record getRecord() const;
+
+  Context &context;
+  bool timed;
+  mutable std::mutex mutex;
+  Record record;
+};
+
+/// Runs its operations in order, while the caller goes on. Destroying it does
+/// not cancel them. During capture it adds them to a graph instead.
+/// Thread-safe.
+class PTXJIT_API Stream {
+public:
+  Stream(Context &context, StreamKind kind);
+
+  Context &getContext() const { return context; }
+  StreamKind getKind() const;
+  /// Never that of another stream.
+  uint64_t getId() const { return id; }
+
+  /// `params` is the kernel's param window. A failure to compile is reported
+  /// here, and a fault by a later call.
+  Error launch(Kernel &kernel, const LaunchConfig &config,
+               std::span<const char> params);
+
+  /// Either side may be host memory that the device does not know.
+  Error copy(void *to, const void *from, size_t bytes, Completion completion);
+  Error copy(const CopyWork &copy, Completion completion);
+  Error fill(const Fill &fill, Completion completion);
+  /// `function` must not wait for the device. It cannot be captured.
+  Error call(std::function<void()> function);
+  Error call(HostCall call);
+  /// As `call`, but it also runs after a fault, whose code it gets.
+  Error notify(std::function<void(ErrorCode)> function);
+
+  Result<char *> allocate(size_t bytes, MemoryPool &pool);
+  /// The memory lasts until the stream's earlier work is done.
+  Error free(const void *base);
+  /// The same, whatever captures there are.
+  Error release(const void *base);
+
+  Error record(Event &event, EventUse use = EventUse::Internal);
+  /// Makes later work wait for the point that `event` has now.
+  Error wait(Event &event, EventUse use = EventUse::Internal);
+
+  /// Fails with `NotReady` while it has work.
+  Error query() const;
+  Error synchronize();
+
+private:
+  friend class Context;
+
+  QueuePoint follow(std::span<const QueuePoint> points);
+  Predecessors getPredecessors() const;
+  void addPredecessors(const Event::Record &record);
+  /// Whether an operation would start at once.
+  bool isIdle() const;
+
+  /// `task` is skipped after a fault. Defined in Submit.h.
+  template <typename Task>
+  Error submit(Task task, bool waits = false);
+
+  Context &context;
+  uint64_t id;
+  std::shared_ptr<Queue> queue;
+  mutable std::mutex mutex;
+  Predecessors predecessors;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_RUNTIME_STREAMS_STREAM_H

@@ -1,0 +1,122 @@
+//===- Init.cpp - Start-up and errors -------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+
+#include "ptxjit/Runtime/Api/HostProgram.h"
+#include "ptxjit/Runtime/Support/Log.h"
+
+#include <cstdlib>
+#include <pthread.h>
+
+using namespace ptxjit::driver;
+
+void ptxjit::driver::report(const Error &error) { log(error.message); }
+
+/// A child has none of our threads, so as in CUDA it cannot go on.
+static std::atomic<bool> isForked = false;
+
+static Result<Device *> createDevice() {
+  Result<Options> options = readOptionsFromEnvironment();
+  if (!options)
+    return options.takeError();
+  Result<std::unique_ptr<Device>> device = Device::create(*options);
+  if (!device)
+    return device.takeError();
+  pthread_atfork(nullptr, nullptr, [] {
+    isForked = true;
+    Driver::instance = nullptr;
+  });
+  return device->release();
+}
+
+Result<Device *> ptxjit::driver::getDevice() {
+  static const auto &device = *new Result<Device *>(createDevice());
+  if (isForked)
+    return Error{ErrorCode::NotPermitted,
+                 "the process was forked after its first CUDA call"};
+  return device;
+}
+
+static bool hasValue(const char *variable, std::string_view value) {
+  const char *text = std::getenv(variable);
+  return text && text == value;
+}
+
+static CUresult createDriver() {
+  if (CUresult result = checkVisibleDevices())
+    return result;
+  Result<Device *> device = getDevice();
+  if (!device) {
+    Error error = device.takeError();
+    report(error);
+    return toResult(error);
+  }
+  auto *driver = new Driver;
+  driver->device = *device;
+  driver->launchesBlock = hasValue("CUDA_LAUNCH_BLOCKING", "1");
+  if (hasValue("CUDA_MODULE_LOADING", "EAGER"))
+    driver->loadingMode = CU_MODULE_EAGER_LOADING;
+  Driver::instance = driver;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned flags) {
+  if (flags != 0)
+    return CUDA_ERROR_INVALID_VALUE;
+  if (isForked)
+    return CUDA_ERROR_NOT_INITIALIZED;
+  static const CUresult result = createDriver();
+  return result;
+}
+
+/// We do not imitate the private tables of NVIDIA's driver.
+CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+  stopIfUnableToRun();
+  storeIfWanted(table, nullptr);
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+/// As when no profiler is attached, these do nothing.
+CUresult cuProfilerStart() {
+  return withContext([](Driver &, const auto &) { return CUDA_SUCCESS; });
+}
+
+CUresult cuProfilerStop() { return cuProfilerStart(); }
+
+CUresult cuDriverGetVersion(int *version) {
+  return store(version, CUDA_VERSION);
+}
+
+namespace {
+struct ResultInfo {
+  CUresult code;
+  const char *name;
+  const char *description;
+};
+} // namespace
+
+static CUresult describe(CUresult error, const char *ResultInfo::*field,
+                         const char **text) {
+  static constexpr ResultInfo kResults[] = {
+#define CUDA_RESULT(name, runtimeName, number, description)                    \
+  {name, #name, description},
+#include "ptxjit/CUDA/Errors.def"
+  };
+  for (const ResultInfo &info : kResults)
+    if (info.code == error)
+      return store(text, info.*field);
+  storeIfWanted(text, nullptr);
+  return CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGetErrorName(CUresult error, const char **name) {
+  return describe(error, &ResultInfo::name, name);
+}
+
+CUresult cuGetErrorString(CUresult error, const char **description) {
+  return describe(error, &ResultInfo::description, description);
+}

@@ -1,0 +1,171 @@
+//===- Launches.cpp - Launching kernels -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CUDA/Driver/Core/Driver.h"
+#include "ptxjit/Runtime/Streams/Capture.h"
+
+#include <cstring>
+
+using namespace ptxjit;
+using namespace ptxjit::driver;
+
+/// Fills `window` from a pointer to each argument.
+static bool gatherParams(const KernelInfo &kernel, void **params,
+                         std::span<char> window) {
+  for (const ParamInfo &param : kernel.params) {
+    if (!params || !*params)
+      return false;
+    std::memcpy(&window[param.offset], *params++, param.size);
+  }
+  return true;
+}
+
+/// Fills `window` from a list that names a buffer of packed arguments. As on a
+/// GPU, the buffer may end early.
+static CUresult copyPackedParams(void **extra, std::span<char> window) {
+  const char *buffer = nullptr;
+  size_t bytes = 0;
+  for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+      buffer = static_cast<const char *>(extra[1]);
+    else if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[1])
+      bytes = *static_cast<const size_t *>(extra[1]);
+    else
+      return CUDA_ERROR_INVALID_VALUE;
+  }
+  if (!buffer || bytes == 0)
+    return check(window.empty());
+  if (bytes > Driver::instance.load()->device->getLimits().paramBytes)
+    return CUDA_ERROR_INVALID_VALUE;
+  if (bytes > window.size())
+    return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  std::copy_n(buffer, bytes, window.begin());
+  return CUDA_SUCCESS;
+}
+
+CUresult driver::packParams(const KernelInfo &kernel, void **params,
+                            void **extra, std::vector<char> &window) {
+  window.assign(kernel.paramBytes, 0);
+  if (!extra || extra[0] == CU_LAUNCH_PARAM_END)
+    return check(gatherParams(kernel, params, window));
+  return params ? CUDA_ERROR_INVALID_VALUE : copyPackedParams(extra, window);
+}
+
+CUresult driver::finishLaunch(Stream &stream, Error error) {
+  Context &context = stream.getContext();
+  // A fault has been reported already.
+  if (error && !context.hasFaulted())
+    report(error);
+  // Waiting could break a capture.
+  if (!error && Driver::instance.load()->launchesBlock &&
+      !context.getCaptures().isAnyActive())
+    error = stream.synchronize();
+  return toResult(error);
+}
+
+static CUresult launch(CUfunction function, const LaunchConfig &config,
+                       CUstream handle, void **params, void **extra) {
+  return withStream(handle, [&](Stream &stream) {
+    return withFunction(function, &stream.getContext(), [&](Kernel &kernel) {
+      if (!kernel.getModule().belongsTo(stream.getContext().getId()))
+        return CUDA_ERROR_INVALID_HANDLE;
+      std::vector<char> window;
+      if (CUresult result = packParams(kernel.getInfo(), params, extra, window))
+        return result;
+      return finishLaunch(stream, stream.launch(kernel, config, window));
+    });
+  });
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY,
+                        unsigned gridZ, unsigned blockX, unsigned blockY,
+                        unsigned blockZ, unsigned sharedBytes, CUstream stream,
+                        void **params, void **extra) {
+  LaunchConfig config = {
+      {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes};
+  return launch(function, config, stream, params, extra);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX,
+                                   unsigned gridY, unsigned gridZ,
+                                   unsigned blockX, unsigned blockY,
+                                   unsigned blockZ, unsigned sharedBytes,
+                                   CUstream stream, void **params) {
+  LaunchConfig config = {{gridX, gridY, gridZ},
+                         {blockX, blockY, blockZ},
+                         sharedBytes,
+                         /*cooperative=*/true};
+  return launch(function, config, stream, params, /*extra=*/nullptr);
+}
+
+static CUresult apply(const CUlaunchAttribute &attribute,
+                      LaunchConfig &config) {
+  // Our header names only the attributes that we read.
+  constexpr int kPreferredCluster = 11;
+  constexpr int kLastEventOrNode = 13;
+  constexpr int kLinkScheduling = 16;
+  // The value of each attribute that is a choice.
+  auto choice = static_cast<unsigned>(attribute.value.cooperative);
+  switch (static_cast<int>(attribute.id)) {
+  case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+    config.cooperative = choice;
+    return CUDA_SUCCESS;
+  case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+  case kPreferredCluster: {
+    auto [x, y, z] = attribute.value.clusterDim;
+    if ((x || y || z) && !(x && y && z))
+      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    if ((x | y | z) <= 1)
+      return CUDA_SUCCESS;
+    break;
+  }
+  // Hints, and permission to overlap with the launch before.
+  case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
+    return check(choice <= 2);
+  case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN:
+  case kLinkScheduling:
+    return check(choice <= 1);
+  case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP:
+    // Two bytes, each of which names one of at most four domains.
+    return check(((attribute.value.pad[0] | attribute.value.pad[1]) & ~3) == 0);
+  case CU_LAUNCH_ATTRIBUTE_IGNORE:
+  case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+  case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
+  case CU_LAUNCH_ATTRIBUTE_PRIORITY:
+  case CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+    return CUDA_SUCCESS;
+  // Only a stream can have it.
+  case CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY:
+    return CUDA_ERROR_INVALID_VALUE;
+  default:
+    if (attribute.id < 0 || attribute.id > kLastEventOrNode)
+      return CUDA_ERROR_INVALID_VALUE;
+  }
+  report({ErrorCode::NotSupported, "launch attribute " +
+                                       std::to_string(attribute.id) +
+                                       " is not supported"});
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
+                          void **params, void **extra) {
+  if (!config || (config->numAttrs > 0 && !config->attrs))
+    return CUDA_ERROR_INVALID_VALUE;
+  LaunchConfig shape = toLaunchConfig(*config);
+  for (const CUlaunchAttribute &attribute :
+       std::span(config->attrs, config->numAttrs))
+    if (CUresult result = apply(attribute, shape))
+      return result;
+  return launch(function, shape, config->hStream, params, extra);
+}
+
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *userData) {
+  if (!function)
+    return CUDA_ERROR_INVALID_VALUE;
+  return withStream(stream, [&](Stream &queue) {
+    return queue.call(HostCall{function, userData});
+  });
+}

@@ -1,0 +1,209 @@
+//===- Pointers.cpp - What a pointer is, and hints about it ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CUDA/Driver/Core/Driver.h"
+
+#include <cstring>
+
+using namespace ptxjit::driver;
+
+namespace {
+/// An attribute's value, which is the low `bytes` of `bits`.
+struct Value {
+  template <typename T>
+  Value(T value) : bytes(sizeof(T)) {
+    std::memcpy(&bits, static_cast<void *>(&value), bytes);
+  }
+  Value(bool value) : Value(unsigned{value}) {}
+
+  uint64_t bits = 0;
+  size_t bytes;
+};
+} // namespace
+
+static std::optional<Allocation> findLive(Driver &driver, CUdeviceptr address) {
+  auto allocation = driver.device->getMemory().findObject(toPointer(address));
+  return allocation && !allocation->freed && !allocation->leaving
+             ? allocation
+             : std::nullopt;
+}
+
+/// An empty `allocation` gives the values of memory that we do not know.
+static std::optional<Value> getAttribute(const Allocation &allocation,
+                                         CUpointer_attribute attribute,
+                                         CUdeviceptr address) {
+  bool isKnown = allocation.base;
+  switch (attribute) {
+  case CU_POINTER_ATTRIBUTE_CONTEXT:
+    // Only the context that has a variable can give its address.
+    if (allocation.kind == MemoryKind::Module)
+      return getCurrentHandle();
+    return allocation.owner ? DriverContext::of(*allocation.owner).handle
+                            : nullptr;
+  case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+    return !isKnown              ? CUmemorytype()
+           : allocation.isHost() ? CU_MEMORYTYPE_HOST
+                                 : CU_MEMORYTYPE_DEVICE;
+  case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
+    return isKnown ? address : 0;
+  case CU_POINTER_ATTRIBUTE_HOST_POINTER:
+    return !isKnown || allocation.isHost() || allocation.isManaged() ? address
+                                                                     : 0;
+  case CU_POINTER_ATTRIBUTE_BUFFER_ID:
+  case CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID:
+    return allocation.id;
+  case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+    return allocation.isManaged();
+  case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+    return isKnown ? 0 : int{CU_DEVICE_INVALID};
+  case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+  case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
+    return allocation.base;
+  case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+  case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
+    return allocation.bytes;
+  case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+    return allocation.alwaysWaits || allocation.isManaged();
+  case CU_POINTER_ATTRIBUTE_MAPPED:
+    return isKnown;
+  case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+  case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
+  case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
+    return false;
+  case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
+    return uint64_t{CU_MEM_HANDLE_TYPE_NONE};
+  case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+    return CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
+    return allocation.pool.get();
+  }
+  return std::nullopt;
+}
+
+static CUresult storeValue(void *place, const std::optional<Value> &value) {
+  if (place && value)
+    std::memcpy(place, &value->bits, value->bytes);
+  return check(place && value);
+}
+
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute,
+                               CUdeviceptr address) {
+  return withDriver([&](Driver &driver) {
+    std::optional<Allocation> allocation = findLive(driver, address);
+    if (!allocation)
+      return CUDA_ERROR_INVALID_VALUE;
+    std::optional<Value> found = getAttribute(*allocation, attribute, address);
+    if (attribute == CU_POINTER_ATTRIBUTE_HOST_POINTER && !found->bits)
+      return CUDA_ERROR_INVALID_VALUE;
+    return storeValue(value, found);
+  });
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
+                                void **values, CUdeviceptr address) {
+  return withDriver([&](Driver &driver) {
+    if (!attributes || !values)
+      return CUDA_ERROR_INVALID_VALUE;
+    Allocation allocation = findLive(driver, address).value_or(Allocation());
+    for (unsigned i = 0; i < count; ++i)
+      if (CUresult result = storeValue(
+              values[i], getAttribute(allocation, attributes[i], address)))
+        return result;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute,
+                               CUdeviceptr address) {
+  return withDriver([&](Driver &driver) {
+    if (!value || attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)
+      return CUDA_ERROR_INVALID_VALUE;
+    if (CUresult result = checkUnsafeCall())
+      return result;
+    return toResult(driver.device->getMemory().setAlwaysWaits(
+        toPointer(address), *static_cast<const unsigned *>(value)));
+  });
+}
+
+// All memory is in one place, so the hints below are only checked.
+
+CUresult ptxjit::driver::checkLocation(CUmemLocation location) {
+  if (location.type == CU_MEM_LOCATION_TYPE_DEVICE)
+    return location.id == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+  return check(location.type >= CU_MEM_LOCATION_TYPE_HOST &&
+               location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
+}
+
+static CUmemLocation toLocation(CUdevice device) {
+  if (device == CU_DEVICE_CPU)
+    return {CU_MEM_LOCATION_TYPE_HOST, 0};
+  return {CU_MEM_LOCATION_TYPE_DEVICE, device};
+}
+
+/// Hints are for managed memory, and for the program's own.
+static CUresult checkRange(CUdeviceptr address, size_t bytes) {
+  return withContext([&](Driver &driver, const auto &) {
+    std::optional<Allocation> allocation = findLive(driver, address);
+    return check(
+        address && bytes &&
+        (!allocation || (allocation->isManaged() &&
+                         allocation->contains(toPointer(address), bytes))));
+  });
+}
+
+CUresult cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice,
+                        CUmemLocation location) {
+  if (CUresult result = checkUnsafeCall())
+    return result;
+  if (CUresult result = checkRange(address, bytes))
+    return result;
+  // These ignore which place it is, but it must be of some type.
+  if (advice == CU_MEM_ADVISE_SET_READ_MOSTLY ||
+      advice == CU_MEM_ADVISE_UNSET_READ_MOSTLY ||
+      advice == CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION)
+    return checkLocation({location.type, 0});
+  return advice > 0 && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY
+             ? checkLocation(location)
+             : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
+                     CUdevice device) {
+  return cuMemAdvise_v2(address, bytes, advice, toLocation(device));
+}
+
+CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes,
+                               CUmemLocation location, unsigned flags,
+                               CUstream stream) {
+  return withUncapturedStream(stream, [&](Stream &) {
+    if (CUresult result = checkRange(address, bytes))
+      return result;
+    return flags ? CUDA_ERROR_INVALID_VALUE : checkLocation(location);
+  });
+}
+
+CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device,
+                            CUstream stream) {
+  return cuMemPrefetchAsync_v2(address, bytes, toLocation(device), 0, stream);
+}
+
+/// A size of 0 stands for the whole allocation.
+CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address,
+                                size_t bytes, unsigned flags) {
+  return withUncapturedStream(stream, [&](Stream &queue) {
+    if (CUresult result = checkUnsafeCall())
+      return result;
+    if (!std::has_single_bit(flags) || flags > CU_MEM_ATTACH_SINGLE ||
+        (flags == CU_MEM_ATTACH_SINGLE &&
+         queue.getKind() == StreamKind::Legacy))
+      return CUDA_ERROR_INVALID_VALUE;
+    if (auto allocation = findLive(*Driver::instance, address))
+      return check(allocation->isManaged() &&
+                   allocation->base == toPointer(address) &&
+                   (bytes == 0 || bytes == allocation->bytes));
+    return checkRange(address, bytes);
+  });
+}

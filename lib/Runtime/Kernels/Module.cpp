@@ -1,0 +1,141 @@
+//===- Module.cpp - Programs loaded on a device ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ptxjit/Runtime/Kernels/Module.h"
+
+#include "Runtime/Support/MakeError.h"
+
+#include <cstring>
+
+namespace ptxjit::runtime {
+
+static Error checkLimits(const ModuleInfo &info, const DeviceLimits &limits) {
+  auto check = [&](const std::string &user, const char *space, uint64_t bytes,
+                   uint64_t limit) {
+    if (bytes <= limit)
+      return Error::success();
+    return makeError(
+        ErrorCode::InvalidPtx,
+        "{0}: error: {1} uses {2} bytes of {3}, but the limit is {4}",
+        info.name, user, bytes, space, limit);
+  };
+  for (const KernelInfo &kernel : info.kernels) {
+    std::string user = "kernel '" + kernel.name + "'";
+    if (Error error =
+            check(user, "static shared memory", kernel.staticSharedBytes,
+                  limits.sharedBytesPerBlock))
+      return error;
+    if (Error error =
+            check(user, "parameters", kernel.paramBytes, limits.paramBytes))
+      return error;
+  }
+  return check("the module", "constant memory", info.constants.size,
+               limits.constantBytes);
+}
+
+Result<std::shared_ptr<Module>> Module::load(Device &device, Program program) {
+  const ModuleInfo &info = program.getInfo();
+  const DeviceLimits *chosen = device.getOptions().chosenDevice;
+  if (chosen && info.target > chosen->capability)
+    return makeError(ErrorCode::InvalidPtx,
+                     "{0}: error: the target is sm_{1}, which is newer than "
+                     "the device, {2}",
+                     info.name, info.target, chosen->getName());
+  if (Error error = checkLimits(info, device.getLimits()))
+    return error;
+  std::shared_ptr<Module> module(new Module(device, std::move(program)));
+  if (Error error = module->allocateWindow(Segment::Global, module->globals))
+    return error;
+  if (Error error = module->allocateWindow(Segment::Const, module->constants))
+    return error;
+  module->initializeWindow(info.globals, module->globals);
+  module->initializeWindow(info.constants, module->constants);
+  return module;
+}
+
+Module::Module(Device &device, Program program)
+    : device(device), program(std::move(program)) {
+  for (const KernelInfo &info : this->program.getInfo().kernels)
+    kernels.try_emplace(info.name, *this, info);
+}
+
+Module::~Module() {
+  for (char *window : {globals, constants})
+    if (window)
+      (void)device.getMemory().free(window);
+}
+
+Error Module::allocateWindow(Segment segment, char *&window) {
+  const ModuleInfo &info = program.getInfo();
+  const SegmentInfo &layout =
+      segment == Segment::Global ? info.globals : info.constants;
+  if (layout.size == 0)
+    return Error::success();
+  Result<char *> memory = device.getMemory().allocate(
+      layout.size, MemoryKind::Module, /*owner=*/nullptr,
+      std::max<size_t>(layout.alignment, abi::kWindowAlignment));
+  if (!memory)
+    return memory.takeError();
+  window = *memory;
+  std::vector<Memory::Variable> variables;
+  for (const VariableInfo &variable : info.variables)
+    if (variable.segment == segment)
+      variables.push_back({variable.offset, variable.size, variable.managed});
+  device.getMemory().setVariables(window, std::move(variables));
+  return Error::success();
+}
+
+void Module::initializeWindow(const SegmentInfo &segment, char *window) const {
+  for (const SegmentInfo::Data &data : segment.data)
+    llvm::copy(data.bytes, window + data.offset);
+  for (const Relocation &relocation : segment.relocations) {
+    uint64_t address =
+        reinterpret_cast<uintptr_t>(getWindow(relocation.target)) +
+        relocation.addend;
+    address >>= 8 * relocation.firstByte;
+    std::memcpy(window + relocation.offset, &address, relocation.byteCount);
+  }
+}
+
+bool Module::hasManagedVariables() const {
+  return llvm::any_of(program.getInfo().variables,
+                      std::mem_fn(&VariableInfo::managed));
+}
+
+void Module::resetVariables() {
+  const ModuleInfo &info = program.getInfo();
+  std::vector<std::pair<char *, std::string>> kept;
+  for (const VariableInfo &variable : info.variables)
+    if (variable.managed) {
+      char *start = getWindow(variable.segment) + variable.offset;
+      kept.emplace_back(start, std::string(start, variable.size));
+    }
+  std::fill_n(globals, info.globals.size, 0);
+  std::fill_n(constants, info.constants.size, 0);
+  initializeWindow(info.globals, globals);
+  initializeWindow(info.constants, constants);
+  for (const auto &[start, bytes] : kept)
+    llvm::copy(bytes, start);
+}
+
+Result<Kernel *> Module::getKernel(std::string_view name) {
+  auto found = kernels.find(name);
+  if (found == kernels.end())
+    return makeError(ErrorCode::NotFound, "{0} has no kernel '{1}'",
+                     program.getInfo().name, name);
+  return &found->second;
+}
+
+Result<std::span<char>> Module::getVariable(std::string_view name) const {
+  for (const VariableInfo &variable : program.getInfo().variables)
+    if (variable.name == name)
+      return std::span(getWindow(variable.segment) + variable.offset,
+                       variable.size);
+  return makeError(ErrorCode::NotFound, "{0} has no variable '{1}'",
+                   program.getInfo().name, name);
+}
+
+} // namespace ptxjit::runtime

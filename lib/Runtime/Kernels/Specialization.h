@@ -1,0 +1,59 @@
+//===- Specialization.h - Which code serves a launch ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H
+#define PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H
+
+#include "ptxjit/Runtime/Kernels/Module.h"
+
+#include <chrono>
+
+namespace ptxjit::runtime {
+
+/// What a variant of a kernel is compiled for.
+struct Specialization {
+  BlockShape shape = {};
+  /// As in `CompileRequest`.
+  std::vector<unsigned> multiples;
+  std::vector<int> values;
+  /// Whether it is the first tier, which is compiled as at `-O1`.
+  bool quick = false;
+  /// How long the first tier has run.
+  mutable std::atomic<int64_t> nanoseconds = 0;
+};
+
+/// Decides what one kernel is compiled for, launch by launch. Compiling is what
+/// a small launch waits for, so it gets the first tier until that proves hot.
+/// Other launches get code that relies on their sizes being round numbers,
+/// and on their strides staying the same, until a launch breaks that.
+class Specializer {
+public:
+  /// After this many block shapes, a kernel gets code that takes any.
+  static constexpr size_t kMaxShapes = 8;
+  static constexpr uint64_t kMaxQuickThreads = 1 << 15;
+  static constexpr std::chrono::milliseconds kMaxQuickTime{10};
+
+  explicit Specializer(const KernelInfo &info) : info(info) {}
+
+  /// `params` may be empty, to rely on none of them. The result stays valid,
+  /// and has the same address each time it is chosen.
+  const Specialization &choose(const LaunchConfig &config,
+                               std::span<const char> params, bool mayBeQuick);
+
+private:
+  BlockShape chooseShape(const Dim3 &block);
+  std::vector<unsigned> chooseMultiples(std::span<const char> params,
+                                        bool quick) const;
+  std::vector<int> chooseValues(std::span<const char> params) const;
+
+  const KernelInfo &info;
+  std::vector<BlockShape> shapes;
+  std::vector<std::unique_ptr<Specialization>> chosen;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H

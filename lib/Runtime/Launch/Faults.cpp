@@ -1,0 +1,91 @@
+//===- Faults.cpp - Why a launch ended early ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Faults.h"
+
+#include "HostFunctions.h"
+#include "Runtime/Support/MakeError.h"
+#include "Runtime/Support/RunCompiler.h"
+#include "ptxjit/Frontend/Listing.h"
+#include "ptxjit/JIT/Compiler.h"
+
+namespace ptxjit::runtime {
+
+static const ParsedModule &getParsed(const Kernel &kernel) {
+  return kernel.getModule().getProgram().getParsed();
+}
+
+std::string describeLine(const GridLaunch &launch, uint32_t line) {
+  if (launch.kernel)
+    return describeLine(getParsed(*launch.kernel), line);
+  return llvm::formatv("{0}:{1}", launch.fileName, line);
+}
+
+std::string describeBlock(const GridLaunch &launch,
+                          const abi::BlockContext &block) {
+  return llvm::formatv("kernel '{0}', block {1}", launch.kernelName,
+                       toString(std::to_array(block.ctaid)));
+}
+
+std::string describeEvent(const GridLaunch &launch,
+                          const abi::BlockContext &block, uint32_t thread,
+                          uint32_t line, std::string_view what) {
+  return llvm::formatv(
+      "{0}: {1} in {2}, thread {3}", describeLine(launch, line), what,
+      describeBlock(launch, block), toString(getThreadIndex(block, thread)));
+}
+
+Error describeStatus(const GridLaunch &launch, const abi::BlockContext &block,
+                     abi::Status status) {
+  auto report = [&](ErrorCode code, const char *what) {
+    return Error{code, describeEvent(launch, block, block.faultThread,
+                                     block.faultLine, what)};
+  };
+  switch (status) {
+  case abi::Status::Trap:
+    return report(ErrorCode::LaunchFailed, "trap");
+  case abi::Status::Assert:
+    return report(ErrorCode::Assert, "failed assertion");
+  case abi::Status::StackOverflow:
+    return report(ErrorCode::StackError, "stack overflow");
+  case abi::Status::InvalidCall:
+    return report(ErrorCode::InvalidProgramCounter, "invalid call target");
+  case abi::Status::OutsideSurface:
+    return report(ErrorCode::IllegalAddress, "access outside a surface");
+  case abi::Status::Misaligned:
+    return report(ErrorCode::MisalignedAddress, "misaligned access");
+  case abi::Status::Ok:
+  case abi::Status::Cancelled:
+    break;
+  }
+  return Error::success();
+}
+
+Error describeSignal(const GridLaunch &launch, const abi::BlockContext &block,
+                     const Interruption &signal) {
+  if (signal.kind == Interruption::Kind::IllegalInstruction)
+    return makeError(ErrorCode::IllegalInstruction,
+                     "illegal instruction in {0}",
+                     describeBlock(launch, block));
+  return makeError(ErrorCode::IllegalAddress,
+                   "invalid access to address {0:x} in {1}",
+                   reinterpret_cast<uintptr_t>(signal.address),
+                   describeBlock(launch, block));
+}
+
+std::string prependLine(const GridLaunch &launch, const char *instruction,
+                        const std::string &text) {
+  const KernelVariant &variant = launch.variant;
+  if (!launch.kernel || !instruction)
+    return text;
+  unsigned line = runCompiler([&] {
+    return findLine(variant.getRequest(*launch.kernel), variant.text,
+                    instruction);
+  });
+  return line ? describeLine(launch, line) + ": " + text : text;
+}
+
+} // namespace ptxjit::runtime

@@ -1,0 +1,133 @@
+//===- Program.cpp - PTX that has been checked ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ptxjit/Runtime/Loading/Program.h"
+
+#include "Runtime/Support/MakeError.h"
+#include "Runtime/Support/RunCompiler.h"
+#include "ptxjit/JIT/ObjectFile.h"
+#include "ptxjit/Runtime/Loading/Image.h"
+#include "ptxjit/Runtime/Support/Log.h"
+
+namespace ptxjit::runtime {
+
+static ErrorCode getCode(ParseError::Kind kind) {
+  switch (kind) {
+  case ParseError::Kind::NotPtx:
+    return ErrorCode::InvalidImage;
+  case ParseError::Kind::FutureVersion:
+    return ErrorCode::UnsupportedPtxVersion;
+  case ParseError::Kind::Invalid:
+    return ErrorCode::InvalidPtx;
+  }
+  llvm_unreachable("unknown kind of parse error");
+}
+
+Result<Program> Program::parse(std::string_view text, std::string_view name,
+                               bool strict) {
+  if (ObjectFile::isObjectFile(text)) {
+    llvm::Expected<ObjectFile> file = ObjectFile::read(text);
+    if (!file)
+      return Error{ErrorCode::InvalidImage,
+                   std::string(name) +
+                       ": error: " + llvm::toString(file.takeError())};
+    Result<Program> program =
+        parse(file->getPtx(), file->getName(), /*strict=*/false);
+    if (program)
+      program->objectFile = std::make_shared<ObjectFile>(std::move(*file));
+    return program;
+  }
+
+  llvm::Expected<ParsedModule> parsed =
+      runCompiler([&] { return parseModule(text, name, {.strict = strict}); });
+  if (parsed)
+    return Program(std::make_shared<ParsedModule>(std::move(*parsed)));
+  Error error;
+  llvm::handleAllErrors(parsed.takeError(), [&](const ParseError &cause) {
+    error = {getCode(cause.getKind()), cause.message()};
+  });
+  return error;
+}
+
+static Result<std::string>
+extractPtx(std::string_view image, std::string_view name, unsigned capability) {
+  Result<std::vector<PtxUnit>> units = readImage(image, name, capability);
+  if (!units)
+    return units.takeError();
+  if (units->size() == 1 && !units->front().isLibrary)
+    return std::move(units->front().text);
+  if (units->empty())
+    return Error{ErrorCode::InvalidImage,
+                 std::string(name) + ": error: the file has no device code"};
+  return linkUnits(*units);
+}
+
+Result<Program> Program::read(std::string_view image, std::string_view name,
+                              const Options &options, bool strict) {
+  Result<std::string> extracted = std::string();
+  if (isBinaryImage(image)) {
+    extracted = extractPtx(image, name, options.getLimits().capability);
+    if (!extracted)
+      return extracted.takeError();
+    image = *extracted;
+  }
+  if (options.dumpDirectory.empty() || ObjectFile::isObjectFile(image))
+    return parse(image, name, strict);
+  // Before parsing, so that an error points into a file.
+  std::string path = getDumpStem(options.dumpDirectory, image) + ".ptx";
+  writeDump(path, image);
+  return parse(image, path, strict);
+}
+
+const ModuleInfo &Program::getInfo() const { return parsed->info; }
+
+const std::vector<std::string> &Program::getWarnings() const {
+  return parsed->warnings;
+}
+
+static Result<std::string>
+compileWith(const CompileOptions &options,
+            llvm::function_ref<llvm::Expected<std::string>()> compile) {
+  if (llvm::Error error = checkOptions(options, /*toRun=*/false))
+    return Error{ErrorCode::InvalidValue, llvm::toString(std::move(error))};
+  llvm::Expected<std::string> output = runCompiler(compile);
+  if (!output)
+    return Error{ErrorCode::InvalidPtx, llvm::toString(output.takeError())};
+  return std::move(*output);
+}
+
+Result<std::string> Program::emit(const KernelInfo &kernel, BlockShape block,
+                                  const CompileOptions &options,
+                                  Stage stage) const {
+  if (kernel.unsupported)
+    return Error{ErrorCode::NotSupported, *kernel.unsupported};
+  return compileWith(options, [&] {
+    return emitKernel({*parsed, kernel, block, options}, stage);
+  });
+}
+
+Result<std::string>
+Program::emitObjectFile(BlockShape block, const CompileOptions &options) const {
+  return compileWith(
+      options, [&] { return ObjectFile::write(*parsed, block, options); });
+}
+
+Result<Stage> parseStage(std::string_view name) {
+  static constexpr std::pair<std::string_view, Stage> kStages[] = {
+      {"ptx-dialect", Stage::PtxDialect},
+      {"unrolled", Stage::Unrolled},
+      {"masked", Stage::Masked},
+      {"vector", Stage::Vector},
+      {"llvm", Stage::LLVM},
+      {"asm", Stage::Assembly}};
+  for (auto [spelling, stage] : kStages)
+    if (name == spelling)
+      return stage;
+  return makeError(ErrorCode::InvalidValue, "one of {0}, not '{1}'",
+                   llvm::make_first_range(kStages), name);
+}
+
+} // namespace ptxjit::runtime

@@ -1,0 +1,156 @@
+//===- Array.cpp - The memory of textures and surfaces --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ptxjit/Runtime/Memory/Array.h"
+
+#include "Runtime/Support/MakeError.h"
+#include "ptxjit/Runtime/Settings/TextureLimits.h"
+
+#include "llvm/Support/MathExtras.h"
+
+namespace ptxjit::runtime {
+
+unsigned TexelFormat::getChannelBytes() const {
+  using enum ChannelFormat;
+  switch (channel) {
+  case U8:
+  case S8:
+    return 1;
+  case U16:
+  case S16:
+  case F16:
+    return 2;
+  case U32:
+  case S32:
+  case F32:
+    return 4;
+  }
+  return 0;
+}
+
+abi::ChannelKind TexelFormat::getKind() const {
+  if (channel >= ChannelFormat::F16)
+    return abi::ChannelKind::Float;
+  return channel >= ChannelFormat::S8 ? abi::ChannelKind::Signed
+                                      : abi::ChannelKind::Unsigned;
+}
+
+Error TexelFormat::check() const {
+  if (getChannelBytes() == 0)
+    return makeError(ErrorCode::InvalidValue,
+                     "the channel format {0:x} is unknown or not supported",
+                     static_cast<uint32_t>(channel));
+  if (!llvm::isPowerOf2_32(channels) || channels > abi::kMaxTextureChannels)
+    return makeError(ErrorCode::InvalidValue,
+                     "a texel has 1, 2 or 4 channels, not {0}", channels);
+  return Error::success();
+}
+
+static bool hasLayers(const ArrayShape &shape) {
+  return shape.flags & (ArrayShape::Layered | ArrayShape::Cube);
+}
+
+static bool isValid(const ArrayShape &shape, const DeviceLimits &device) {
+  auto [width, height, depth] = shape.extents;
+  const auto &limits = kTextureLimits;
+  size_t side = std::max(width, height);
+  if (width == 0 || shape.flags >= 2 * ArrayShape::Gather)
+    return false;
+  if (shape.flags & ArrayShape::Gather)
+    return !hasLayers(shape) && height && !depth && side <= limits.layerSide;
+  if ((shape.flags & ArrayShape::Cube) &&
+      (width != height || depth % abi::kCubeFaces != 0 ||
+       (depth > abi::kCubeFaces && !(shape.flags & ArrayShape::Layered))))
+    return false;
+  if (hasLayers(shape))
+    return depth && depth <= limits.layers && side <= limits.layerSide;
+  if (depth)
+    return height && std::max(side, depth) <= device.texture3D;
+  if (height)
+    return width <= device.texture2D[0] && height <= device.texture2D[1];
+  if ((shape.flags & ArrayShape::Surface) && width > limits.layerSide)
+    return false;
+  return width <= device.texture1D;
+}
+
+static Error checkShape(const ArrayShape &shape, const DeviceLimits &device) {
+  if (isValid(shape, device))
+    return shape.format.check();
+  return makeError(ErrorCode::InvalidValue,
+                   "no array has the extents ({0},{1},{2}) and the flags {3:x}",
+                   shape.extents[0], shape.extents[1], shape.extents[2],
+                   shape.flags);
+}
+
+Result<std::shared_ptr<Array>>
+Array::create(const std::shared_ptr<Context> &context,
+              const ArrayShape &shape) {
+  if (Error error = checkShape(shape, context->getDevice().getLimits()))
+    return error;
+  abi::TextureLevel layout;
+  for (auto [extent, given] : llvm::zip(layout.extents, shape.extents))
+    extent = std::max<size_t>(given, 1);
+  auto [width, height, depth] = layout.extents;
+  layout.pitch = llvm::alignTo(width * shape.format.getBytes(),
+                               kTextureLimits.pitchAlignment);
+  Result<char *> data = context->getDevice().getMemory().allocate(
+      size_t{layout.pitch} * height * depth, MemoryKind::Device,
+      /*owner=*/nullptr);
+  if (!data)
+    return data.takeError();
+  layout.data = *data;
+  return std::shared_ptr<Array>(new Array(context, shape, layout));
+}
+
+Array::Array(const std::shared_ptr<Context> &context, const ArrayShape &shape,
+             const abi::TextureLevel &layout)
+    : context(context), memory(context->getDevice().getMemory()), shape(shape),
+      layout(layout) {}
+
+Array::~Array() {
+  if (std::shared_ptr<Context> alive = context.lock())
+    (void)alive->synchronize();
+  (void)memory.free(layout.data);
+}
+
+Result<std::shared_ptr<MipmappedArray>>
+MipmappedArray::create(const std::shared_ptr<Context> &context,
+                       ArrayShape shape, unsigned levelCount) {
+  std::span<size_t> shrinking(shape.extents.data(), hasLayers(shape) ? 2 : 3);
+  if (*llvm::max_element(shrinking) > kTextureLimits.layerSide)
+    return makeError(ErrorCode::InvalidValue,
+                     "a mipmap has at most {0} texels a side",
+                     kTextureLimits.layerSide);
+  auto result = std::make_shared<MipmappedArray>();
+  while (true) {
+    Result<std::shared_ptr<Array>> level = Array::create(context, shape);
+    if (!level)
+      return level.takeError();
+    result->levels.push_back(std::move(*level));
+    if (result->levels.size() >= levelCount ||
+        *llvm::max_element(shrinking) == 1)
+      return result;
+    for (size_t &extent : shrinking)
+      if (extent > 1)
+        extent /= 2;
+  }
+}
+
+Result<PitchedMemory> allocatePitched(Context &context, size_t rowBytes,
+                                      size_t rows) {
+  // As on a GPU, for programs that have come to rely on it.
+  constexpr size_t kRowAlignment = 512;
+  if (rowBytes == 0 || rows == 0 || rowBytes > SIZE_MAX - kRowAlignment)
+    return makeError(ErrorCode::InvalidValue,
+                     "cannot allocate {0} rows of {1} bytes", rows, rowBytes);
+  size_t pitch = llvm::alignTo(rowBytes, kRowAlignment);
+  Result<char *> base = context.allocate(llvm::SaturatingMultiply(pitch, rows));
+  if (!base)
+    return base.takeError();
+  return PitchedMemory{*base, pitch};
+}
+
+} // namespace ptxjit::runtime

@@ -1,0 +1,45 @@
+//===- Mapping.h - Pages between guards -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_LIB_RUNTIME_SUPPORT_MAPPING_H
+#define PTXJIT_LIB_RUNTIME_SUPPORT_MAPPING_H
+
+#include "ptxjit/Runtime/Error.h"
+
+#include <memory>
+
+namespace ptxjit::runtime {
+
+/// Zeroed memory straight from the system, with inaccessible pages around it.
+class Mapping {
+public:
+  Mapping() = default;
+
+  /// `alignment` is a power of two. Large mappings get huge pages.
+  static Result<Mapping> create(size_t bytes, size_t alignment = 1);
+
+  char *data() const { return start; }
+  size_t size() const { return bytes; }
+  /// Gives the memory back, but keeps its addresses from being reused.
+  void revoke();
+
+private:
+  struct Unmap {
+    size_t bytes;
+    void operator()(void *address) const;
+  };
+
+  std::unique_ptr<void, Unmap> reservation;
+  char *start = nullptr;
+  size_t bytes = 0;
+};
+
+/// Gives whole pages of a mapping back to the system. They then read as zeros.
+void zeroPages(char *start, size_t bytes);
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_LIB_RUNTIME_SUPPORT_MAPPING_H

@@ -1,0 +1,91 @@
+//===- TestGrid.h - Runs kernels that are written in C++ ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_UNITTESTS_RUNTIME_LAUNCH_TESTGRID_H
+#define PTXJIT_UNITTESTS_RUNTIME_LAUNCH_TESTGRID_H
+
+#include "Runtime/Launch/GridLaunch.h"
+#include "Runtime/Launch/HostFunctions.h"
+#include "Runtime/Threads/WorkerPool.h"
+
+#include <functional>
+
+namespace ptxjit::runtime {
+
+/// One thread of a resumable kernel, in front of a region.
+struct TestThread {
+  /// Leaves the thread's part of a barrier or collective.
+  void offer(uint32_t key, uint32_t operand = 0, uint32_t value = 0) const {
+    warp.key[lane] = key;
+    warp.operand[lane] = operand;
+    warp.value[lane] = value;
+  }
+  uint32_t getResult() const { return warp.result[lane]; }
+
+  abi::BlockContext &block;
+  abi::WarpState &warp;
+  uint32_t index;
+  uint32_t lane;
+  uint32_t region;
+};
+
+class TestGrid {
+public:
+  using Block = std::function<abi::Status(abi::BlockContext &)>;
+  /// Returns the region that the thread stops in front of.
+  using Step = std::function<uint32_t(const TestThread &)>;
+
+  explicit TestGrid(unsigned workers = 1) : pool(workers) {}
+
+  Error runDirect(const Block &block) {
+    const Block *pointer = &block;
+    variant.entry = [](abi::BlockContext *context) {
+      return (**reinterpret_cast<const Block **>(context->params))(*context);
+    };
+    return runGrid(
+        {.variant = variant,
+         .config = config,
+         .params = {reinterpret_cast<const char *>(&pointer), sizeof(void *)},
+         .kernelName = "k",
+         .fileName = "k.ptx"},
+        pool, services);
+  }
+
+  /// `waits` is for the regions from 1 on; region r is at line 10 r.
+  Error runResumable(std::initializer_list<abi::Wait> waits, const Step &step) {
+    std::vector<abi::ResumePoint> &points = variant.layout.resumePoints;
+    points = {{abi::Wait::None, 0}};
+    for (abi::Wait wait : waits)
+      points.push_back({wait, 10 * static_cast<uint32_t>(points.size())});
+    variant.layout.gangWidth = gangWidth;
+    variant.layout.frameBytes =
+        sizeof(abi::WarpState) * abi::kMaxThreadsPerBlock / abi::kWarpSize;
+    return runDirect([&](abi::BlockContext &block) {
+      auto *warps = reinterpret_cast<abi::WarpState *>(block.frame);
+      for (uint32_t member = 0; member < gangWidth; ++member) {
+        uint32_t index = block.resumeThread + member;
+        uint32_t lane = index % abi::kWarpSize;
+        abi::WarpState &warp = warps[index / abi::kWarpSize];
+        if ((block.resumeLanes >> member) & 1)
+          warp.region[lane] =
+              step({block, warp, index, lane, block.resumeRegion});
+      }
+      return abi::Status::Ok;
+    });
+  }
+
+  LaunchConfig config;
+  uint32_t gangWidth = abi::kWarpSize;
+
+private:
+  HostServices services;
+  KernelVariant variant;
+  WorkerPool pool;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_UNITTESTS_RUNTIME_LAUNCH_TESTGRID_H
