@@ -12,7 +12,7 @@ target_precompile_headers(ptxjit-pch PRIVATE Precompiled.h)
 
 # Every component, for the tools and tests that reach inside the engine.
 add_library(ptxjit-engine STATIC)
-target_link_libraries(ptxjit-engine PUBLIC ptxjit-llvm TBB::tbb)
+target_link_libraries(ptxjit-engine PUBLIC ptxjit-llvm TBB::tbb ${LZ4_LIBRARY})
 
 add_subdirectory(Dialect/PTX)
 add_subdirectory(Frontend)

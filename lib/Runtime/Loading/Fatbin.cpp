@@ -17,6 +17,7 @@
 #include "llvm/Support/Error.h"
 
 #include <cstring>
+#include <lz4.h>
 
 namespace ptxjit::runtime {
 
@@ -72,59 +73,25 @@ static Error damaged(const char *how) {
   return makeError(ErrorCode::InvalidImage, "the fatbin is damaged: {0}", how);
 }
 
-/// Each sequence of an LZ4 block has literals, and all but the last then have a
-/// copy of earlier output.
-static bool unpackLZ4(StringRef input, size_t bytes, std::string &output) {
-  auto takeByte = [&]() -> size_t {
-    uint8_t byte = input.empty() ? 0 : input.front();
-    input = input.substr(1);
-    return byte;
-  };
-  auto takeLength = [&](size_t length) {
-    if (length == 15)
-      for (size_t more = 255; more == 255; length += more)
-        more = takeByte();
-    return length;
-  };
-  while (!input.empty()) {
-    size_t token = takeByte();
-    size_t literals = takeLength(token >> 4);
-    if (literals > input.size() || literals > bytes - output.size())
-      return false;
-    output += input.take_front(literals);
-    input = input.drop_front(literals);
-    if (output.size() == bytes)
-      break;
-    size_t distance = takeByte();
-    distance |= takeByte() << 8;
-    size_t length = takeLength(token & 15) + 4;
-    if (distance == 0 || distance > output.size() ||
-        length > bytes - output.size())
-      return false;
-    while (length--)
-      output.push_back(output[output.size() - distance]);
-  }
-  return output.size() == bytes;
-}
-
 Result<std::string> FatbinEntry::unpack() const {
   if (compression == Compression::None)
     return payload.str();
-  if (unpackedBytes > kMaxUnpackedBytes)
+  if (std::max<uint64_t>(unpackedBytes, payload.size()) > kMaxUnpackedBytes)
     return damaged("an entry would unpack to 2 GiB or more");
-  std::string output;
-  if (compression == Compression::LZ4) {
-    if (!unpackLZ4(payload, unpackedBytes, output))
-      return damaged("its LZ4 data is invalid");
-    return output;
-  }
   // Left unwritten, so that a false size costs no memory.
   size_t bytes = unpackedBytes;
-  auto buffer = std::make_unique_for_overwrite<uint8_t[]>(bytes);
-  if (llvm::errorToBool(llvm::compression::zstd::decompress(
-          {payload.bytes_begin(), payload.size()}, buffer.get(), bytes)))
+  auto buffer = std::make_unique_for_overwrite<char[]>(bytes);
+  if (compression == Compression::LZ4) {
+    if (LZ4_decompress_safe(payload.data(), buffer.get(),
+                            static_cast<int>(payload.size()),
+                            static_cast<int>(bytes)) != static_cast<int>(bytes))
+      return damaged("its LZ4 data is invalid");
+  } else if (llvm::errorToBool(llvm::compression::zstd::decompress(
+                 {payload.bytes_begin(), payload.size()},
+                 reinterpret_cast<uint8_t *>(buffer.get()), bytes))) {
     return damaged("its zstd data is invalid");
-  return std::string(buffer.get(), buffer.get() + bytes);
+  }
+  return std::string(buffer.get(), bytes);
 }
 
 bool isFatbin(StringRef bytes) { return bytes.starts_with(kFatbinMagic); }
