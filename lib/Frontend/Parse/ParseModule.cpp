@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Parser.h"
+#include "ptxjit/Frontend/Version.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"

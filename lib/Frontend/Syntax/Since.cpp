@@ -6,15 +6,13 @@
 
 #include "Since.h"
 
+#include "ptxjit/Frontend/Version.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
 using namespace ptxjit;
-
-std::string ptxjit::spellVersion(unsigned version) {
-  return (Twine(version / 10) + "." + Twine(version % 10)).str();
-}
 
 static std::string spellTarget(unsigned target, bool isSpecific) {
   return ("sm_" + Twine(target) + (isSpecific ? "a" : "")).str();

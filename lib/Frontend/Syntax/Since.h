@@ -35,8 +35,6 @@ struct Since {
 /// Later versions of 9.x are taken on trust, and so are their targets.
 inline constexpr unsigned kNewestKnownVersion = 90;
 
-/// 78 is "7.8".
-std::string spellVersion(unsigned version);
 bool isReleasedVersion(unsigned version);
 /// The first version that has the target `sm_` + `name`, if any has.
 std::optional<unsigned> findFirstVersion(llvm::StringRef name);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Input/Input.h"
+#include "ptxjit/Frontend/Version.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -38,12 +39,11 @@ static void printKernel(llvm::raw_ostream &os, const KernelInfo &kernel) {
 }
 
 static void printModule(llvm::raw_ostream &os, const ModuleInfo &module) {
-  os << llvm::formatv("{0}: PTX {1}.{2} for sm_{3}\n"
-                      "  global memory: {4} bytes\n"
-                      "  constant memory: {5} bytes\n",
-                      module.name, module.version / 10, module.version % 10,
-                      module.target, module.globals.size,
-                      module.constants.size);
+  os << llvm::formatv("{0}: PTX {1} for sm_{2}\n"
+                      "  global memory: {3} bytes\n"
+                      "  constant memory: {4} bytes\n",
+                      module.name, spellVersion(module.version), module.target,
+                      module.globals.size, module.constants.size);
   for (const VariableInfo &variable : module.variables)
     os << llvm::formatv("  {0} {1}: {2} bytes\n",
                         variable.segment == Segment::Global ? ".global"
