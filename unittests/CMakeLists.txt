@@ -12,6 +12,8 @@ function(ptxjit_add_unittest name library)
 endfunction()
 
 ptxjit_add_unittest(runtime-tests ptxjit-engine
+  Runtime/Devices/HostTest.cpp
+  Runtime/Kernels/ParamsTest.cpp
   Runtime/Kernels/SpecializationTest.cpp
   Runtime/Launch/BlockSchedulerTest.cpp
   Runtime/Launch/CrewTest.cpp

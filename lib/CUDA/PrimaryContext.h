@@ -1,4 +1,4 @@
-//===- PrimaryContext.h - The primary context's handle --------------------===//
+//===- PrimaryContext.h - The devices' primary contexts -------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,13 +11,29 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 namespace ptxjit::cuda {
 
+/// Devices are numbered from 0.
+inline constexpr int kDeviceCount = 1;
+
+inline bool isDevice(CUdevice ordinal) {
+  return ordinal >= 0 && ordinal < kDeviceCount;
+}
+
 /// It outlasts a reset, and the runtime must know it without retaining it. So
 /// it is a constant, at which no object can lie.
-inline CUcontext getPrimaryHandle() {
-  return std::bit_cast<CUcontext>(uintptr_t{0x100});
+inline CUcontext getPrimaryHandle(CUdevice device) {
+  return std::bit_cast<CUcontext>(uintptr_t{0x100} + device);
+}
+
+/// The device whose primary context `handle` is, if any.
+inline std::optional<CUdevice> findPrimaryDevice(CUcontext handle) {
+  for (CUdevice device = 0; device < kDeviceCount; ++device)
+    if (handle == getPrimaryHandle(device))
+      return device;
+  return std::nullopt;
 }
 
 } // namespace ptxjit::cuda

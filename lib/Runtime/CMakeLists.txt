@@ -3,6 +3,7 @@ ptxjit_add_component(ptxjit-runtime
   Api/HostProgram.cpp
   Api/Library.cpp
   Devices/Device.cpp
+  Devices/Host.cpp
   Executable.cpp
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp
@@ -19,6 +20,7 @@ ptxjit_add_component(ptxjit-runtime
   Kernels/KernelLimits.cpp
   Kernels/Module.cpp
   Kernels/Occupancy.cpp
+  Kernels/Params.cpp
   Kernels/Specialization.cpp
   Launch/BlockScheduler.cpp
   Launch/BlockSlot.cpp
@@ -27,7 +29,9 @@ ptxjit_add_component(ptxjit-runtime
   Launch/Faults.cpp
   Launch/Grid.cpp
   Launch/HostFunctions.cpp
+  Launch/Observer.cpp
   Launch/Printf.cpp
+  Launch/Worker.cpp
   Loading/Fatbin.cpp
   Loading/Image.cpp
   Loading/Program.cpp
@@ -54,6 +58,7 @@ ptxjit_add_component(ptxjit-runtime
   Support/HostStack.cpp
   Support/Log.cpp
   Support/Mapping.cpp
+  Textures/Allocation.cpp
   Textures/Texture.cpp
   Threads/Dispatcher.cpp
   Threads/JobBoard.cpp

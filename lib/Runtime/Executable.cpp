@@ -8,9 +8,8 @@
 
 #include "Runtime/Support/Fork.h"
 #include "Runtime/Support/MakeError.h"
+#include "ptxjit/Runtime/Kernels/Params.h"
 #include "ptxjit/Runtime/Streams/Stream.h"
-
-#include <cstring>
 
 namespace ptxjit::runtime {
 
@@ -50,7 +49,18 @@ static Result<Options> readOptions(const Flags &flags) {
   return options;
 }
 
-/// Executables with the same options share a device, and so its threads.
+using Devices = std::map<Flags, std::unique_ptr<Device>>;
+
+static Result<std::unique_ptr<Device>> createBeside(const Devices &others,
+                                                    const Options &options) {
+  for (const auto &[flags, other] : others)
+    if (other && other->getHost().suits(options))
+      return other->createSibling(options);
+  return Device::create(options);
+}
+
+/// Executables with the same options share a device, and devices share a host
+/// wherever their options let them.
 static Result<Device *> getDevice(const Flags &flags) {
   Flags key = flags;
   for (const OptionSpec &spec : getOptionSpecs())
@@ -58,7 +68,7 @@ static Result<Device *> getDevice(const Flags &flags) {
       key.emplace(spec.variable, value);
 
   // Never destroyed, since programs may launch during exit.
-  static auto &devices = *new std::map<Flags, std::unique_ptr<Device>>;
+  static auto &devices = *new Devices;
   static std::mutex mutex;
   std::scoped_lock lock(mutex);
   std::unique_ptr<Device> &device = devices[key];
@@ -66,7 +76,7 @@ static Result<Device *> getDevice(const Flags &flags) {
     Result<Options> options = readOptions(flags);
     if (!options)
       return options.takeError();
-    Result<std::unique_ptr<Device>> created = Device::create(*options);
+    Result<std::unique_ptr<Device>> created = createBeside(devices, *options);
     if (!created)
       return created.takeError();
     device = std::move(*created);
@@ -111,26 +121,6 @@ Result<std::span<char>> Executable::getVariable(std::string_view name) const {
   return getModule().getVariable(name);
 }
 
-static Result<std::vector<char>>
-packArguments(const KernelInfo &kernel,
-              std::span<const Executable::Bytes> arguments) {
-  if (arguments.size() != kernel.params.size())
-    return makeError(ErrorCode::InvalidValue,
-                     "kernel '{0}' takes {1} arguments, not {2}", kernel.name,
-                     kernel.params.size(), arguments.size());
-  std::vector<char> window(kernel.paramBytes);
-  for (auto [index, param, bytes] : llvm::enumerate(kernel.params, arguments)) {
-    if (bytes.size() != param.size)
-      return makeError(ErrorCode::InvalidValue,
-                       "argument {0} of kernel '{1}' ({2} {3}) must have {4} "
-                       "bytes, not {5}",
-                       index, kernel.name, param.type, param.name, param.size,
-                       bytes.size());
-    std::memcpy(window.data() + param.offset, bytes.data(), bytes.size());
-  }
-  return window;
-}
-
 static Dim3 toDim3(const Extents &extents) {
   return {extents.x, extents.y, extents.z};
 }
@@ -141,7 +131,8 @@ Error Executable::launchBytes(std::string_view kernel, const LaunchShape &shape,
   if (!found)
     return found.takeError();
   Result<std::vector<char>> window =
-      packArguments((*found)->getInfo(), arguments);
+      packParams((*found)->getInfo(), arguments.size(),
+                 [&](size_t index) { return arguments[index]; });
   if (!window)
     return window.takeError();
   LaunchConfig config = {.grid = toDim3(shape.grid),

@@ -21,8 +21,12 @@ protected:
     cuLinkCreate(2, options, values, &state);
     for (const std::string &unit : units) {
       std::string text = kHeader + unit;
-      cuLinkAddData(state, CU_JIT_INPUT_PTX, text.data(), text.size(), "unit",
-                    0, nullptr, nullptr);
+      if (CUresult result =
+              cuLinkAddData(state, CU_JIT_INPUT_PTX, text.data(), text.size(),
+                            "unit", 0, nullptr, nullptr)) {
+        cuLinkDestroy(state);
+        return result;
+      }
     }
     void *image = nullptr;
     CUresult result = cuLinkComplete(state, &image, nullptr);
@@ -82,7 +86,22 @@ TEST_F(LoadingTest, LinkErrorsNameTheSymbol) {
             CUDA_SUCCESS);
   EXPECT_TRUE(logged("'v' is also defined in unit")) << log;
   EXPECT_NE(link({".func f() {"}), CUDA_SUCCESS);
-  EXPECT_TRUE(logged("has no end")) << log;
+  EXPECT_TRUE(logged("unit:2:12: error: expected an instruction")) << log;
+}
+
+TEST_F(LoadingTest, RefusedInputsStayOutOfTheLink) {
+  CUlinkState state = nullptr;
+  ASSERT_OK(cuLinkCreate(0, nullptr, nullptr, &state));
+  auto add = [&](const std::string &unit) {
+    std::string text = kHeader + unit;
+    return cuLinkAddData(state, CU_JIT_INPUT_PTX, text.data(), text.size(),
+                         "unit", 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(add(".func f() {"), CUDA_ERROR_INVALID_PTX);
+  ASSERT_OK(add(".visible .entry k() {}"));
+  void *image = nullptr;
+  ASSERT_OK(cuLinkComplete(state, &image, nullptr));
+  ASSERT_OK(cuLinkDestroy(state));
 }
 
 TEST_F(LoadingTest, EachContextHasItsOwnVariablesOfALibrary) {

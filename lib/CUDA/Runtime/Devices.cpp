@@ -75,32 +75,64 @@ CUresult ensureDriver() {
   return result;
 }
 
-/// The runtime counts as one user of the primary context, from its first use
-/// until `cudaDeviceReset`.
-static std::atomic<bool> retainsPrimary = false;
-static std::mutex primaryMutex;
+namespace {
+/// The runtime counts as one user of a device's primary context, from its first
+/// use until `cudaDeviceReset`.
+class PrimaryUse {
+public:
+  static PrimaryUse &of(CUdevice device) { return all[device]; }
 
-/// Gives `CUDA_ERROR_NOT_READY` if it needs to be retained.
-static CUresult checkPrimary() {
+  /// The program may have reset or released it through the driver.
+  CUresult activate();
+  CUresult reset();
+
+private:
+  CUdevice getDevice() const { return CUdevice(this - all); }
+  /// Gives `CUDA_ERROR_NOT_READY` if it needs to be retained.
+  CUresult check() const;
+  /// Needs the lock.
+  void release();
+
+  static PrimaryUse all[kDeviceCount];
+
+  std::atomic<bool> retained = false;
+  std::mutex mutex;
+};
+} // namespace
+
+PrimaryUse PrimaryUse::all[kDeviceCount];
+
+CUresult PrimaryUse::check() const {
   unsigned flags = 0;
   int active = 0;
-  if (CUresult result = cuDevicePrimaryCtxGetState(0, &flags, &active))
+  if (CUresult result =
+          cuDevicePrimaryCtxGetState(getDevice(), &flags, &active))
     return result;
-  return active && retainsPrimary ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  return active && retained ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
-/// The program may have reset or released it through the driver.
-static CUresult activatePrimary() {
-  if (checkPrimary() == CUDA_SUCCESS)
+void PrimaryUse::release() {
+  if (retained.exchange(false))
+    cuDevicePrimaryCtxRelease_v2(getDevice());
+}
+
+CUresult PrimaryUse::activate() {
+  if (check() == CUDA_SUCCESS)
     return CUDA_SUCCESS;
-  std::scoped_lock lock(primaryMutex);
-  if (CUresult result = checkPrimary(); result != CUDA_ERROR_NOT_READY)
+  std::scoped_lock lock(mutex);
+  if (CUresult result = check(); result != CUDA_ERROR_NOT_READY)
     return result;
-  if (retainsPrimary.exchange(false))
-    cuDevicePrimaryCtxRelease_v2(0);
+  release();
   CUcontext primary = nullptr;
-  CUresult result = cuDevicePrimaryCtxRetain(&primary, 0);
-  retainsPrimary = result == CUDA_SUCCESS;
+  CUresult result = cuDevicePrimaryCtxRetain(&primary, getDevice());
+  retained = result == CUDA_SUCCESS;
+  return result;
+}
+
+CUresult PrimaryUse::reset() {
+  std::scoped_lock lock(mutex);
+  CUresult result = cuDevicePrimaryCtxReset_v2(getDevice());
+  release();
   return result;
 }
 
@@ -111,8 +143,10 @@ static CUcontext getCurrent() {
 }
 
 CUresult ensureContext() {
-  if (CUcontext current = getCurrent())
-    return current == getPrimaryHandle() ? activatePrimary() : CUDA_SUCCESS;
+  if (CUcontext current = getCurrent()) {
+    std::optional<CUdevice> device = findPrimaryDevice(current);
+    return device ? PrimaryUse::of(*device).activate() : CUDA_SUCCESS;
+  }
   CUresult result = ensureDriver();
   return result ? result : cudaSetDevice(0);
 }
@@ -120,43 +154,41 @@ CUresult ensureContext() {
 CUresult cudaGetDevice(int *device) { return cuDeviceGet(device, 0); }
 
 CUresult cudaSetDevice(int device) {
-  CUresult result = device ? CUDA_ERROR_INVALID_DEVICE : activatePrimary();
-  return result ? result : cuCtxSetCurrent(getPrimaryHandle());
+  CUresult result = isDevice(device) ? PrimaryUse::of(device).activate()
+                                     : CUDA_ERROR_INVALID_DEVICE;
+  return result ? result : cuCtxSetCurrent(getPrimaryHandle(device));
 }
 
 /// The primary context always maps host memory.
-static CUresult setPrimaryFlags(unsigned flags) {
-  return cuDevicePrimaryCtxSetFlags_v2(0, flags & ~CU_CTX_MAP_HOST);
+static CUresult setPrimaryFlags(CUdevice device, unsigned flags) {
+  return cuDevicePrimaryCtxSetFlags_v2(device, flags & ~CU_CTX_MAP_HOST);
 }
 
 CUresult cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
   constexpr unsigned kFlagsAreValid = 1;
-  if (device != 0)
+  if (!isDevice(device))
     return CUDA_ERROR_INVALID_DEVICE;
   if (flags & kFlagsAreValid)
-    if (CUresult result = setPrimaryFlags(deviceFlags))
+    if (CUresult result = setPrimaryFlags(device, deviceFlags))
       return result;
-  return activatePrimary();
+  return PrimaryUse::of(device).activate();
 }
 
 CUresult cudaDeviceReset() {
   CUcontext current = nullptr;
-  if (CUresult result = cuCtxGetCurrent(&current);
-      result || current != getPrimaryHandle())
+  if (CUresult result = cuCtxGetCurrent(&current))
     return result;
-  std::scoped_lock lock(primaryMutex);
-  CUresult result = cuDevicePrimaryCtxReset_v2(0);
-  if (retainsPrimary.exchange(false))
-    cuDevicePrimaryCtxRelease_v2(0);
-  return result;
+  std::optional<CUdevice> device = findPrimaryDevice(current);
+  return device ? PrimaryUse::of(*device).reset() : CUDA_SUCCESS;
 }
 
 CUresult cudaSetDeviceFlags(unsigned flags) {
-  if (CUcontext current = getCurrent();
-      current && current != getPrimaryHandle())
+  CUcontext current = getCurrent();
+  std::optional<CUdevice> device = current ? findPrimaryDevice(current) : 0;
+  if (!device)
     return cudaErrorIncompatibleDriverContext;
-  CUresult result = setPrimaryFlags(flags);
-  return result ? result : cudaSetDevice(0);
+  CUresult result = setPrimaryFlags(*device, flags);
+  return result ? result : cudaSetDevice(*device);
 }
 
 CUresult cudaGetDeviceFlags(unsigned *flags) {

@@ -107,24 +107,26 @@ static CUresult withLibraryKernel(const void *entry, Body body) {
   });
 }
 
-/// For those that are about the kernel in the current context.
+/// For those that are about the kernel in the current context, and so fail if
+/// that has faulted. It passes the kernel, and the function that it is there.
 template <typename Body>
 static CUresult withFunction(const void *entry, Body body) {
   return withLibraryKernel(entry, [&](CUkernel kernel) {
     CUfunction function = nullptr;
     CUresult result = cuKernelGetFunction(&function, kernel);
-    return result ? result : body(function);
+    return result ? result : body(kernel, function);
   });
 }
 
 CUresult cudaGetFuncBySymbol(CUfunction *function, const void *entry) {
-  return blameEntry(withFunction(
-      entry, [&](CUfunction found) { return store(function, found); }));
+  return blameEntry(withFunction(entry, [&](CUkernel, CUfunction found) {
+    return store(function, found);
+  }));
 }
 
 CUresult cudaFuncGetAttributes(cudaFuncAttributes *attributes,
                                const void *entry) {
-  return withFunction(entry, [&](CUfunction function) {
+  return withFunction(entry, [&](CUkernel, CUfunction function) {
     CUresult result = CUDA_SUCCESS;
     auto get = [&](CUfunction_attribute attribute) {
       int value = 0;
@@ -149,11 +151,7 @@ CUresult cudaFuncGetAttributes(cudaFuncAttributes *attributes,
 
 CUresult cudaFuncSetAttribute(const void *entry, CUfunction_attribute attribute,
                               int value) {
-  return withLibraryKernel(entry, [&](CUkernel kernel) {
-    // This fails if the context has faulted.
-    CUfunction function = nullptr;
-    if (CUresult result = cuKernelGetFunction(&function, kernel))
-      return result;
+  return withFunction(entry, [&](CUkernel kernel, CUfunction) {
     return cuKernelSetAttribute(attribute, value, kernel, /*device=*/0);
   });
 }
@@ -171,7 +169,7 @@ CUresult cudaFuncSetCacheConfig(const void *entry, CUfunc_cache config) {
 }
 
 CUresult cudaFuncSetSharedMemConfig(const void *entry, CUsharedconfig config) {
-  return withFunction(entry, [&](CUfunction function) {
+  return withFunction(entry, [&](CUkernel, CUfunction function) {
     return cuFuncSetSharedMemConfig(function, config);
   });
 }

@@ -6,9 +6,6 @@
 
 #include "ptxjit/Runtime/Devices/Device.h"
 
-#include "Runtime/Inspection/Findings.h"
-#include "Runtime/Support/Fork.h"
-#include "Runtime/Threads/Dispatcher.h"
 #include "Runtime/Threads/WorkerPool.h"
 #include "ptxjit/JIT/Compiler.h"
 
@@ -16,31 +13,24 @@
 
 namespace ptxjit::runtime {
 
-Result<std::unique_ptr<Device>> Device::create(const Options &options) {
+Result<std::unique_ptr<Device>> Device::createOn(std::shared_ptr<Host> host,
+                                                 const Options &options) {
   if (llvm::Error error = checkOptions(options.compile, /*toRun=*/true))
     return Error{ErrorCode::InvalidValue, llvm::toString(std::move(error))};
-  return std::unique_ptr<Device>(new Device(options));
+  return std::unique_ptr<Device>(new Device(std::move(host), options));
 }
 
-Device::Device(const Options &options)
-    : options(options), memory(options.compile.checks) {
-  prepareThreads();
-  forkHook = std::make_unique<ForkHook>([this] { prepareThreads(); });
-  if (options.compile.checks.leak)
-    reportLeaksAtExit(&memory);
+Result<std::unique_ptr<Device>> Device::create(const Options &options) {
+  return createOn(std::make_shared<Host>(options), options);
 }
 
-Device::~Device() {
-  if (options.compile.checks.leak)
-    reportLeaksAtExit(nullptr);
-}
-
-void Device::prepareThreads() {
-  // What a child inherits cannot be destroyed without its threads.
-  std::ignore = workers.release();
-  std::ignore = dispatcher.release();
-  workers = std::make_unique<WorkerPool>(options.threads);
-  dispatcher = std::make_unique<Dispatcher>(options.scheduleSeed);
+Result<std::unique_ptr<Device>>
+Device::createSibling(const Options &options) const {
+  if (!host->suits(options))
+    return Error{ErrorCode::InvalidValue,
+                 "the devices of one host must agree on threads, checks and "
+                 "the schedule's seed"};
+  return createOn(host, options);
 }
 
 std::string Device::getName() const {
@@ -49,6 +39,6 @@ std::string Device::getName() const {
          (cpu.empty() ? llvm::sys::getHostCPUName().str() : cpu);
 }
 
-unsigned Device::getWorkerCount() const { return workers->getSize(); }
+unsigned Device::getWorkerCount() const { return host->getWorkers().getSize(); }
 
 } // namespace ptxjit::runtime

@@ -11,6 +11,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cstdio>
+#include <map>
 #include <set>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@ struct Findings {
            std::less<>>
       distinct;
   uint64_t total = 0;
+  std::vector<const Memory *> checkedAtExit;
 };
 } // namespace
 
@@ -31,8 +33,6 @@ static Findings &getFindings() {
   static auto *findings = new Findings;
   return *findings;
 }
-
-static std::atomic<const Memory *> memoryAtExit = nullptr;
 
 bool countFinding(std::string_view what, std::string_view kernel,
                   std::pair<uint32_t, uint32_t> lines) {
@@ -73,7 +73,15 @@ void reportLeaks(const Memory &memory, const Context *owner,
   reportLeaksOf(inHeap, ", which a kernel made,");
 }
 
-void reportLeaksAtExit(const Memory *memory) { memoryAtExit = memory; }
+LeakCheckAtExit::LeakCheckAtExit(const Memory &memory) : memory(memory) {
+  std::scoped_lock lock(getFindings().mutex);
+  getFindings().checkedAtExit.push_back(&memory);
+}
+
+LeakCheckAtExit::~LeakCheckAtExit() {
+  std::scoped_lock lock(getFindings().mutex);
+  std::erase(getFindings().checkedAtExit, &memory);
+}
 
 static void failIfSuccessful(int status, void *) {
   if (status != 0)
@@ -85,10 +93,13 @@ static void failIfSuccessful(int status, void *) {
 /// This runs after the program's own handlers and destructors, which may free
 /// memory, and the handler that it adds runs after everything else.
 [[gnu::destructor]] static void summarize() {
-  if (const Memory *memory = memoryAtExit)
-    reportLeaks(*memory, /*owner=*/nullptr, {});
   Findings &findings = getFindings();
-  std::scoped_lock lock(findings.mutex);
+  std::unique_lock lock(findings.mutex);
+  std::vector<const Memory *> memories = findings.checkedAtExit;
+  lock.unlock();
+  for (const Memory *memory : memories)
+    reportLeaks(*memory, /*owner=*/nullptr, {});
+  lock.lock();
   size_t count = findings.distinct.size();
   if (count == 0)
     return;

@@ -27,8 +27,16 @@ void printFinding(const std::string &message);
 /// `inHeap` is what its kernels have not.
 void reportLeaks(const Memory &memory, const Context *owner,
                  const std::vector<Allocation> &inHeap);
-/// Replaces the memory of an earlier call; null is none.
-void reportLeaksAtExit(const Memory *memory);
+/// If it still lives when the process ends, reports what `memory` has left.
+class LeakCheckAtExit {
+public:
+  explicit LeakCheckAtExit(const Memory &memory);
+  LeakCheckAtExit(const LeakCheckAtExit &) = delete;
+  ~LeakCheckAtExit();
+
+private:
+  const Memory &memory;
+};
 
 } // namespace ptxjit::runtime
 

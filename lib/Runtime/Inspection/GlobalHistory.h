@@ -22,6 +22,8 @@
 
 #include <oneapi/tbb/spin_mutex.h>
 
+#include <map>
+
 namespace ptxjit::runtime {
 
 /// The history of one allocation, which all workers use at once.

@@ -20,12 +20,12 @@ namespace {
 class InitCheck final : public Observer {
 public:
   explicit InitCheck(Inspection &inspection)
-      : inspection(inspection), allocations(inspection.device.getMemory()),
+      : inspection(inspection), allocations(inspection.memory),
         shared(std::make_unique<bool[]>(inspection.sharedBytes)) {}
 
   /// What is reserved for the system counts as written.
   void startBlock(const abi::BlockContext &) override {
-    const KernelInfo &info = inspection.launch.kernel->getInfo();
+    const KernelInfo &info = inspection.launch.source->kernel;
     std::fill_n(shared.get(), inspection.sharedBytes, false);
     for (uint32_t at = info.staticSharedBytes;
          at < std::min(info.dynamicSharedOffset, inspection.sharedBytes); ++at)

@@ -9,7 +9,6 @@
 #include "Findings.h"
 #include "GlobalHistory.h"
 #include "Runtime/Launch/Faults.h"
-#include "Runtime/Launch/HostFunctions.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -20,7 +19,7 @@ namespace ptxjit::runtime {
 using abi::KnownRange;
 
 static uint32_t getSharedBytes(const GridLaunch &launch) {
-  const KernelInfo &info = launch.kernel->getInfo();
+  const KernelInfo &info = launch.source->kernel;
   uint32_t dynamic = launch.config.dynamicSharedBytes;
   // A gap this large is no padding, but what is reserved for the system.
   bool hasReserve = info.dynamicSharedOffset - info.staticSharedBytes >=
@@ -29,13 +28,13 @@ static uint32_t getSharedBytes(const GridLaunch &launch) {
                                : info.staticSharedBytes;
 }
 
-Inspection::Inspection(const GridLaunch &launch, HostServices &services)
-    : launch(launch), services(services),
-      device(launch.kernel->getModule().getDevice()),
+Inspection::Inspection(const GridLaunch &launch, HostServices &services,
+                       const Memory &memory, const DeviceLimits &limits)
+    : launch(launch), services(services), memory(memory), limits(limits),
       threads(getVolume(launch.config.block)),
       sharedBytes(getSharedBytes(launch)),
       params(launch.params.begin(), launch.params.end()) {
-  if (launch.variant.options.checks.race)
+  if (launch.source->options.checks.race)
     globalHistory = std::make_unique<GlobalHistory>();
   size_t paramBytes = params.size(), words = paramBytes / sizeof(void *);
   params.resize(
@@ -45,7 +44,7 @@ Inspection::Inspection(const GridLaunch &launch, HostServices &services)
                 sizeof(range));
   };
   auto setAround = [&](uint32_t index, const void *address) {
-    if (std::optional<Allocation> found = device.getMemory().find(address))
+    if (std::optional<Allocation> found = memory.find(address))
       set(index, {reinterpret_cast<uintptr_t>(found->base), found->bytes});
   };
   set(KnownRange::Shared, {0, sharedBytes});
@@ -60,8 +59,16 @@ Inspection::Inspection(const GridLaunch &launch, HostServices &services)
 
 Inspection::~Inspection() = default;
 
+Error Inspection::run(WorkerPool &pool) {
+  auto attachObservers = [this](ObservedBlock &block) { attach(block); };
+  GridLaunch observed = launch;
+  observed.params = params;
+  observed.attachObservers = attachObservers;
+  return runGrid(observed, pool, services);
+}
+
 void Inspection::attach(ObservedBlock &block) {
-  const CompileOptions &options = launch.variant.options;
+  const CompileOptions &options = launch.source->options;
   // The memory check comes first, since the others take addresses as valid.
   for (auto [wanted, create] :
        {std::pair(options.checks.memory, &createMemoryCheck),
@@ -82,66 +89,6 @@ void Inspection::report(const Observation &probe, unsigned lane,
     printFinding(
         describeEvent(launch, probe.block, probe.getThread(lane), line, what) +
         "\n  " + explain());
-}
-
-static bool notifyObservers(ObservedBlock &block, const Observation &probe) {
-  for (const std::unique_ptr<Observer> &observer : block.observers) {
-    if (Error error = observer->observe(probe)) {
-      block.failure = std::move(error);
-      return false;
-    }
-  }
-  return true;
-}
-
-uint64_t handleProbe(abi::BlockContext *block, uint32_t thread,
-                     const uint64_t *inputs) {
-  const auto &record = *reinterpret_cast<const abi::ProbeRecord *>(inputs);
-  // A narrow gang may start inside its warp.
-  unsigned first = thread % abi::kWarpSize;
-  Observation probe = {{record.site, record.lanes << first, {}},
-                       *block,
-                       thread / abi::kWarpSize};
-  // The kernel has just stored these one by one, so a wider load would stall.
-  for (auto [row, given] : llvm::zip(probe.rows, record.rows))
-    row = static_cast<const uint64_t *const volatile &>(given) - first;
-  if (probe.lanes &&
-      !notifyObservers(static_cast<ObservedBlock &>(*block), probe))
-    FaultGuard::abandon();
-  return 0;
-}
-
-static constexpr size_t kStateWords =
-    sizeof(abi::DebugState) / sizeof(uint64_t);
-
-static size_t countThreads(const abi::BlockContext &block) {
-  return getVolume(std::to_array(block.ntid));
-}
-
-static uint64_t *getDebugState(abi::BlockContext &block, uint32_t thread) {
-  std::vector<uint64_t> &states =
-      static_cast<ObservedBlock &>(block).debugStates;
-  return states.empty() ? nullptr
-                        : &states[states.size() / countThreads(block) * thread];
-}
-
-uint64_t handleStep(abi::BlockContext *block, uint32_t thread,
-                    const uint64_t *inputs) {
-  static_cast<ObservedBlock *>(block)->debugStates.resize(
-      countThreads(*block) * (kStateWords + inputs[0]));
-  abi::DebugState state;
-  std::ranges::copy(getThreadIndex(*block, thread), state.threadIdx);
-  std::ranges::copy(block->ctaid, state.blockIdx);
-  return reinterpret_cast<uintptr_t>(
-      std::memcpy(getDebugState(*block, thread), &state, sizeof(state)));
-}
-
-uint64_t handleSet(abi::BlockContext *block, uint32_t thread,
-                   const uint64_t *inputs) {
-  uint64_t *state = getDebugState(*block, thread);
-  if (state)
-    state[kStateWords + inputs[0]] = inputs[1];
-  return reinterpret_cast<uintptr_t>(state);
 }
 
 const Allocation *AllocationCache::search(const char *address, size_t bytes) {

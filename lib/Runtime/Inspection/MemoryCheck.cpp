@@ -6,7 +6,6 @@
 
 #include "Inspection.h"
 
-#include "Runtime/Kernels/Specialization.h"
 #include "Runtime/Launch/Faults.h"
 #include "Runtime/Launch/HostFunctions.h"
 #include "Runtime/Launch/LaneSets.h"
@@ -30,7 +29,7 @@ struct Violation {
 class MemoryCheck final : public Observer {
 public:
   explicit MemoryCheck(Inspection &inspection)
-      : inspection(inspection), allocations(inspection.device.getMemory()) {}
+      : inspection(inspection), allocations(inspection.memory) {}
 
   Error observe(const Observation &probe) override;
 
@@ -56,11 +55,10 @@ checkOffset(int64_t offset, unsigned size, uint64_t bytes, const char *object) {
 }
 
 uint64_t MemoryCheck::getLocalBytes() const {
-  const KernelVariant &variant = inspection.launch.variant;
-  uint64_t threads = getVolume(variant.specialization->shape);
-  return variant.layout.localBytes /
-         (threads ? llvm::alignTo(threads, variant.layout.gangWidth)
-                  : abi::kMaxThreadsPerBlock);
+  const abi::KernelLayout &layout = inspection.launch.code.layout;
+  uint64_t threads = getVolume(inspection.launch.source->block);
+  return layout.localBytes / (threads ? llvm::alignTo(threads, layout.gangWidth)
+                                      : abi::kMaxThreadsPerBlock);
 }
 
 std::optional<Violation> MemoryCheck::checkGlobal(const Observation &probe,
@@ -83,7 +81,7 @@ std::optional<Violation> MemoryCheck::checkGlobal(const Observation &probe,
     return std::nullopt;
   constexpr size_t kNearby = size_t{1} << 20;
   if (!near)
-    near = inspection.device.getMemory().findNearest(address);
+    near = inspection.memory.findNearest(address);
   if (!near || near->getDistance(address) > kNearby)
     return Violation{"invalid", formatv("address {0:x} is in no allocation",
                                         reinterpret_cast<uintptr_t>(address))};

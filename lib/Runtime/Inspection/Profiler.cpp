@@ -48,7 +48,7 @@ void Profiler::countAccess(const Observation &probe) {
     if (target.space != Space::Other)
       (target.space == Space::Shared ? shared : global) |= 1U << lane;
   });
-  const DeviceLimits &limits = inspection.device.getLimits();
+  const DeviceLimits &limits = inspection.limits;
   ProfileCounts &counts = lines[probe.site.place];
   counts.transactions +=
       countTransactions(limits.coalescing, addresses, global, probe.site.size);
@@ -76,8 +76,7 @@ Error Profiler::observe(const Observation &probe) {
 }
 
 Profiler::~Profiler() {
-  const ParsedModule &module =
-      inspection.launch.kernel->getModule().getProgram().getParsed();
+  const ParsedModule &module = inspection.launch.source->module;
   std::vector<InstructionPlace> places = listInstructions(module);
   std::scoped_lock lock(inspection.profileMutex);
   Profile &profile = *inspection.launch.config.profile;

@@ -4,14 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Runtime/Launch/GridLaunch.h"
+#include "ptxjit/Runtime/Kernels/Kernel.h"
+
+#include "KernelVariant.h"
+#include "Runtime/Inspection/Inspection.h"
 #include "Runtime/Launch/HostFunctions.h"
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Support/RunCompiler.h"
-#include "Specialization.h"
 #include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/JIT/ObjectFile.h"
-#include "ptxjit/Runtime/Streams/Context.h"
+#include "ptxjit/Runtime/Kernels/Module.h"
 #include "ptxjit/Runtime/Support/Log.h"
 
 namespace ptxjit::runtime {
@@ -28,19 +30,9 @@ Kernel::Kernel(Module &module, const KernelInfo &info)
 
 Kernel::~Kernel() = default;
 
-CompileRequest KernelVariant::getRequest(const Kernel &kernel) const {
-  return {kernel.getModule().getProgram().getParsed(),
-          kernel.getInfo(),
-          specialization->shape,
-          options,
-          specialization->multiples,
-          specialization->values};
-}
-
 static llvm::Expected<KernelObject> findOrCompile(const Kernel &kernel,
-                                                  const KernelVariant &variant,
+                                                  const CompileRequest &request,
                                                   const CacheOptions &cache) {
-  CompileRequest request = variant.getRequest(kernel);
   if (const ObjectFile *file = kernel.getModule().getProgram().getObjectFile())
     if (std::optional<KernelObject> object = file->find(request))
       return std::move(*object);
@@ -65,16 +57,16 @@ static llvm::Expected<LoadedKernel> compile(const Kernel &kernel,
                                             KernelVariant &variant) {
   const Options &options = kernel.getModule().getDevice().getOptions();
   if (!options.dumpDirectory.empty())
-    dump(variant.getRequest(kernel), options.dumpDirectory);
+    dump(variant.request, options.dumpDirectory);
   auto start = std::chrono::steady_clock::now();
   llvm::Expected<KernelObject> object =
-      findOrCompile(kernel, variant, options.cache);
+      findOrCompile(kernel, variant.request, options.cache);
   std::chrono::duration<double, std::milli> time =
       std::chrono::steady_clock::now() - start;
   if (options.log)
     log(llvm::formatv("code for '{0}' with block {1} took {2:f1} ms",
-                      kernel.getInfo().name,
-                      toString(variant.specialization->shape), time.count())
+                      kernel.getInfo().name, toString(variant.request.block),
+                      time.count())
             .str());
   if (!object)
     return object.takeError();
@@ -107,25 +99,50 @@ Result<KernelVariant *> Kernel::prepare(const LaunchConfig &config,
       config, isFinal ? params.first(0) : params,
       !isFinal && compileOptions.optLevel == 2 && compileOptions.isCacheable());
   for (const std::unique_ptr<KernelVariant> &variant : variants)
-    if (variant->specialization == &wanted &&
+    if (&variant->specialization == &wanted &&
         variant->options.stackBytes >= stackBytes)
       return variant.get();
 
-  auto variant = std::make_unique<KernelVariant>();
-  variant->specialization = &wanted;
-  variant->options = compileOptions;
-  variant->options.stackBytes = stackBytes;
+  CompileOptions options = compileOptions;
+  options.stackBytes = stackBytes;
   if (wanted.quick)
-    variant->options.optLevel = 1;
+    options.optLevel = 1;
+  auto variant = std::make_unique<KernelVariant>(
+      module.getProgram().getParsed(), info, wanted, std::move(options));
   llvm::Expected<LoadedKernel> loaded =
       runCompiler([&] { return compile(*this, *variant); });
   if (!loaded)
     return Error{ErrorCode::InvalidPtx, llvm::toString(loaded.takeError())};
   variant->entry = loaded->entry;
   variant->layout = std::move(loaded->layout);
-  variant->code = std::move(loaded->code);
+  variant->mapping = std::move(loaded->code);
   variant->text = loaded->text;
   return variants.emplace_back(std::move(variant)).get();
+}
+
+Error Kernel::run(KernelVariant &variant, const LaunchConfig &config,
+                  std::span<const char> params, uint32_t id,
+                  HostServices &services) const {
+  const Device &device = module.getDevice();
+  const Options &options = device.getOptions();
+  GridLaunch launch = {.code = variant,
+                       .config = config,
+                       .params = params,
+                       .globals = module.getWindow(Segment::Global),
+                       .constants = module.getWindow(Segment::Const),
+                       .id = id,
+                       .kernelName = info.name,
+                       .fileName = module.getProgram().getInfo().name,
+                       .source = &variant.request,
+                       .timeoutSeconds = options.timeoutSeconds,
+                       .seed = options.scheduleSeed,
+                       .serial = options.scheduleSeed || variant.options.debug};
+  Host &host = device.getHost();
+  Specialization::Timer timer(variant.specialization);
+  if (variant.options.hasProbes() || variant.options.debug)
+    return Inspection(launch, services, host.getMemory(), device.getLimits())
+        .run(host.getWorkers());
+  return runGrid(launch, host.getWorkers(), services);
 }
 
 Result<size_t> Kernel::getCodeBytes(const LaunchConfig &config,

@@ -65,7 +65,7 @@ Module::Module(Device &device, Program program)
 Module::~Module() {
   for (char *window : {globals, constants})
     if (window)
-      (void)device.getMemory().free(window);
+      (void)device.getHost().getMemory().free(window);
 }
 
 Error Module::allocateWindow(Segment segment, char *&window) {
@@ -74,7 +74,7 @@ Error Module::allocateWindow(Segment segment, char *&window) {
       segment == Segment::Global ? info.globals : info.constants;
   if (layout.size == 0)
     return Error::success();
-  Result<char *> memory = device.getMemory().allocate(
+  Result<char *> memory = device.getHost().getMemory().allocate(
       layout.size, MemoryKind::Module, /*owner=*/nullptr,
       std::max<size_t>(layout.alignment, abi::kWindowAlignment));
   if (!memory)
@@ -84,7 +84,7 @@ Error Module::allocateWindow(Segment segment, char *&window) {
   for (const VariableInfo &variable : info.variables)
     if (variable.segment == segment)
       variables.push_back({variable.offset, variable.size, variable.managed});
-  device.getMemory().setVariables(window, std::move(variables));
+  device.getHost().getMemory().setVariables(window, std::move(variables));
   return Error::success();
 }
 

@@ -7,14 +7,39 @@
 #ifndef PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H
 #define PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H
 
-#include "ptxjit/Runtime/Kernels/Module.h"
+#include "ptxjit/Frontend/ModuleInfo.h"
+#include "ptxjit/JIT/CompileOptions.h"
+#include "ptxjit/Runtime/Launch/LaunchConfig.h"
 
+#include <atomic>
 #include <chrono>
+#include <memory>
+#include <span>
 
 namespace ptxjit::runtime {
 
 /// What a variant of a kernel is compiled for.
 struct Specialization {
+  /// Adds its lifetime to the time of a first tier.
+  class Timer {
+  public:
+    explicit Timer(const Specialization &code) : code(code) {
+      if (code.quick)
+        start = Clock::now();
+    }
+    ~Timer() {
+      if (code.quick)
+        code.nanoseconds +=
+            std::chrono::nanoseconds(Clock::now() - start).count();
+    }
+
+  private:
+    using Clock = std::chrono::steady_clock;
+
+    const Specialization &code;
+    Clock::time_point start;
+  };
+
   BlockShape shape = {};
   /// As in `CompileRequest`.
   std::vector<unsigned> multiples;

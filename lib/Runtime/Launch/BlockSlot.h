@@ -8,7 +8,7 @@
 #define PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSLOT_H
 
 #include "BlockScheduler.h"
-#include "Runtime/Inspection/Inspection.h"
+#include "Observer.h"
 #include "Runtime/Support/Mapping.h"
 
 #include "llvm/ADT/SmallVector.h"

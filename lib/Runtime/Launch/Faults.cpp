@@ -14,13 +14,9 @@
 
 namespace ptxjit::runtime {
 
-static const ParsedModule &getParsed(const Kernel &kernel) {
-  return kernel.getModule().getProgram().getParsed();
-}
-
 std::string describeLine(const GridLaunch &launch, uint32_t line) {
-  if (launch.kernel)
-    return describeLine(getParsed(*launch.kernel), line);
+  if (launch.source)
+    return describeLine(launch.source->module, line);
   return llvm::formatv("{0}:{1}", launch.fileName, line);
 }
 
@@ -78,13 +74,10 @@ Error describeSignal(const GridLaunch &launch, const abi::BlockContext &block,
 
 std::string prependLine(const GridLaunch &launch, const char *instruction,
                         const std::string &text) {
-  const KernelVariant &variant = launch.variant;
-  if (!launch.kernel || !instruction)
+  if (!launch.source || !instruction)
     return text;
-  unsigned line = runCompiler([&] {
-    return findLine(variant.getRequest(*launch.kernel), variant.text,
-                    instruction);
-  });
+  unsigned line = runCompiler(
+      [&] { return findLine(*launch.source, launch.code.text, instruction); });
   return line ? describeLine(launch, line) + ": " + text : text;
 }
 

@@ -1,4 +1,4 @@
-//===- GridLaunch.h - Runs the blocks of one launch -----------------------===//
+//===- GridLaunch.h - Running the blocks of one launch --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,7 +7,15 @@
 #ifndef PTXJIT_LIB_RUNTIME_LAUNCH_GRIDLAUNCH_H
 #define PTXJIT_LIB_RUNTIME_LAUNCH_GRIDLAUNCH_H
 
-#include "ptxjit/Runtime/Kernels/Module.h"
+#include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/Runtime/Error.h"
+#include "ptxjit/Runtime/Launch/LaunchConfig.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <atomic>
+#include <optional>
+#include <span>
 
 namespace ptxjit {
 struct CompileRequest;
@@ -15,8 +23,9 @@ struct CompileRequest;
 
 namespace ptxjit::runtime {
 
+class WorkerPool;
 struct HostServices;
-struct Specialization;
+struct ObservedBlock;
 
 /// How many blocks one worker can keep unfinished, and so the largest
 /// cooperative grid.
@@ -25,36 +34,37 @@ inline constexpr unsigned kMaxResidentBlocks = 4096;
 /// For `grid.sync()`: the workspace's size, and the barrier's counter.
 inline constexpr size_t kWorkspaceBytes = 8;
 
-/// A kernel's code for one specialisation.
-struct KernelVariant {
-  /// What gives this very code.
-  CompileRequest getRequest(const Kernel &kernel) const;
-
-  const Specialization *specialization = nullptr;
-  CompileOptions options;
+/// Machine code that runs a block.
+struct KernelCode {
   abi::KernelEntry entry = nullptr;
   abi::KernelLayout layout;
-  /// Keeps `entry` mapped.
-  std::shared_ptr<void> code;
   std::string_view text;
-  /// A bit for each `KernelService` that the code calls.
-  uint8_t services = 0;
   /// What a block took in the last launch; negative before the first.
   std::atomic<float> blockNanoseconds = -1;
 };
 
 struct GridLaunch {
-  KernelVariant &variant;
+  KernelCode &code;
   LaunchConfig config;
   std::span<const char> params;
   char *globals = nullptr;
   char *constants = nullptr;
   uint32_t id = 0;
+
   /// For messages.
   std::string_view kernelName;
   std::string_view fileName;
-  /// Null where the code is not compiled from PTX.
-  const Kernel *kernel = nullptr;
+  /// What gave `code`. Null where that is not compiled from PTX.
+  const CompileRequest *source = nullptr;
+
+  /// 0 for no limit.
+  double timeoutSeconds = 0;
+  /// If set, decides the order of blocks and warps.
+  std::optional<uint32_t> seed = std::nullopt;
+  /// Whether the order of the blocks matters to the user.
+  bool serial = false;
+  /// If set, gives each resident block its observers.
+  llvm::function_ref<void(ObservedBlock &)> attachObservers = nullptr;
 };
 
 /// Runs every block, on this thread and the pool's. The first fault cancels all

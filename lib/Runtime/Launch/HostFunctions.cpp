@@ -11,8 +11,8 @@
 
 #include "HostFunctions.h"
 
+#include "Observer.h"
 #include "Printf.h"
-#include "Runtime/Inspection/Inspection.h"
 #include "Runtime/Signals/FaultGuard.h"
 
 #include "llvm/ADT/StringSwitch.h"

@@ -8,7 +8,8 @@
 #define PTXJIT_LIB_RUNTIME_LAUNCH_HOSTFUNCTIONS_H
 
 #include "Runtime/Memory/DeviceHeap.h"
-#include "ptxjit/Runtime/Settings/DeviceLimits.h"
+#include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/Runtime/Support/Dim3.h"
 
 #include <string_view>
 

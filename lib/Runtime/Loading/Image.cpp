@@ -90,7 +90,6 @@ static Result<std::vector<StringRef>> findSections(const Elf &elf,
 }
 
 void ImageReader::add(std::string text) {
-  text.resize(StringRef(text).rtrim('\0').size());
   // Every `-rdc` program has NVIDIA's device runtime, which only passes calls
   // on to private entry points of their driver.
   if (text.find("__cuda_syscall_cnp") == std::string::npos)
@@ -114,7 +113,7 @@ Error ImageReader::readFatbin(std::vector<FatbinEntry> &entries) {
     if (!contents)
       return contents.takeError();
     if (isPtx) {
-      add(std::move(*contents));
+      add(StringRef(*contents).rtrim('\0').str());
       return Error::success();
     }
     if (Error error = readElf(*contents, /*mustBeCubin=*/true);

@@ -49,10 +49,6 @@ Error TexelFormat::check() const {
   return Error::success();
 }
 
-static bool hasLayers(const ArrayShape &shape) {
-  return shape.flags & (ArrayShape::Layered | ArrayShape::Cube);
-}
-
 static bool isValid(const ArrayShape &shape, const DeviceLimits &device) {
   auto [width, height, depth] = shape.extents;
   const auto &limits = kTextureLimits;
@@ -60,12 +56,12 @@ static bool isValid(const ArrayShape &shape, const DeviceLimits &device) {
   if (width == 0 || shape.flags >= 2 * ArrayShape::Gather)
     return false;
   if (shape.flags & ArrayShape::Gather)
-    return !hasLayers(shape) && height && !depth && side <= limits.layerSide;
+    return !shape.hasLayers() && height && !depth && side <= limits.layerSide;
   if ((shape.flags & ArrayShape::Cube) &&
       (width != height || depth % abi::kCubeFaces != 0 ||
        (depth > abi::kCubeFaces && !(shape.flags & ArrayShape::Layered))))
     return false;
-  if (hasLayers(shape))
+  if (shape.hasLayers())
     return depth && depth <= limits.layers && side <= limits.layerSide;
   if (depth)
     return height && std::max(side, depth) <= device.texture3D;
@@ -85,10 +81,10 @@ static Error checkShape(const ArrayShape &shape, const DeviceLimits &device) {
                    shape.flags);
 }
 
-Result<std::shared_ptr<Array>>
-Array::create(const std::shared_ptr<Context> &context,
-              const ArrayShape &shape) {
-  if (Error error = checkShape(shape, context->getDevice().getLimits()))
+Result<std::unique_ptr<Array>> Array::create(Memory &memory,
+                                             const DeviceLimits &limits,
+                                             const ArrayShape &shape) {
+  if (Error error = checkShape(shape, limits))
     return error;
   abi::TextureLevel layout;
   for (auto [extent, given] : llvm::zip(layout.extents, shape.extents))
@@ -96,61 +92,15 @@ Array::create(const std::shared_ptr<Context> &context,
   auto [width, height, depth] = layout.extents;
   layout.pitch = llvm::alignTo(width * shape.format.getBytes(),
                                kTextureLimits.pitchAlignment);
-  Result<char *> data = context->getDevice().getMemory().allocate(
-      size_t{layout.pitch} * height * depth, MemoryKind::Device,
-      /*owner=*/nullptr);
+  Result<char *> data =
+      memory.allocate(size_t{layout.pitch} * height * depth, MemoryKind::Device,
+                      /*owner=*/nullptr);
   if (!data)
     return data.takeError();
   layout.data = *data;
-  return std::shared_ptr<Array>(new Array(context, shape, layout));
+  return std::unique_ptr<Array>(new Array(memory, shape, layout));
 }
 
-Array::Array(const std::shared_ptr<Context> &context, const ArrayShape &shape,
-             const abi::TextureLevel &layout)
-    : context(context), memory(context->getDevice().getMemory()), shape(shape),
-      layout(layout) {}
-
-Array::~Array() {
-  if (std::shared_ptr<Context> alive = context.lock())
-    (void)alive->synchronize();
-  (void)memory.free(layout.data);
-}
-
-Result<std::shared_ptr<MipmappedArray>>
-MipmappedArray::create(const std::shared_ptr<Context> &context,
-                       ArrayShape shape, unsigned levelCount) {
-  std::span<size_t> shrinking(shape.extents.data(), hasLayers(shape) ? 2 : 3);
-  if (*llvm::max_element(shrinking) > kTextureLimits.layerSide)
-    return makeError(ErrorCode::InvalidValue,
-                     "a mipmap has at most {0} texels a side",
-                     kTextureLimits.layerSide);
-  auto result = std::make_shared<MipmappedArray>();
-  while (true) {
-    Result<std::shared_ptr<Array>> level = Array::create(context, shape);
-    if (!level)
-      return level.takeError();
-    result->levels.push_back(std::move(*level));
-    if (result->levels.size() >= levelCount ||
-        *llvm::max_element(shrinking) == 1)
-      return result;
-    for (size_t &extent : shrinking)
-      if (extent > 1)
-        extent /= 2;
-  }
-}
-
-Result<PitchedMemory> allocatePitched(Context &context, size_t rowBytes,
-                                      size_t rows) {
-  // As on a GPU, for programs that have come to rely on it.
-  constexpr size_t kRowAlignment = 512;
-  if (rowBytes == 0 || rows == 0 || rowBytes > SIZE_MAX - kRowAlignment)
-    return makeError(ErrorCode::InvalidValue,
-                     "cannot allocate {0} rows of {1} bytes", rows, rowBytes);
-  size_t pitch = llvm::alignTo(rowBytes, kRowAlignment);
-  Result<char *> base = context.allocate(llvm::SaturatingMultiply(pitch, rows));
-  if (!base)
-    return base.takeError();
-  return PitchedMemory{*base, pitch};
-}
+Array::~Array() { (void)memory.free(layout.data); }
 
 } // namespace ptxjit::runtime

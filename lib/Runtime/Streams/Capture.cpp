@@ -243,7 +243,7 @@ std::optional<Error> Captures::add(const Stream &stream, Work work,
   if (completion == Completion::Sync || completion == Completion::SyncForHost)
     return cannotCapture(capture);
   if (Error error =
-          checkWork(stream.getContext().getDevice().getMemory(), work)) {
+          checkWork(stream.getContext().getHost().getMemory(), work)) {
     if (std::holds_alternative<KernelWork>(work))
       capture.status = CaptureStatus::Invalidated;
     return error;
@@ -265,7 +265,7 @@ std::optional<Result<char *>> Captures::allocate(const Stream &stream,
     return std::nullopt;
   Graph &graph = *(*member)->capture->graph;
   Result<Graph::Node> node = graph.addAllocation(
-      stream.getContext().getDevice().getMemory(), bytes, (*member)->frontier);
+      stream.getContext().getHost().getMemory(), bytes, (*member)->frontier);
   if (!node)
     return node.takeError();
   (*member)->frontier = {*node};
@@ -323,16 +323,21 @@ Error Captures::refuse(const Stream &stream) {
                            : member.takeError();
 }
 
-Error Captures::explain(const CapturePoint &point) {
-  std::scoped_lock lock(mutex);
-  if (point.capture->status == CaptureStatus::None)
+/// Needs the lock.
+static Error describeCapturedEvent(const Capture &capture) {
+  if (capture.status == CaptureStatus::None)
     return {ErrorCode::InvalidValue, kEnded};
   return {ErrorCode::CapturedEvent, "the event is part of a capture"};
 }
 
-Error Captures::refuse(const CapturePoint &point) {
-  Error error = explain(point);
+Error Captures::explain(const CapturePoint &point) {
   std::scoped_lock lock(mutex);
+  return describeCapturedEvent(*point.capture);
+}
+
+Error Captures::refuse(const CapturePoint &point) {
+  std::scoped_lock lock(mutex);
+  Error error = describeCapturedEvent(*point.capture);
   if (point.capture->status == CaptureStatus::Active)
     point.capture->status = CaptureStatus::Invalidated;
   return error;

@@ -31,8 +31,8 @@ Context::Context(Device &device, FaultHandler onFault)
 
 Context::~Context() {
   if (!synchronize() && device.getOptions().compile.checks.leak)
-    reportLeaks(device.getMemory(), this, services->heap.list());
-  device.getMemory().freeAll(*this);
+    reportLeaks(getHost().getMemory(), this, services->heap.list());
+  getHost().getMemory().freeAll(*this);
 }
 
 Error Context::setStackBytes(size_t bytes) {
@@ -62,14 +62,14 @@ Result<char *> Context::allocate(size_t bytes, MemoryKind kind,
     return fault;
   if (Error error = Captures::checkUnsafeCall())
     return error;
-  return device.getMemory().allocate(bytes, kind, this, Memory::kAlignment,
-                                     flags);
+  return getHost().getMemory().allocate(bytes, kind, this, Memory::kAlignment,
+                                        flags);
 }
 
 Error Context::free(const void *base) {
   if (Error error = Captures::checkUnsafeCall())
     return error;
-  Memory &memory = device.getMemory();
+  Memory &memory = getHost().getMemory();
   std::optional<Allocation> allocation = memory.find(base);
   if (!allocation || !allocation->isStreamOrdered()) {
     if (Error error = synchronize())
@@ -77,7 +77,7 @@ Error Context::free(const void *base) {
     return memory.free(base);
   }
   // The program should have waited, but a GPU would keep the memory mapped.
-  auto backlog = device.getDispatcher().getBacklog(*this);
+  auto backlog = getHost().getDispatcher().getContextBacklog(id);
   if (!backlog.empty() && !allocation->pool && !allocation->leaving) {
     // The cleaner might discard what the graph's next launch has written.
     keepForPendingWork(memory.getPages(base));
@@ -86,26 +86,26 @@ Error Context::free(const void *base) {
   cleaner->follow(backlog);
   Error error = cleaner->release(base);
   if (backlog.empty())
-    device.getDispatcher().wait(
-        device.getDispatcher().getBacklog(*cleaner->queue));
+    getHost().getDispatcher().wait(
+        getHost().getDispatcher().getBacklog(*cleaner->queue));
   return error;
 }
 
 void Context::keepForPendingWork(std::shared_ptr<const void> object) {
   Operation operation;
-  operation.dependencies = device.getDispatcher().getBacklog(*this);
+  operation.dependencies = getHost().getDispatcher().getContextBacklog(id);
   if (operation.dependencies.empty())
     return;
   operation.work = [object = std::move(object)] {};
-  device.getDispatcher().submit(cleaner->queue, std::move(operation));
+  getHost().getDispatcher().submit(cleaner->queue, std::move(operation));
 }
 
 Error Context::synchronize() {
   if (Error error = HostCallScope::checkMayWait())
     return error;
-  Dispatcher &dispatcher = device.getDispatcher();
-  dispatcher.wait(dispatcher.getBacklog(*this));
-  device.getMemory().shrinkCaches(/*fully=*/false);
+  Dispatcher &dispatcher = getHost().getDispatcher();
+  dispatcher.wait(dispatcher.getContextBacklog(id));
+  getHost().getMemory().shrinkCaches(/*fully=*/false);
   return getFault();
 }
 

@@ -142,14 +142,14 @@ static Result<Rows> locate(const Memory &memory, const BoxPlace &place,
   return rows;
 }
 
-static void copyRows(Device &device, const Rows &to, const Rows &from,
+static void copyRows(Host &host, const Rows &to, const Rows &from,
                      Extents box) {
   if (!to.hasGaps(box) && !from.hasGaps(box))
     box = {box[0] * box[1] * box[2], 1, 1};
   for (size_t z = 0; z < box[2]; ++z)
     for (size_t y = 0; y < box[1]; ++y) {
-      copyBytes(device.getWorkers(), to.at(y, z), from.at(y, z), box[0]);
-      device.getMemory().markWritten(to.at(y, z), box[0]);
+      copyBytes(host.getWorkers(), to.at(y, z), from.at(y, z), box[0]);
+      host.getMemory().markWritten(to.at(y, z), box[0]);
     }
 }
 
@@ -173,11 +173,11 @@ Error Stream::copy(const CopyWork &copy, Completion completion) {
   if (context.captures->isAnyActive())
     if (auto outcome = context.captures->add(*this, copy, completion))
       return *outcome;
-  Device &device = context.getDevice();
-  Result<Rows> to = locate(device.getMemory(), copy.to, box, Time::Now);
+  Host &host = context.getHost();
+  Result<Rows> to = locate(host.getMemory(), copy.to, box, Time::Now);
   if (!to)
     return to.takeError();
-  Result<Rows> from = locate(device.getMemory(), copy.from, box, Time::Now);
+  Result<Rows> from = locate(host.getMemory(), copy.from, box, Time::Now);
   if (!from)
     return from.takeError();
 
@@ -198,12 +198,12 @@ Error Stream::copy(const CopyWork &copy, Completion completion) {
   }
   if (staging) {
     Rows staged = {staging->data.get(), box[0], box[0] * box[1]};
-    copyRows(device, staged, *from, box);
+    copyRows(host, staged, *from, box);
     *from = staged;
   }
   return submit(
       [to = *to, from = *from, box, staging = std::move(staging)](
-          Context &context) { copyRows(context.getDevice(), to, from, box); },
+          Context &context) { copyRows(context.getHost(), to, from, box); },
       waits);
 }
 
@@ -235,7 +235,7 @@ Error Stream::fill(const Fill &fill, Completion completion) {
   if (context.captures->isAnyActive())
     if (auto outcome = context.captures->add(*this, fill, completion))
       return *outcome;
-  Result<Rows> rows = locate(context.getDevice().getMemory(), fill, Time::Now);
+  Result<Rows> rows = locate(context.getHost().getMemory(), fill, Time::Now);
   if (!rows)
     return rows.takeError();
   bool waits = completion == Completion::Sync ||
@@ -248,12 +248,12 @@ Error Stream::fill(const Fill &fill, Completion completion) {
       [=](Context &context) {
         for (size_t row = 0; row < fill.rows; ++row) {
           char *start = static_cast<char *>(fill.to) + row * fill.pitch;
-          forEachPiece(context.getDevice().getWorkers(),
+          forEachPiece(context.getHost().getWorkers(),
                        fill.rowElements * fill.elementBytes,
                        [&](size_t offset, size_t bytes) {
                          fillPiece(start + offset, bytes, fill.value);
                        });
-          context.getDevice().getMemory().markWritten(
+          context.getHost().getMemory().markWritten(
               start, fill.rowElements * fill.elementBytes);
         }
       },

@@ -6,7 +6,7 @@
 
 #include "ptxjit/Runtime/Streams/Stream.h"
 
-#include "Runtime/Launch/GridLaunch.h"
+#include "Runtime/Kernels/KernelVariant.h"
 #include "Runtime/Launch/HostFunctions.h"
 #include "Runtime/Memory/Arena.h"
 #include "Runtime/Support/MakeError.h"
@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 static std::atomic<uint64_t> lastId = 0;
 
 static Error queryPoints(Context &context, llvm::ArrayRef<QueuePoint> points) {
-  bool reached = context.getDevice().getDispatcher().isReached(points);
+  bool reached = context.getHost().getDispatcher().isReached(points);
   if (reached || context.hasFaulted())
     return context.getFault();
   return {ErrorCode::NotReady, "not finished"};
@@ -29,23 +29,21 @@ static Error queryPoints(Context &context, llvm::ArrayRef<QueuePoint> points) {
 
 static Error waitForPoints(Context &context,
                            llvm::ArrayRef<QueuePoint> points) {
-  Device &device = context.getDevice();
+  Host &host = context.getHost();
   if (Error error = HostCallScope::checkMayWait();
-      error && !device.getDispatcher().isReached(points))
+      error && !host.getDispatcher().isReached(points))
     return error;
-  device.getDispatcher().wait(points);
-  device.getMemory().shrinkCaches(/*fully=*/false);
+  host.getDispatcher().wait(points);
+  host.getMemory().shrinkCaches(/*fully=*/false);
   return context.getFault();
 }
 
 Stream::Stream(Context &context, StreamKind kind)
-    : context(context), id(++lastId),
-      queue(std::make_shared<Queue>(context, kind,
+    : context(context), kind(kind), id(++lastId),
+      queue(std::make_shared<Queue>(context.getId(),
                                     kind == StreamKind::Blocking
                                         ? context.getLegacyStream().queue
                                         : nullptr)) {}
-
-StreamKind Stream::getKind() const { return queue->kind; }
 
 Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
                      std::span<const char> params) {
@@ -68,17 +66,8 @@ Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
               module = kernel.getModule().shared_from_this(),
               params = llvm::SmallVector<char, 128>(
                   params.begin(), params.end())](Context &context) {
-    GridLaunch launch = {.variant = variant,
-                         .config = config,
-                         .params = params,
-                         .globals = module->getWindow(Segment::Global),
-                         .constants = module->getWindow(Segment::Const),
-                         .id = ++context.launches,
-                         .kernelName = kernel.getInfo().name,
-                         .fileName = module->getProgram().getInfo().name,
-                         .kernel = &kernel};
-    if (Error error = runGrid(launch, context.getDevice().getWorkers(),
-                              *context.services))
+    if (Error error = kernel.run(variant, config, params, ++context.launches,
+                                 *context.services))
       context.setFault(std::move(error));
     // The launch that cancelled this one may still be wording its fault.
     while (context.services->cancelled && !context.hasFaulted())
@@ -111,7 +100,7 @@ Error Stream::notify(std::function<void(ErrorCode)> function) {
     HostCallScope scope;
     function(context.getFault().code);
   };
-  context.getDevice().getDispatcher().submit(queue, std::move(operation));
+  context.getHost().getDispatcher().submit(queue, std::move(operation));
   return Error::success();
 }
 
@@ -151,7 +140,7 @@ Error Stream::free(const void *base) {
 }
 
 Error Stream::release(const void *base) {
-  Memory &memory = context.getDevice().getMemory();
+  Memory &memory = context.getHost().getMemory();
   Result<Allocation> allocation = memory.announceFree(base);
   if (!allocation)
     return allocation.takeError();
@@ -169,15 +158,14 @@ Error Stream::release(const void *base) {
     if (freed.pool)
       freed.pool->makeIdle(spare);
   };
-  context.getDevice().getDispatcher().submit(queue, std::move(operation));
+  context.getHost().getDispatcher().submit(queue, std::move(operation));
   return context.getFault();
 }
 
 QueuePoint Stream::follow(std::span<const QueuePoint> points) {
   Operation operation;
   llvm::append_range(operation.dependencies, points);
-  return context.getDevice().getDispatcher().submit(queue,
-                                                    std::move(operation));
+  return context.getHost().getDispatcher().submit(queue, std::move(operation));
 }
 
 Predecessors Stream::getPredecessors() const {
@@ -207,7 +195,7 @@ void Stream::addPredecessors(const Event::Record &record) {
 }
 
 bool Stream::isIdle() const {
-  return context.getDevice().getDispatcher().isIdle(*queue);
+  return context.getHost().getDispatcher().isIdle(*queue);
 }
 
 Error Stream::record(Event &event, EventUse use) {
@@ -230,7 +218,7 @@ Error Stream::record(Event &event, EventUse use) {
     operation.work = [time = record.time] { *time = Clock::now(); };
     record.predecessors = getPredecessors();
     record.point =
-        context.getDevice().getDispatcher().submit(queue, std::move(operation));
+        context.getHost().getDispatcher().submit(queue, std::move(operation));
   }
   std::scoped_lock lock(event.mutex);
   event.record = std::move(record);
@@ -260,14 +248,14 @@ Error Stream::query() const {
   if (Error error = context.captures->refuse(*this))
     return error;
   return queryPoints(context,
-                     context.getDevice().getDispatcher().getBacklog(*queue));
+                     context.getHost().getDispatcher().getBacklog(*queue));
 }
 
 Error Stream::synchronize() {
   if (Error error = context.captures->refuse(*this))
     return error;
   return waitForPoints(context,
-                       context.getDevice().getDispatcher().getBacklog(*queue));
+                       context.getHost().getDispatcher().getBacklog(*queue));
 }
 
 Event::Record Event::getRecord() const {

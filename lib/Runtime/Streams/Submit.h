@@ -9,6 +9,7 @@
 
 #include "HostCallScope.h"
 #include "Runtime/Threads/Dispatcher.h"
+#include "ptxjit/Runtime/Streams/Stream.h"
 
 namespace ptxjit::runtime {
 
@@ -24,8 +25,7 @@ Error Stream::submit(Task task, bool waits) {
     if (!context.hasFaulted())
       task(context);
   };
-  context.getDevice().getDispatcher().submit(queue, std::move(operation),
-                                             waits);
+  context.getHost().getDispatcher().submit(queue, std::move(operation), waits);
   return waits ? context.getFault() : Error::success();
 }
 

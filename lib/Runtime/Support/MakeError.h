@@ -8,7 +8,7 @@
 #define PTXJIT_LIB_RUNTIME_SUPPORT_MAKEERROR_H
 
 #include "ptxjit/Runtime/Error.h"
-#include "ptxjit/Runtime/Settings/DeviceLimits.h"
+#include "ptxjit/Runtime/Support/Dim3.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -116,11 +116,12 @@ llvm::SmallVector<QueuePoint> Dispatcher::getBacklog(const Queue &queue) {
   return points;
 }
 
-llvm::SmallVector<QueuePoint> Dispatcher::getBacklog(const Context &context) {
+llvm::SmallVector<QueuePoint>
+Dispatcher::getContextBacklog(uint64_t contextId) {
   llvm::SmallVector<QueuePoint> points;
   Lock lock(mutex);
   for (const Queue &queue : busy)
-    if (queue.context == &context)
+    if (queue.contextId == contextId)
       points.push_back(getEnd(queue));
   return points;
 }

@@ -19,7 +19,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_THREADS_DISPATCHER_H
 #define PTXJIT_LIB_RUNTIME_THREADS_DISPATCHER_H
 
-#include "ptxjit/Runtime/Streams/Stream.h"
+#include "ptxjit/Runtime/Threads/QueuePoint.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/FunctionExtras.h"
@@ -28,6 +28,9 @@
 
 #include <condition_variable>
 #include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
 #include <random>
 #include <thread>
 
@@ -53,11 +56,10 @@ struct Queue : QueueLink<BusyTag>, QueueLink<ReadyTag>, QueueLink<UnjoinedTag> {
   static constexpr uint64_t kNever = UINT64_MAX;
   enum class State : uint8_t { Idle, Ready, Blocked, Taken };
 
-  Queue(const Context &context, StreamKind kind, std::shared_ptr<Queue> legacy)
-      : context(&context), kind(kind), legacy(std::move(legacy)) {}
+  Queue(uint64_t contextId, std::shared_ptr<Queue> legacy)
+      : contextId(contextId), legacy(std::move(legacy)) {}
 
-  const Context *const context;
-  const StreamKind kind;
+  const uint64_t contextId;
   /// Null unless this is a blocking stream's.
   const std::shared_ptr<Queue> legacy;
 
@@ -97,7 +99,7 @@ public:
   /// The points that must be reached for `queue` to have no work, which include
   /// those that the legacy stream's rules put before its next operation.
   llvm::SmallVector<QueuePoint> getBacklog(const Queue &queue);
-  llvm::SmallVector<QueuePoint> getBacklog(const Context &context);
+  llvm::SmallVector<QueuePoint> getContextBacklog(uint64_t contextId);
 
   bool isReached(llvm::ArrayRef<QueuePoint> points);
   void wait(llvm::ArrayRef<QueuePoint> points);

@@ -8,6 +8,7 @@
 
 #include "Data/DataFile.h"
 #include "Input/Input.h"
+#include "ptxjit/Runtime/Kernels/Params.h"
 
 #include <cmath>
 
@@ -89,11 +90,18 @@ Error Launch::readArguments(const CommandLine &line) {
   if (texts.size() != info.params.size())
     return fail("wrong number of arguments: expected {0}, but found {1}\n  {2}",
                 info.params.size(), texts.size(), getSignature(info));
-  params.resize(info.paramBytes);
   for (auto [index, text] : llvm::enumerate(texts))
     if (Error error = addArgument(text))
       return fail("argument {0} ('{1}'): {2}", index, text, error.message);
-  return Error::success();
+  Result<std::vector<char>> window = runtime::packParams(
+      info, arguments.size(), [&](size_t index) -> runtime::ArgumentBytes {
+        return buffers[index]
+                   ? std::as_bytes(std::span(&buffers[index], 1))
+                   : std::as_bytes(std::span(arguments[index].values));
+      });
+  if (window)
+    params = std::move(*window);
+  return window.takeError();
 }
 
 /// Whether a float is passed for an integer, or the reverse.
@@ -108,8 +116,8 @@ Error Launch::addArgument(StringRef text) {
   size_t index = arguments.size();
   const ParamInfo &param = getKernelInfo().params[index];
   // The first contents are kept beside the device's copy.
-  Result<Argument> argument =
-      Argument::parse(text, index, device->getMemory().getFreeBytes() / 2);
+  Result<Argument> argument = Argument::parse(
+      text, index, device->getHost().getMemory().getFreeBytes() / 2);
   if (!argument)
     return argument.takeError();
   if (argument->getParamBytes() != param.size)
@@ -124,15 +132,12 @@ Error Launch::addArgument(StringRef text) {
                .str());
 
   char *buffer = nullptr;
-  const void *source = argument->values.data();
   if (argument->isBuffer) {
     Result<char *> memory = context->allocate(argument->values.size());
     if (!memory)
       return memory.takeError();
     buffer = *memory;
-    source = static_cast<const void *>(&buffer);
   }
-  std::memcpy(&params[param.offset], source, param.size);
   buffers.push_back(buffer);
   arguments.push_back(std::move(*argument));
   return Error::success();
@@ -168,7 +173,7 @@ void Launch::restoreInputs() {
     if (buffer)
       llvm::copy(argument.values, buffer);
     if (buffer && !argument.isUnset)
-      device->getMemory().markWritten(buffer, argument.values.size());
+      device->getHost().getMemory().markWritten(buffer, argument.values.size());
   }
   if (char *globals = module->getWindow(Segment::Global)) {
     if (!firstGlobals)

@@ -42,11 +42,11 @@ public:
 
   Error runDirect(const Block &block) {
     const Block *pointer = &block;
-    variant.entry = [](abi::BlockContext *context) {
+    code.entry = [](abi::BlockContext *context) {
       return (**reinterpret_cast<const Block **>(context->params))(*context);
     };
     return runGrid(
-        {.variant = variant,
+        {.code = code,
          .config = config,
          .params = {reinterpret_cast<const char *>(&pointer), sizeof(void *)},
          .kernelName = "k",
@@ -56,12 +56,12 @@ public:
 
   /// `waits` is for the regions from 1 on; region r is at line 10 r.
   Error runResumable(std::initializer_list<abi::Wait> waits, const Step &step) {
-    std::vector<abi::ResumePoint> &points = variant.layout.resumePoints;
+    std::vector<abi::ResumePoint> &points = code.layout.resumePoints;
     points = {{abi::Wait::None, 0}};
     for (abi::Wait wait : waits)
       points.push_back({wait, 10 * static_cast<uint32_t>(points.size())});
-    variant.layout.gangWidth = gangWidth;
-    variant.layout.frameBytes =
+    code.layout.gangWidth = gangWidth;
+    code.layout.frameBytes =
         sizeof(abi::WarpState) * abi::kMaxThreadsPerBlock / abi::kWarpSize;
     return runDirect([&](abi::BlockContext &block) {
       auto *warps = reinterpret_cast<abi::WarpState *>(block.frame);
@@ -82,7 +82,7 @@ public:
 
 private:
   HostServices services;
-  KernelVariant variant;
+  KernelCode code;
   WorkerPool pool;
 };
 

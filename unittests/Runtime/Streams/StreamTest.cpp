@@ -94,8 +94,8 @@ TEST_F(StreamTest, CopyTakesPageableMemoryAtOnce) {
 }
 
 TEST_F(StreamTest, PoolReusesMemoryOnlyAfterItsFree) {
-  auto pool =
-      std::make_shared<MemoryPool>(device->getMemory(), MemoryKind::Device);
+  auto pool = std::make_shared<MemoryPool>(device->getHost().getMemory(),
+                                           MemoryKind::Device);
   Event event(context);
   char *buffer = *first.allocate(64, *pool);
   holdUntilOpen(first);
@@ -112,7 +112,7 @@ TEST_F(StreamTest, PoolReusesMemoryOnlyAfterItsFree) {
   EXPECT_EQ(*second.allocate(64, *pool), buffer);
   gate.count_down();
   EXPECT_FALSE(context.synchronize());
-  EXPECT_TRUE(device->getMemory().find(buffer));
+  EXPECT_TRUE(device->getHost().getMemory().find(buffer));
 }
 
 TEST_F(StreamTest, FaultDropsLaterWorkAndSticks) {

@@ -7,44 +7,34 @@
 #ifndef PTXJIT_RUNTIME_DEVICES_DEVICE_H
 #define PTXJIT_RUNTIME_DEVICES_DEVICE_H
 
-#include "ptxjit/Runtime/Memory/Memory.h"
-#include "ptxjit/Runtime/Settings/DeviceLimits.h"
-#include "ptxjit/Runtime/Settings/Options.h"
+#include "ptxjit/Runtime/Devices/Host.h"
 
 namespace ptxjit::runtime {
 
-class Dispatcher;
-class ForkHook;
-class WorkerPool;
-
-/// Owns what contexts share: memory and threads. It must outlive them, and
-/// starts no thread before there is work for one. In a forked child it has
-/// threads of its own, and none of the work that was queued.
+/// The limits and options under which kernels run on a host. It must outlive
+/// its contexts and modules.
 class PTXJIT_API Device {
 public:
+  /// A device on a new host.
   static Result<std::unique_ptr<Device>> create(const Options &options);
-  ~Device();
+  /// Another device on this one's host, which must suit `options`.
+  Result<std::unique_ptr<Device>> createSibling(const Options &options) const;
 
+  Host &getHost() const { return *host; }
   const Options &getOptions() const { return options; }
   const DeviceLimits &getLimits() const { return options.getLimits(); }
   std::string getName() const;
   /// A worker is what a kernel sees as a multiprocessor.
   unsigned getWorkerCount() const;
 
-  Memory &getMemory() { return memory; }
-  WorkerPool &getWorkers() { return *workers; }
-  Dispatcher &getDispatcher() { return *dispatcher; }
-
 private:
-  explicit Device(const Options &options);
+  Device(std::shared_ptr<Host> host, Options options)
+      : host(std::move(host)), options(std::move(options)) {}
+  static Result<std::unique_ptr<Device>> createOn(std::shared_ptr<Host> host,
+                                                  const Options &options);
 
-  void prepareThreads();
-
+  std::shared_ptr<Host> host;
   Options options;
-  Memory memory;
-  std::unique_ptr<WorkerPool> workers;
-  std::unique_ptr<Dispatcher> dispatcher;
-  std::unique_ptr<ForkHook> forkHook;
 };
 
 } // namespace ptxjit::runtime

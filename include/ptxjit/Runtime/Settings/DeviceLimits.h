@@ -9,18 +9,13 @@
 
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Runtime/Error.h"
+#include "ptxjit/Runtime/Support/Dim3.h"
 
 #include <array>
 #include <cstdint>
 #include <span>
 
 namespace ptxjit::runtime {
-
-using Dim3 = std::array<uint32_t, 3>;
-
-inline uint64_t getVolume(const Dim3 &extents) {
-  return uint64_t{extents[0]} * extents[1] * extents[2];
-}
 
 /// How the global accesses of a warp become memory transactions.
 enum class Coalescing : uint8_t {

@@ -8,6 +8,7 @@
 #define PTXJIT_RUNTIME_STREAMS_CONTEXT_H
 
 #include "ptxjit/Runtime/Devices/Device.h"
+#include "ptxjit/Runtime/Kernels/Kernel.h"
 
 #include <atomic>
 #include <functional>
@@ -18,9 +19,6 @@ namespace ptxjit::runtime {
 class Captures;
 class Stream;
 struct HostServices;
-
-/// What a kernel may call that has a limit for each context.
-enum class KernelService : uint8_t { Printf = 1, Heap = 2 };
 
 /// As in CUDA, a fault in a kernel is *sticky*: it stops all of the context's
 /// work, and every later call fails with it. Thread-safe.
@@ -34,6 +32,7 @@ public:
   ~Context();
 
   Device &getDevice() const { return device; }
+  Host &getHost() const { return device.getHost(); }
   Stream &getLegacyStream() const { return *legacyStream; }
 
   Captures &getCaptures() const { return *captures; }

@@ -163,7 +163,7 @@ private:
   using Assignments = std::vector<std::pair<Step *, const Work *>>;
 
   ExecutableGraph(Context &context, bool freesOnLaunch)
-      : memory(context.getDevice().getMemory()), freesOnLaunch(freesOnLaunch),
+      : memory(context.getHost().getMemory()), freesOnLaunch(freesOnLaunch),
         finished(context) {}
 
   Error sort();

@@ -9,6 +9,7 @@
 
 #include "ptxjit/Runtime/Kernels/Module.h"
 #include "ptxjit/Runtime/Streams/Context.h"
+#include "ptxjit/Runtime/Threads/QueuePoint.h"
 
 #include <chrono>
 
@@ -16,13 +17,6 @@ namespace ptxjit::runtime {
 
 struct CapturePoint;
 struct CopyWork;
-struct Queue;
-
-/// The point in a queue at which its first `count` operations have finished.
-struct QueuePoint {
-  std::shared_ptr<Queue> queue;
-  uint64_t count = 0;
-};
 
 /// Some points in other queues that a queue has waited for, directly or not.
 using Predecessors = std::shared_ptr<const std::vector<QueuePoint>>;
@@ -108,7 +102,7 @@ public:
   Stream(Context &context, StreamKind kind);
 
   Context &getContext() const { return context; }
-  StreamKind getKind() const;
+  StreamKind getKind() const { return kind; }
   /// Never that of another stream.
   uint64_t getId() const { return id; }
 
@@ -155,6 +149,7 @@ private:
   Error submit(Task task, bool waits = false);
 
   Context &context;
+  StreamKind kind;
   uint64_t id;
   std::shared_ptr<Queue> queue;
   mutable std::mutex mutex;

@@ -8,6 +8,7 @@
 #define PTXJIT_RUNTIME_STREAMS_WORK_H
 
 #include "ptxjit/Runtime/Memory/Array.h"
+#include "ptxjit/Runtime/Streams/Stream.h"
 
 namespace ptxjit::runtime {
 
@@ -31,6 +32,21 @@ struct PTXJIT_API KernelWork {
   std::shared_ptr<KernelArguments> arguments;
   /// Attributes that tune a GPU, and so are only kept, by their CUDA numbers.
   std::map<int, std::vector<char>> hints;
+};
+
+/// One end of a copy of a box of bytes: an array, or else memory in rows.
+struct BoxPlace {
+  std::shared_ptr<Array> array = nullptr;
+  const void *address = nullptr;
+  /// The bytes of a row and the rows of a slice; 0 stands for the box's own.
+  size_t pitch = 0;
+  size_t height = 0;
+  /// The box's corner, in bytes, rows and slices.
+  Extents origin = {};
+  /// Whether managed memory counts as the host's.
+  bool saidToBeHost = false;
+
+  bool operator==(const BoxPlace &) const = default;
 };
 
 /// `box` is in bytes, rows and slices.

@@ -7,7 +7,8 @@
 #ifndef PTXJIT_RUNTIME_TEXTURES_TEXTURE_H
 #define PTXJIT_RUNTIME_TEXTURES_TEXTURE_H
 
-#include "ptxjit/Runtime/Memory/Array.h"
+#include "ptxjit/Runtime/Kernels/Module.h"
+#include "ptxjit/Runtime/Textures/Allocation.h"
 
 namespace ptxjit::runtime {
 

@@ -49,7 +49,7 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
       return result;
     // A GPU adjusts the size of a buffer, where it might have refused it.
     auto adjust = [&](size_t least, size_t unit) {
-      size_t most = context.getDevice().getMemory().getTotalBytes();
+      size_t most = context.getHost().getMemory().getTotalBytes();
       return (std::max(std::min(value, most), least) + unit - 1) / unit * unit;
     };
     switch (limit) {

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CUDA/PrimaryContext.h"
 #include "Driver.h"
 #include "ptxjit/Runtime/Streams/Capture.h"
 #include "ptxjit/Runtime/Support/PerThread.h"
@@ -33,12 +32,14 @@ static void pop() {
     covered.pop_back();
 }
 
-static CUcontext create(Driver &driver, unsigned flags,
+static CUcontext create(DriverDevice &device, unsigned flags,
                         CUcontext handle = nullptr) {
-  auto context = std::make_shared<DriverContext>(*driver.device, report);
+  auto context = std::make_shared<DriverContext>(device.device, report);
+  context->ordinal = device.ordinal;
   context->flags = flags;
   context->handle = handle ? handle : reinterpret_cast<CUcontext>(&*context);
-  return driver.contexts.add(context, /*owner=*/nullptr, context->handle);
+  return Driver::instance.load()->contexts.add(context, /*owner=*/nullptr,
+                                               context->handle);
 }
 
 static bool destroy(Driver &driver, CUcontext handle) {
@@ -58,50 +59,52 @@ static bool destroy(Driver &driver, CUcontext handle) {
   return true;
 }
 
-/// The caller holds `primaryMutex`.
-static void resetPrimary(Driver &driver) {
-  driver.primaryIsActive = false;
-  driver.primaryFlags = 0;
-  destroy(driver, getPrimaryHandle());
+/// The caller holds the primary context's mutex.
+static void resetPrimary(DriverDevice &device) {
+  device.primary.isActive = false;
+  device.primary.flags = 0;
+  destroy(*Driver::instance, getPrimaryHandle(device.ordinal));
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-  return withDevice(device, [&](Driver &driver) {
-    if (CUresult result = store(context, getPrimaryHandle()))
+  return withDevice(device, [&](DriverDevice &found) {
+    if (CUresult result = store(context, getPrimaryHandle(device)))
       return result;
-    std::scoped_lock lock(driver.primaryMutex);
-    ++driver.primaryUsers;
-    if (!driver.primaryIsActive)
-      create(driver, driver.primaryFlags | CU_CTX_MAP_HOST, *context);
-    driver.primaryIsActive = true;
+    PrimaryContext &primary = found.primary;
+    std::scoped_lock lock(primary.mutex);
+    ++primary.users;
+    if (!primary.isActive)
+      create(found, primary.flags | CU_CTX_MAP_HOST, *context);
+    primary.isActive = true;
     return CUDA_SUCCESS;
   });
 }
 
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
-  return withDevice(device, [&](Driver &driver) {
-    std::scoped_lock lock(driver.primaryMutex);
-    if (driver.primaryUsers == 0)
+  return withDevice(device, [&](DriverDevice &found) {
+    PrimaryContext &primary = found.primary;
+    std::scoped_lock lock(primary.mutex);
+    if (primary.users == 0)
       return CUDA_ERROR_INVALID_CONTEXT;
-    if (--driver.primaryUsers == 0 && driver.primaryIsActive)
-      resetPrimary(driver);
+    if (--primary.users == 0 && primary.isActive)
+      resetPrimary(found);
     return CUDA_SUCCESS;
   });
 }
 
 CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
-  return withDevice(device, [&](Driver &driver) {
-    std::scoped_lock lock(driver.primaryMutex);
-    resetPrimary(driver);
+  return withDevice(device, [&](DriverDevice &found) {
+    std::scoped_lock lock(found.primary.mutex);
+    resetPrimary(found);
     return CUDA_SUCCESS;
   });
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags,
                                     int *active) {
-  return withDevice(device, [&](Driver &driver) {
-    CUresult result = store(flags, driver.primaryFlags);
-    return result ? result : store(active, driver.primaryIsActive);
+  return withDevice(device, [&](DriverDevice &found) {
+    CUresult result = store(flags, found.primary.flags);
+    return result ? result : store(active, found.primary.isActive);
   });
 }
 
@@ -112,13 +115,14 @@ static bool areValid(unsigned flags) {
 }
 
 CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
-  return withDevice(device, [&](Driver &driver) {
+  return withDevice(device, [&](DriverDevice &found) {
     // That one is always set.
     if (!areValid(flags) || flags & CU_CTX_MAP_HOST)
       return CUDA_ERROR_INVALID_VALUE;
-    std::scoped_lock lock(driver.primaryMutex);
-    driver.primaryFlags = flags;
-    if (auto context = driver.contexts.find(getPrimaryHandle()))
+    std::scoped_lock lock(found.primary.mutex);
+    found.primary.flags = flags;
+    if (auto context =
+            Driver::instance.load()->contexts.find(getPrimaryHandle(device)))
       context->flags = flags | CU_CTX_MAP_HOST;
     return CUDA_SUCCESS;
   });
@@ -150,10 +154,10 @@ CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
 }
 
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
-  return withDevice(device, [&](Driver &driver) {
+  return withDevice(device, [&](DriverDevice &found) {
     if (!context || !areValid(flags))
       return CUDA_ERROR_INVALID_VALUE;
-    push(*context = create(driver, flags));
+    push(*context = create(found, flags));
     return CUDA_SUCCESS;
   });
 }
@@ -182,7 +186,7 @@ CUresult cuCtxDestroy_v2(CUcontext context) {
   return withDriver([&](Driver &driver) {
     if (!context)
       return CUDA_ERROR_INVALID_VALUE;
-    if (context == getPrimaryHandle() || !destroy(driver, context))
+    if (findPrimaryDevice(context) || !destroy(driver, context))
       return CUDA_ERROR_INVALID_CONTEXT;
     if (current == context)
       pop();
@@ -204,7 +208,7 @@ CUresult cuCtxDetach(CUcontext context) {
     std::shared_ptr<DriverContext> found = driver.contexts.find(context);
     if (!found || context != current)
       return CUDA_ERROR_INVALID_CONTEXT;
-    return context != getPrimaryHandle() && --found->users == 0
+    return !findPrimaryDevice(context) && --found->users == 0
                ? cuCtxDestroy_v2(context)
                : CUDA_SUCCESS;
   });
@@ -216,7 +220,7 @@ CUresult cuCtxGetCurrent(CUcontext *context) {
 
 /// The primary context need not be active.
 static bool canBeCurrent(Driver &driver, CUcontext context) {
-  return context == getPrimaryHandle() || driver.contexts.find(context);
+  return findPrimaryDevice(context) || driver.contexts.find(context);
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
@@ -252,9 +256,13 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
 
 CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context) {
   return withDriver([&](Driver &driver) {
-    return (context ? canBeCurrent(driver, context) : current != nullptr)
-               ? store(device, 0)
-               : CUDA_ERROR_INVALID_CONTEXT;
+    CUcontext handle = context ? context : current;
+    if (std::optional<CUdevice> ordinal = findPrimaryDevice(handle))
+      return store(device, *ordinal);
+    if (std::shared_ptr<DriverContext> found = driver.contexts.find(handle))
+      return store(device, found->ordinal);
+    // It also answers for a current context that has been destroyed.
+    return handle && !context ? store(device, 0) : CUDA_ERROR_INVALID_CONTEXT;
   });
 }
 

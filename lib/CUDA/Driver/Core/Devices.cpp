@@ -64,29 +64,30 @@ CUresult ptxjit::driver::checkVisibleDevices() {
 }
 
 CUresult cuDeviceGetCount(int *count) {
-  return withDriver([&](Driver &) { return store(count, 1); });
+  return withDriver([&](Driver &) { return store(count, kDeviceCount); });
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
-  return withDevice(ordinal, [&](Driver &) { return store(device, ordinal); });
+  return withDevice(ordinal,
+                    [&](DriverDevice &) { return store(device, ordinal); });
 }
 
 CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
-  return withDevice(device, [&](Driver &driver) {
+  return withDevice(device, [&](DriverDevice &found) {
     if (!name || length <= 0)
       return CUDA_ERROR_INVALID_VALUE;
-    std::snprintf(name, length, "%s", driver.device->getName().c_str());
+    std::snprintf(name, length, "%s", found.device.getName().c_str());
     return CUDA_SUCCESS;
   });
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
-  return withDevice(device, [&](Driver &) { return store(uuid, kUuid); });
+  return withDevice(device, [&](DriverDevice &) { return store(uuid, kUuid); });
 }
 
 /// It is on no bus, and its attributes give zeros for one.
 CUresult cuDeviceGetPCIBusId(char *busId, int length, CUdevice device) {
-  return withDevice(device, [&](Driver &) {
+  return withDevice(device, [&](DriverDevice &) {
     return busId && length > 0 &&
                    std::snprintf(busId, length, "0000:00:00.0") < length
                ? CUDA_SUCCESS
@@ -104,12 +105,14 @@ CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *busId) {
 
 /// A device is not its own peer.
 CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
-  return withDevice(device | peer, [&](Driver &) { return store(can, 0); });
+  return withDevice(device, [&](DriverDevice &) {
+    return isDevice(peer) ? store(can, 0) : CUDA_ERROR_INVALID_DEVICE;
+  });
 }
 
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
-  return withDevice(device, [&](Driver &driver) {
-    return store(bytes, driver.device->getMemory().getTotalBytes());
+  return withDevice(device, [&](DriverDevice &found) {
+    return store(bytes, found.device.getHost().getMemory().getTotalBytes());
   });
 }
 
@@ -129,8 +132,8 @@ static CUresult getAttribute(const Device &device, CUdevice_attribute attribute,
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
                               CUdevice device) {
-  return withDevice(device, [&](Driver &driver) {
-    return getAttribute(*driver.device, attribute, value);
+  return withDevice(device, [&](DriverDevice &found) {
+    return getAttribute(found.device, attribute, value);
   });
 }
 

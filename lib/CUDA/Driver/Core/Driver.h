@@ -14,11 +14,14 @@
 #define PTXJIT_LIB_CUDA_DRIVER_CORE_DRIVER_H
 
 #include "CUDA/Arguments.h"
+#include "CUDA/PrimaryContext.h"
 #include "HandleTable.h"
 #include "ptxjit/Runtime/Api/ApiCall.h"
 #include "ptxjit/Runtime/Api/Library.h"
 #include "ptxjit/Runtime/Streams/Capture.h"
 #include "ptxjit/Runtime/Textures/Texture.h"
+
+#include <deque>
 
 namespace ptxjit::driver {
 
@@ -38,6 +41,7 @@ struct DriverContext : Context {
   }
 
   CUcontext handle = nullptr;
+  CUdevice ordinal = 0;
   /// Counts `cuCtxAttach`.
   std::atomic<unsigned> users = 1;
   std::atomic<unsigned> flags = 0;
@@ -74,12 +78,47 @@ struct DriverGraphExec {
   cuuint64_t flags;
 };
 
+/// The pools of one kind of memory. They are made when they are first needed.
+struct PoolChoice {
+  const MemoryKind kind;
+  std::once_flag created = {};
+  CUmemoryPool standard = nullptr;
+  std::atomic<CUmemoryPool> current = nullptr;
+};
+
+struct PrimaryContext {
+  std::mutex mutex;
+  /// A reset ends the context but not its users.
+  unsigned users = 0;
+  /// Read without the lock, since the runtime asks before each call.
+  std::atomic<bool> isActive = false;
+  std::atomic<unsigned> flags = 0;
+};
+
+/// What the driver keeps for each device.
+struct DriverDevice {
+  DriverDevice(Device &device, CUdevice ordinal)
+      : device(device), ordinal(ordinal) {}
+
+  Device &device;
+  const CUdevice ordinal;
+  PrimaryContext primary;
+  PoolChoice pools = {MemoryKind::Device};
+};
+
+/// What the driver keeps for the process.
 struct Driver {
+  explicit Driver(Host &host) : host(host) {}
+
   /// Null until `cuInit` succeeds. It is never destroyed, since programs call
   /// CUDA from their own static destructors.
   static inline std::atomic<Driver *> instance = nullptr;
 
-  Device *device;
+  Host &host;
+  /// By ordinal.
+  std::deque<DriverDevice> devices;
+  PoolChoice hostPools = {MemoryKind::Host};
+  PoolChoice managedPools = {MemoryKind::Managed};
   /// Whether a launch waits for its kernel, as `CUDA_LAUNCH_BLOCKING` asks.
   bool launchesBlock = false;
   /// What `CUDA_MODULE_LOADING` asks for. It is only kept.
@@ -115,17 +154,11 @@ struct Driver {
     Module &module = kernel.getModule();
     return functions.add({module.shared_from_this(), &kernel}, &module);
   }
-
-  std::mutex primaryMutex;
-  /// A reset ends the context but not its users.
-  unsigned primaryUsers = 0;
-  /// Read without the lock, since the runtime asks before each call.
-  std::atomic<bool> primaryIsActive = false;
-  std::atomic<unsigned> primaryFlags = 0;
 };
 
-/// The process's one device, whether or not CUDA's functions may see it.
-Result<Device *> getDevice();
+/// The process's devices, which share a host, whether or not CUDA's functions
+/// may see them.
+Result<std::span<const std::unique_ptr<Device>>> getDevices();
 
 /// What `cuInit` gives for the environment's `CUDA_VISIBLE_DEVICES`.
 CUresult checkVisibleDevices();
@@ -172,7 +205,8 @@ CUresult withMember(const std::shared_ptr<T> &member, Body body) {
 template <typename Body>
 CUresult withDevice(CUdevice device, Body body) {
   return withDriver([&](Driver &driver) {
-    return device == 0 ? toResult(body(driver)) : CUDA_ERROR_INVALID_DEVICE;
+    return isDevice(device) ? toResult(body(driver.devices[device]))
+                            : CUDA_ERROR_INVALID_DEVICE;
   });
 }
 
@@ -292,37 +326,6 @@ CUresult withUncapturedStream(CUstream handle, Body body) {
     return error ? toResult(error) : toResult(body(stream));
   });
 }
-
-/// What `completion` means under the flags of the stream's context.
-inline Completion adjust(Completion completion, const Stream &stream) {
-  return completion == Completion::SyncForHost &&
-                 (DriverContext::of(stream.getContext()).flags &
-                  CU_CTX_SYNC_MEMOPS)
-             ? Completion::Sync
-             : completion;
-}
-
-/// From any of the structures that describe a launch.
-template <typename Params>
-LaunchConfig toLaunchConfig(const Params &params) {
-  return {{params.gridDimX, params.gridDimY, params.gridDimZ},
-          {params.blockDimX, params.blockDimY, params.blockDimZ},
-          params.sharedMemBytes};
-}
-
-/// Fills a kernel's param window from either of the forms that a launch takes.
-CUresult packParams(const KernelInfo &kernel, void **params, void **extra,
-                    std::vector<char> &window);
-
-/// Gives the result of a kernel's or a graph's launch into `stream`, from what
-/// submitting it gave.
-CUresult finishLaunch(Stream &stream, Error error);
-
-/// A place that names nothing is left empty, and so is invalid.
-std::optional<CopyWork> toCopy(Driver &driver, const CUDA_MEMCPY3D *copy);
-
-/// Fails unless `location` is the device or the host.
-CUresult checkLocation(CUmemLocation location);
 
 } // namespace ptxjit::driver
 

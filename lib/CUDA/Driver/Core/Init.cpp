@@ -19,26 +19,37 @@ void ptxjit::driver::report(const Error &error) { log(error.message); }
 /// A child has none of our threads, so as in CUDA it cannot go on.
 static std::atomic<bool> isForked = false;
 
-static Result<Device *> createDevice() {
+using Devices = std::vector<std::unique_ptr<Device>>;
+
+static Result<Devices> createDevices() {
   Result<Options> options = readOptionsFromEnvironment();
   if (!options)
     return options.takeError();
-  Result<std::unique_ptr<Device>> device = Device::create(*options);
-  if (!device)
-    return device.takeError();
+  Devices devices;
+  while (devices.size() < kDeviceCount) {
+    Result<std::unique_ptr<Device>> device =
+        devices.empty() ? Device::create(*options)
+                        : devices.front()->createSibling(*options);
+    if (!device)
+      return device.takeError();
+    devices.push_back(std::move(*device));
+  }
   pthread_atfork(nullptr, nullptr, [] {
     isForked = true;
     Driver::instance = nullptr;
   });
-  return device->release();
+  return devices;
 }
 
-Result<Device *> ptxjit::driver::getDevice() {
-  static const auto &device = *new Result<Device *>(createDevice());
+Result<std::span<const std::unique_ptr<Device>>> ptxjit::driver::getDevices() {
+  static auto &devices = *new Result<Devices>(createDevices());
+  static const Error &error = *new Error(devices.takeError());
   if (isForked)
     return Error{ErrorCode::NotPermitted,
                  "the process was forked after its first CUDA call"};
-  return device;
+  if (error)
+    return error;
+  return {*devices};
 }
 
 static bool hasValue(const char *variable, std::string_view value) {
@@ -49,14 +60,15 @@ static bool hasValue(const char *variable, std::string_view value) {
 static CUresult createDriver() {
   if (CUresult result = checkVisibleDevices())
     return result;
-  Result<Device *> device = getDevice();
-  if (!device) {
-    Error error = device.takeError();
+  auto devices = getDevices();
+  if (!devices) {
+    Error error = devices.takeError();
     report(error);
     return toResult(error);
   }
-  auto *driver = new Driver;
-  driver->device = *device;
+  auto *driver = new Driver(devices->front()->getHost());
+  for (const std::unique_ptr<Device> &device : *devices)
+    driver->devices.emplace_back(*device, CUdevice(driver->devices.size()));
   driver->launchesBlock = hasValue("CUDA_LAUNCH_BLOCKING", "1");
   if (hasValue("CUDA_MODULE_LOADING", "EAGER"))
     driver->loadingMode = CU_MODULE_EAGER_LOADING;

@@ -73,7 +73,9 @@ CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
 }
 
 CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
-  return describeUncaptured(stream, [&](Stream &) { return store(device, 0); });
+  return describeUncaptured(stream, [&](Stream &queue) {
+    return store(device, DriverContext::of(queue.getContext()).ordinal);
+  });
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {

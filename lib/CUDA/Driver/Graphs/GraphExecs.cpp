@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CUDA/Driver/Launch/Launches.h"
 #include "Graphs.h"
 
 using namespace ptxjit::driver;
@@ -95,7 +96,7 @@ CUresult cuGraphUpload(CUgraphExec exec, CUstream stream) {
 
 /// No memory is kept for graphs that have gone.
 CUresult cuDeviceGraphMemTrim(CUdevice device) {
-  return withDevice(device, [](Driver &) { return CUDA_SUCCESS; });
+  return withDevice(device, [](DriverDevice &) { return CUDA_SUCCESS; });
 }
 
 CUresult cuGraphExecUpdate_v2(CUgraphExec exec, CUgraph graph,

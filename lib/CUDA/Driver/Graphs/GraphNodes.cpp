@@ -9,6 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CUDA/Driver/Launch/Launches.h"
+#include "CUDA/Driver/Memory/Memory.h"
 #include "Graphs.h"
 
 #include <cstring>
@@ -23,7 +25,7 @@ static CUresult toKernelWork(const CUDA_KERNEL_NODE_PARAMS &params,
   return withFunction(function, [&](Kernel &kernel) {
     std::vector<char> window;
     CUresult result =
-        packParams(kernel.getInfo(), params.kernelParams, params.extra, window);
+        readParams(kernel, params.kernelParams, params.extra, window);
     work = KernelWork(kernel, toLaunchConfig(params), window);
     return result;
   });
@@ -85,7 +87,7 @@ static CUresult withWork(CUgraphNodeParams *params, Body body) {
   Work work = EmptyWork();
   if (CUresult result = params ? toWork(driver, *params, work) : check(false))
     return result;
-  if (Error error = checkWork(driver.device->getMemory(), work))
+  if (Error error = checkWork(driver.host.getMemory(), work))
     return toResult(error);
   return toResult(body(std::move(work)));
 }
@@ -110,9 +112,8 @@ static CUresult addAllocation(CUgraphNode *node, Graph &graph,
   if (location.type != CU_MEM_LOCATION_TYPE_DEVICE ||
       params.poolProps.handleTypes != CU_MEM_HANDLE_TYPE_NONE)
     return CUDA_ERROR_NOT_SUPPORTED;
-  Result<Graph::Node> added =
-      graph.addAllocation(Driver::instance.load()->device->getMemory(),
-                          params.bytesize, dependencies);
+  Result<Graph::Node> added = graph.addAllocation(
+      Driver::instance.load()->host.getMemory(), params.bytesize, dependencies);
   if (!added)
     return toResult(added.takeError());
   params.dptr = toAddress(

@@ -66,7 +66,7 @@ static CUmemorytype getType(const BoxPlace &place) {
   if (place.saidToBeHost)
     return CU_MEMORYTYPE_HOST;
   auto allocation =
-      Driver::instance.load()->device->getMemory().findObject(place.address);
+      Driver::instance.load()->host.getMemory().findObject(place.address);
   return allocation && !allocation->isHost() ? CU_MEMORYTYPE_DEVICE
                                              : CU_MEMORYTYPE_HOST;
 }

@@ -4,28 +4,31 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CUDA/Driver/Core/Driver.h"
-#include "ptxjit/Runtime/Streams/Capture.h"
+#include "Launches.h"
 
-#include <cstring>
+#include "ptxjit/Runtime/Kernels/Params.h"
 
 using namespace ptxjit;
 using namespace ptxjit::driver;
 
 /// Fills `window` from a pointer to each argument.
-static bool gatherParams(const KernelInfo &kernel, void **params,
-                         std::span<char> window) {
-  for (const ParamInfo &param : kernel.params) {
-    if (!params || !*params)
-      return false;
-    std::memcpy(&window[param.offset], *params++, param.size);
-  }
-  return true;
+static CUresult gatherParams(const KernelInfo &kernel, void **params,
+                             std::vector<char> &window) {
+  Result<std::vector<char>> packed =
+      packParams(kernel, params ? kernel.params.size() : 0, [&](size_t index) {
+        const auto *argument = static_cast<const std::byte *>(params[index]);
+        return ArgumentBytes(argument,
+                             argument ? kernel.params[index].size : 0);
+      });
+  if (packed)
+    window = std::move(*packed);
+  return toResult(packed.takeError());
 }
 
 /// Fills `window` from a list that names a buffer of packed arguments. As on a
 /// GPU, the buffer may end early.
-static CUresult copyPackedParams(void **extra, std::span<char> window) {
+static CUresult copyPackedParams(const Kernel &kernel, void **extra,
+                                 std::vector<char> &window) {
   const char *buffer = nullptr;
   size_t bytes = 0;
   for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
@@ -36,9 +39,10 @@ static CUresult copyPackedParams(void **extra, std::span<char> window) {
     else
       return CUDA_ERROR_INVALID_VALUE;
   }
+  window.assign(kernel.getInfo().paramBytes, 0);
   if (!buffer || bytes == 0)
     return check(window.empty());
-  if (bytes > Driver::instance.load()->device->getLimits().paramBytes)
+  if (bytes > kernel.getModule().getDevice().getLimits().paramBytes)
     return CUDA_ERROR_INVALID_VALUE;
   if (bytes > window.size())
     return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
@@ -46,12 +50,12 @@ static CUresult copyPackedParams(void **extra, std::span<char> window) {
   return CUDA_SUCCESS;
 }
 
-CUresult driver::packParams(const KernelInfo &kernel, void **params,
-                            void **extra, std::vector<char> &window) {
-  window.assign(kernel.paramBytes, 0);
+CUresult driver::readParams(const Kernel &kernel, void **params, void **extra,
+                            std::vector<char> &window) {
   if (!extra || extra[0] == CU_LAUNCH_PARAM_END)
-    return check(gatherParams(kernel, params, window));
-  return params ? CUDA_ERROR_INVALID_VALUE : copyPackedParams(extra, window);
+    return gatherParams(kernel.getInfo(), params, window);
+  return params ? CUDA_ERROR_INVALID_VALUE
+                : copyPackedParams(kernel, extra, window);
 }
 
 CUresult driver::finishLaunch(Stream &stream, Error error) {
@@ -73,7 +77,7 @@ static CUresult launch(CUfunction function, const LaunchConfig &config,
       if (!kernel.getModule().belongsTo(stream.getContext().getId()))
         return CUDA_ERROR_INVALID_HANDLE;
       std::vector<char> window;
-      if (CUresult result = packParams(kernel.getInfo(), params, extra, window))
+      if (CUresult result = readParams(kernel, params, extra, window))
         return result;
       return finishLaunch(stream, stream.launch(kernel, config, window));
     });

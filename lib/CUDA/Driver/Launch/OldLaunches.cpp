@@ -20,6 +20,7 @@ namespace {
 struct Setup {
   /// Tells when the function has gone, and another may have its handle.
   std::weak_ptr<Module> module;
+  const DeviceLimits *limits = nullptr;
   Dim3 block = {1, 1, 1};
   unsigned sharedBytes = 0;
   std::vector<char> params;
@@ -49,8 +50,8 @@ static CUresult withSetup(CUfunction function, Body body) {
       });
       Setup &setup = byFunction[function];
       setup.module = kernel.getModule().weak_from_this();
-      setup.params.resize(
-          kernel.getModule().getDevice().getLimits().paramBytes);
+      setup.limits = &kernel.getModule().getDevice().getLimits();
+      setup.params.resize(setup.limits->paramBytes);
     }
     return body(byFunction[function]);
   });
@@ -59,9 +60,8 @@ static CUresult withSetup(CUfunction function, Body body) {
 CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
   return withSetup(function, [&](Setup &setup) {
     Dim3 block = {unsigned(x), unsigned(y), unsigned(z)};
-    const Dim3 &limits = Driver::instance.load()->device->getLimits().block;
     if (std::min({x, y, z}) < 1 ||
-        !std::ranges::equal(block, limits, std::less_equal()))
+        !std::ranges::equal(block, setup.limits->block, std::less_equal()))
       return CUDA_ERROR_INVALID_VALUE;
     return store(&setup.block, block);
   });
@@ -69,8 +69,7 @@ CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
 
 CUresult cuFuncSetSharedSize(CUfunction function, unsigned bytes) {
   return withSetup(function, [&](Setup &setup) {
-    const DeviceLimits &limits = Driver::instance.load()->device->getLimits();
-    return bytes <= limits.sharedBytesPerBlockOptIn
+    return bytes <= setup.limits->sharedBytesPerBlockOptIn
                ? store(&setup.sharedBytes, bytes)
                : CUDA_ERROR_INVALID_VALUE;
   });

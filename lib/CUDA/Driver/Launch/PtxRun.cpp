@@ -10,9 +10,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "CUDA/Driver/Core/Driver.h"
+#include "ptxjit/Runtime/Kernels/Params.h"
 
 #include <cstdlib>
-#include <cstring>
 
 using namespace ptxjit;
 using namespace ptxjit::driver;
@@ -62,16 +62,17 @@ Error Runner::run(const char *ptx, std::span<void *> arguments,
   if (!kernel)
     return kernel.takeError();
   const KernelInfo &info = (*kernel)->getInfo();
-  std::vector<char> window(info.paramBytes);
-  for (size_t index = 0; const ParamInfo &param : info.params) {
-    if (index == arguments.size() || param.size > sizeof(void *))
-      return {ErrorCode::InvalidValue,
-              "ptx_run has no argument that fits '" + param.name + "'"};
-    std::memcpy(&window[param.offset], static_cast<void *>(&arguments[index++]),
-                param.size);
-  }
+  // Each is in the low bytes of a pointer, and any extra ones are ignored.
+  Result<std::vector<char>> window = packParams(
+      info, std::min(arguments.size(), info.params.size()), [&](size_t index) {
+        ArgumentBytes bytes = std::as_bytes(arguments.subspan(index, 1));
+        return bytes.first(
+            std::min<size_t>(bytes.size(), info.params[index].size));
+      });
+  if (!window)
+    return window.takeError();
   Stream &stream = context.getLegacyStream();
-  if (Error error = stream.launch(**kernel, config, window))
+  if (Error error = stream.launch(**kernel, config, *window))
     return error;
   return stream.synchronize();
 }
@@ -85,12 +86,12 @@ extern "C" PTXJIT_API void ptx_run(const char *ptx, int count, void **arguments,
                                    unsigned gridY, unsigned gridZ,
                                    unsigned sharedBytes) {
   // Its callers may hide the devices, to keep clear of a real one.
-  Result<Device *> device = getDevice();
-  if (!device) {
-    report(device.takeError());
+  auto devices = getDevices();
+  if (!devices) {
+    report(devices.takeError());
     std::exit(EXIT_FAILURE);
   }
-  static Runner &runner = *new Runner(**device);
+  static Runner &runner = *new Runner(*devices->front());
   if (Error error = runner.run(
           ptx, std::span(arguments, std::max(count, 0)),
           {{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes})) {

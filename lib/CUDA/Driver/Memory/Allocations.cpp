@@ -26,7 +26,7 @@ static CUresult allocate(Address *address, size_t bytes, MemoryKind kind,
 template <typename Filter>
 static CUresult release(void *address, Filter canRelease) {
   return withContext([&](Driver &driver, const auto &context) {
-    auto allocation = driver.device->getMemory().find(address);
+    auto allocation = driver.host.getMemory().find(address);
     if (allocation && allocation->base == address && canRelease(*allocation))
       return toResult(context->free(address));
     // A capture also forbids a free that would fail, or do nothing.
@@ -37,8 +37,8 @@ static CUresult release(void *address, Filter canRelease) {
 
 CUresult cuMemGetInfo_v2(size_t *freeBytes, size_t *totalBytes) {
   return withContext([&](Driver &driver, const auto &) {
-    storeIfWanted(freeBytes, driver.device->getMemory().getFreeBytes());
-    storeIfWanted(totalBytes, driver.device->getMemory().getTotalBytes());
+    storeIfWanted(freeBytes, driver.host.getMemory().getFreeBytes());
+    storeIfWanted(totalBytes, driver.host.getMemory().getTotalBytes());
     return CUDA_SUCCESS;
   });
 }
@@ -86,7 +86,7 @@ CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
     if ((flags & CU_MEMHOSTREGISTER_IOMEMORY) ||
         !canPin(address, bytes, flags & CU_MEMHOSTREGISTER_READ_ONLY))
       return CUDA_ERROR_INVALID_VALUE;
-    return toResult(driver.device->getMemory().adopt(
+    return toResult(driver.host.getMemory().adopt(
         {static_cast<char *>(address), bytes, MemoryKind::Registered,
          context.get(), flags}));
   });
@@ -94,7 +94,7 @@ CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
 
 CUresult cuMemHostUnregister(void *address) {
   return withContext([&](Driver &driver, const auto &) {
-    if (address && !driver.device->getMemory().find(address))
+    if (address && !driver.host.getMemory().find(address))
       return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
     if (!address)
       return CUDA_ERROR_INVALID_VALUE;
@@ -120,8 +120,7 @@ CUresult cuMemFreeHost(void *address) {
 
 CUresult cuMemHostGetFlags(unsigned *flags, void *host) {
   return withContext([&](Driver &driver, const auto &) {
-    std::optional<Allocation> allocation =
-        driver.device->getMemory().find(host);
+    std::optional<Allocation> allocation = driver.host.getMemory().find(host);
     if (!allocation || !allocation->isHost())
       return CUDA_ERROR_INVALID_VALUE;
     return store(flags, allocation->flags | CU_MEMHOSTALLOC_DEVICEMAP);
@@ -140,7 +139,7 @@ CUresult cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *bytes,
                                  CUdeviceptr address) {
   return withContext([&](Driver &driver, const auto &) {
     std::optional<Allocation> allocation =
-        driver.device->getMemory().findObject(toPointer(address));
+        driver.host.getMemory().findObject(toPointer(address));
     if (!allocation || allocation->freed)
       return CUDA_ERROR_NOT_FOUND;
     storeIfWanted(base, toAddress(allocation->base));

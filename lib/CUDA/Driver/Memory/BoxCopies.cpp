@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CUDA/Driver/Core/Driver.h"
+#include "Memory.h"
 
 using namespace ptxjit::driver;
 
@@ -23,7 +23,7 @@ struct End {
       place.address = host;
     else if (type == CU_MEMORYTYPE_UNIFIED ||
              (type == CU_MEMORYTYPE_DEVICE &&
-              driver.device->getMemory().findObject(toPointer(device))))
+              driver.host.getMemory().findObject(toPointer(device))))
       place.address = toPointer(device);
     return place;
   }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CUDA/Driver/Core/Driver.h"
+#include "Memory.h"
 
 using namespace ptxjit::driver;
 
@@ -26,7 +26,7 @@ struct End {
 static CUresult copy(End to, End from, size_t bytes, CUstream handle = nullptr,
                      Completion completion = Completion::SyncForHost) {
   return withStream(handle, [&](Stream &stream) {
-    const Memory &memory = stream.getContext().getDevice().getMemory();
+    const Memory &memory = stream.getContext().getHost().getMemory();
     if (bytes > 0 && (!to.isValid(memory) || !from.isValid(memory)))
       return CUDA_ERROR_INVALID_VALUE;
     return toResult(stream.copy(to.pointer, from.pointer, bytes,

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CUDA/Driver/Core/Driver.h"
+#include "Memory.h"
 
 #include <cstring>
 
@@ -25,7 +25,7 @@ struct Value {
 } // namespace
 
 static std::optional<Allocation> findLive(Driver &driver, CUdeviceptr address) {
-  auto allocation = driver.device->getMemory().findObject(toPointer(address));
+  auto allocation = driver.host.getMemory().findObject(toPointer(address));
   return allocation && !allocation->freed && !allocation->leaving
              ? allocation
              : std::nullopt;
@@ -123,7 +123,7 @@ CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute,
       return CUDA_ERROR_INVALID_VALUE;
     if (CUresult result = checkUnsafeCall())
       return result;
-    return toResult(driver.device->getMemory().setAlwaysWaits(
+    return toResult(driver.host.getMemory().setAlwaysWaits(
         toPointer(address), *static_cast<const unsigned *>(value)));
   });
 }
@@ -132,7 +132,7 @@ CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute,
 
 CUresult ptxjit::driver::checkLocation(CUmemLocation location) {
   if (location.type == CU_MEM_LOCATION_TYPE_DEVICE)
-    return location.id == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+    return isDevice(location.id) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
   return check(location.type >= CU_MEM_LOCATION_TYPE_HOST &&
                location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
 }

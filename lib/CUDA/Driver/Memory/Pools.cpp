@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CUDA/Driver/Core/Driver.h"
+#include "Memory.h"
 #include "ptxjit/Runtime/Streams/MemoryPool.h"
 
 #include <algorithm>
@@ -19,17 +19,10 @@ struct ptxjit::driver::DriverPool : MemoryPool {
   std::atomic<bool> isOpportunistic = true;
 };
 
-namespace {
-/// The pools of one kind of memory.
-struct PoolChoice {
-  CUmemoryPool standard;
-  std::atomic<CUmemoryPool> current = standard;
-};
-} // namespace
-
-static CUmemoryPool createPool(Driver &driver, MemoryKind kind, size_t maxBytes,
+static CUmemoryPool createPool(MemoryKind kind, size_t maxBytes,
                                bool isDefault) {
-  Memory &memory = driver.device->getMemory();
+  Driver &driver = *Driver::instance;
+  Memory &memory = driver.host.getMemory();
   auto pool = std::make_shared<DriverPool>(memory, kind,
                                            maxBytes ? maxBytes : SIZE_MAX);
   memory.addCache(pool);
@@ -37,32 +30,29 @@ static CUmemoryPool createPool(Driver &driver, MemoryKind kind, size_t maxBytes,
   return driver.pools.add(pool, /*owner=*/nullptr);
 }
 
-static PoolChoice &getChoice(Driver &driver, MemoryKind kind) {
-  auto create = [&](MemoryKind wanted) {
-    return PoolChoice{createPool(driver, wanted, 0, /*isDefault=*/true)};
-  };
-  static PoolChoice device = create(MemoryKind::Device);
-  static PoolChoice host = create(MemoryKind::Host);
-  static PoolChoice managed = create(MemoryKind::Managed);
-  return kind == MemoryKind::Device ? device
-         : kind == MemoryKind::Host ? host
-                                    : managed;
+/// Gives `choice` its default pool, unless it has one.
+static PoolChoice &prepare(PoolChoice &choice) {
+  std::call_once(choice.created, [&] {
+    choice.current = choice.standard =
+        createPool(choice.kind, 0, /*isDefault=*/true);
+  });
+  return choice;
 }
 
-/// Passes the driver, and the kind of memory that a location and a type name.
+/// Passes the pools of the memory that a location and a type name.
 template <typename Body>
-static CUresult withKind(const CUmemLocation *location,
-                         CUmemAllocationType type, Body body) {
+static CUresult withPools(const CUmemLocation *location,
+                          CUmemAllocationType type, Body body) {
   return withDriver([&](Driver &driver) {
     if (location && type == CU_MEM_ALLOCATION_TYPE_MANAGED)
-      return body(driver, MemoryKind::Managed);
+      return body(prepare(driver.managedPools));
     if (!location || type != CU_MEM_ALLOCATION_TYPE_PINNED)
       return CUDA_ERROR_INVALID_VALUE;
     if (CUresult result = checkLocation(*location))
       return result;
-    return body(driver, location->type == CU_MEM_LOCATION_TYPE_DEVICE
-                            ? MemoryKind::Device
-                            : MemoryKind::Host);
+    return body(prepare(location->type == CU_MEM_LOCATION_TYPE_DEVICE
+                            ? driver.devices[location->id].pools
+                            : driver.hostPools));
   });
 }
 
@@ -79,18 +69,17 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
     return CUDA_ERROR_INVALID_VALUE;
   if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE)
     return CUDA_ERROR_NOT_SUPPORTED;
-  // There is one device and one node of memory.
+  // There is one node of memory.
   if (auto [type, id] = properties->location;
       type == CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT ||
-      (id != 0 && (type == CU_MEM_LOCATION_TYPE_DEVICE ||
-                   type == CU_MEM_LOCATION_TYPE_HOST_NUMA)))
+      (type == CU_MEM_LOCATION_TYPE_DEVICE && !isDevice(id)) ||
+      (type == CU_MEM_LOCATION_TYPE_HOST_NUMA && id != 0))
     return CUDA_ERROR_INVALID_VALUE;
-  return withKind(&properties->location, properties->allocType,
-                  [&](Driver &driver, MemoryKind kind) {
-                    return store(pool,
-                                 createPool(driver, kind, properties->maxSize,
-                                            /*isDefault=*/false));
-                  });
+  return withPools(
+      &properties->location, properties->allocType, [&](PoolChoice &choice) {
+        return store(pool, createPool(choice.kind, properties->maxSize,
+                                      /*isDefault=*/false));
+      });
 }
 
 /// Its allocations keep it alive.
@@ -100,34 +89,41 @@ CUresult cuMemPoolDestroy(CUmemoryPool pool) {
   return withPool(pool, [&](DriverPool &found) {
     if (found.isDefault)
       return CUDA_ERROR_INVALID_VALUE;
-    PoolChoice &choice = getChoice(*Driver::instance, found.kind);
-    CUmemoryPool expected = pool;
-    choice.current.compare_exchange_strong(expected, choice.standard);
+    auto forget = [&](PoolChoice &choice) {
+      CUmemoryPool expected = pool;
+      choice.current.compare_exchange_strong(expected,
+                                             prepare(choice).standard);
+    };
+    Driver &driver = *Driver::instance;
+    forget(driver.hostPools);
+    forget(driver.managedPools);
+    for (DriverDevice &device : driver.devices)
+      forget(device.pools);
     return destroyObject(&Driver::pools, pool);
   });
 }
 
 CUresult cuMemGetDefaultMemPool(CUmemoryPool *pool, CUmemLocation *location,
                                 CUmemAllocationType type) {
-  return withKind(location, type, [&](Driver &driver, MemoryKind kind) {
-    return store(pool, getChoice(driver, kind).standard);
+  return withPools(location, type, [&](PoolChoice &choice) {
+    return store(pool, choice.standard);
   });
 }
 
 CUresult cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location,
                          CUmemAllocationType type) {
-  return withKind(location, type, [&](Driver &driver, MemoryKind kind) {
-    return store(pool, getChoice(driver, kind).current);
+  return withPools(location, type, [&](PoolChoice &choice) {
+    return store(pool, choice.current);
   });
 }
 
 CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type,
                          CUmemoryPool pool) {
-  return withKind(location, type, [&](Driver &driver, MemoryKind kind) {
+  return withPools(location, type, [&](PoolChoice &choice) {
     return withPool(pool, [&](DriverPool &found) {
-      if (found.kind == kind)
-        getChoice(driver, kind).current = pool;
-      return check(found.kind == kind);
+      if (found.kind == choice.kind)
+        choice.current = pool;
+      return check(found.kind == choice.kind);
     });
   });
 }
@@ -249,23 +245,31 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes) {
   });
 }
 
+static CUresult allocate(CUdeviceptr *address, size_t bytes, CUmemoryPool pool,
+                         Stream &stream) {
+  return withPool(pool, [&](DriverPool &found) {
+    if (!address || bytes == 0)
+      return store(address, 0);
+    Result<char *> memory = stream.allocate(bytes, found);
+    *address = memory ? toAddress(*memory) : 0;
+    return toResult(memory.takeError());
+  });
+}
+
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes,
                                  CUmemoryPool pool, CUstream stream) {
   return withStream(stream, [&](Stream &queue) {
-    return withPool(pool, [&](DriverPool &found) {
-      if (!address || bytes == 0)
-        return store(address, 0);
-      Result<char *> memory = queue.allocate(bytes, found);
-      *address = memory ? toAddress(*memory) : 0;
-      return toResult(memory.takeError());
-    });
+    return allocate(address, bytes, pool, queue);
   });
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream) {
-  return withDriver([&](Driver &driver) {
-    return cuMemAllocFromPoolAsync(
-        address, bytes, getChoice(driver, MemoryKind::Device).current, stream);
+  return withStream(stream, [&](Stream &queue) {
+    return withDevice(DriverContext::of(queue.getContext()).ordinal,
+                      [&](DriverDevice &device) {
+                        return allocate(address, bytes,
+                                        prepare(device.pools).current, queue);
+                      });
   });
 }
 
@@ -278,8 +282,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
       return info && info->status == CaptureStatus::None ? checkUnsafeCall()
                                                          : CUDA_SUCCESS;
     }
-    auto allocation =
-        queue.getContext().getDevice().getMemory().findObject(base);
+    auto allocation = queue.getContext().getHost().getMemory().findObject(base);
     if (allocation && (allocation->isStreamOrdered() ||
                        allocation->kind == MemoryKind::Device))
       return toResult(queue.free(base));

@@ -117,7 +117,7 @@ CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig config) {
 
 template <typename Body>
 static CUresult withKernel(CUkernel kernel, CUdevice device, Body body) {
-  return withDevice(device, [&](Driver &) {
+  return withDevice(device, [&](DriverDevice &) {
     return withObject(&Driver::kernels, kernel, body);
   });
 }

@@ -14,11 +14,12 @@ static CUresult load(CUlibrary *handle, Result<Source> source,
   if (!handle)
     return CUDA_ERROR_INVALID_VALUE;
   return withDriver([&](Driver &driver) {
-    return loadModule(driver, std::move(source), options, [&](auto module) {
-      *handle =
-          driver.libraries.add(std::make_shared<Library>(std::move(module)),
-                               /*owner=*/nullptr);
-    });
+    return loadModule(driver.devices.front().device, std::move(source), options,
+                      [&](auto module) {
+                        *handle = driver.libraries.add(
+                            std::make_shared<Library>(std::move(module)),
+                            /*owner=*/nullptr);
+                      });
   });
 }
 

@@ -10,6 +10,9 @@
 using namespace ptxjit::driver;
 
 struct ptxjit::driver::DriverLink {
+  explicit DriverLink(const Device &device) : device(device) {}
+
+  const Device &device;
   JitOptions options;
   std::mutex mutex;
   std::vector<PtxUnit> units;
@@ -22,8 +25,8 @@ static constexpr std::string_view kLinkedMark = "// Linked by ptx-jit.\n";
 
 CUresult cuLinkCreate_v2(unsigned optionCount, CUjit_option *options,
                          void **values, CUlinkState *link) {
-  return withContext([&](Driver &driver, const auto &) {
-    auto created = std::make_shared<DriverLink>();
+  return withContext([&](Driver &driver, const auto &context) {
+    auto created = std::make_shared<DriverLink>(context->getDevice());
     created->options = {optionCount, options, values};
     if (!link || !created->options.isValid())
       return CUDA_ERROR_INVALID_VALUE;
@@ -52,16 +55,15 @@ static CUresult add(CUlinkState handle, CUjitInputType type,
       return CUDA_ERROR_INVALID_VALUE;
     if (Error error = source ? checkType(*source, type) : source.takeError())
       return link.options.finish(error);
-    auto units =
-        readImage(source->bytes, source->name,
-                  Driver::instance.load()->device->getLimits().capability);
+    auto units = readImage(source->bytes, source->name,
+                           link.device.getLimits().capability);
     if (!units)
       return link.options.finish(units.takeError());
-    link.units.insert(link.units.end(), units->begin(), units->end());
     // A compiler has checked the PTX of a binary image.
     if (!isBinaryImage(source->bytes) && !units->empty())
       if (Error error = checkUnit(units->front()))
         return link.options.finish(error);
+    link.units.insert(link.units.end(), units->begin(), units->end());
     return CUDA_SUCCESS;
   });
 }
@@ -87,7 +89,7 @@ static Error complete(DriverLink &link) {
   if (!text)
     return text.takeError();
   // Errors and undefined names belong to the link, not to a later load.
-  const Options &options = Driver::instance.load()->device->getOptions();
+  const Options &options = link.device.getOptions();
   *text += kLinkedMark;
   Result<Program> program = Program::read(*text, "linked.ptx", options);
   if (program)

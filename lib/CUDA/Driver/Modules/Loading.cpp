@@ -97,13 +97,12 @@ static Result<std::shared_ptr<Module>> load(Device &device,
   return Module::load(device, std::move(*program));
 }
 
-CUresult loadModule(Driver &driver, Result<Source> source,
+CUresult loadModule(Device &device, Result<Source> source,
                     const JitOptions &options,
                     const std::function<void(std::shared_ptr<Module>)> &use) {
   if (!options.isValid())
     return CUDA_ERROR_INVALID_VALUE;
-  Result<std::shared_ptr<Module>> module =
-      load(*driver.device, std::move(source));
+  Result<std::shared_ptr<Module>> module = load(device, std::move(source));
   std::string warnings;
   if (module) {
     for (const std::string &warning : (*module)->getProgram().getWarnings())

@@ -51,7 +51,7 @@ struct Source {
 };
 
 /// Gives `use` the module, unless that cannot be loaded.
-CUresult loadModule(Driver &driver, Result<Source> source,
+CUresult loadModule(Device &device, Result<Source> source,
                     const JitOptions &options,
                     const std::function<void(std::shared_ptr<Module>)> &use);
 

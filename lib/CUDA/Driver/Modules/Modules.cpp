@@ -13,10 +13,11 @@ static CUresult load(CUmodule *handle, Result<Source> source,
   if (!handle)
     return CUDA_ERROR_INVALID_VALUE;
   return withContext([&](Driver &driver, const auto &context) {
-    return loadModule(driver, std::move(source), options, [&](auto module) {
-      module->setContextId(context->getId());
-      *handle = driver.modules.add(std::move(module), context.get());
-    });
+    return loadModule(
+        context->getDevice(), std::move(source), options, [&](auto module) {
+          module->setContextId(context->getId());
+          *handle = driver.modules.add(std::move(module), context.get());
+        });
   });
 }
 

@@ -44,7 +44,7 @@ CUresult cuArray3DCreate_v2(CUarray *array,
   return withContext([&](Driver &driver, const auto &context) {
     if (Error error = Captures::checkUnsafeCall())
       return error;
-    auto created = Array::create(context, toShape(*shape));
+    auto created = createArray(context, toShape(*shape));
     if (created)
       *array = driver.arrays.add(*created, context.get());
     return created.takeError();

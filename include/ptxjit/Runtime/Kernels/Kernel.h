@@ -1,0 +1,123 @@
+//===- Kernel.h - An entry point of a module ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_RUNTIME_KERNELS_KERNEL_H
+#define PTXJIT_RUNTIME_KERNELS_KERNEL_H
+
+#include "ptxjit/Runtime/Kernels/Occupancy.h"
+#include "ptxjit/Runtime/Launch/LaunchConfig.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace ptxjit::runtime {
+
+class Module;
+class Specializer;
+struct HostServices;
+struct KernelVariant;
+
+/// What a kernel may call that has a limit for each context.
+enum class KernelService : uint8_t { Printf = 1, Heap = 2 };
+
+/// A library's setting holds for a kernel in all contexts, except those in
+/// which the function has its own.
+enum class SettingScope : uint8_t { Library, Function };
+
+/// An entry point. It is compiled for each block shape at the first launch
+/// with that shape. Thread-safe.
+class PTXJIT_API Kernel {
+public:
+  Kernel(Module &module, const KernelInfo &info);
+  ~Kernel();
+
+  Module &getModule() const { return module; }
+  const KernelInfo &getInfo() const { return info; }
+
+  uint32_t getMaxThreadsPerBlock() const;
+  uint32_t
+  getMaxDynamicSharedBytes(SettingScope scope = SettingScope::Function) const {
+    return maxDynamicSharedBytes.get(scope);
+  }
+  Error setMaxDynamicSharedBytes(uint32_t bytes,
+                                 SettingScope scope = SettingScope::Function);
+  /// A percentage or -1. It tunes a GPU's cache, so it is only kept.
+  int getSharedCarveout(SettingScope scope) const {
+    return sharedCarveout.get(scope);
+  }
+  Error setSharedCarveout(int percentage, SettingScope scope);
+  /// Takes the library's settings from `other`, and forgets its own.
+  void inheritSettings(const Kernel &other);
+  /// For each thread, on the GPU that the device stands in for.
+  uint32_t estimateRegisters() const;
+  Occupancy getOccupancy(uint32_t threads, uint32_t dynamicSharedBytes) const;
+
+  /// Fails if `config` is past a limit.
+  Error check(const LaunchConfig &config) const;
+  /// Checks `config`, and finds or compiles the code for it and `params`.
+  /// `stackBytes` is what the program would need on a GPU.
+  Result<KernelVariant *> prepare(const LaunchConfig &config,
+                                  std::span<const char> params,
+                                  uint32_t stackBytes = 0);
+  /// Runs what `prepare` gave for the same `config` and `params`, and waits for
+  /// it. `id` is the launch's `%gridid`.
+  Error run(KernelVariant &variant, const LaunchConfig &config,
+            std::span<const char> params, uint32_t id,
+            HostServices &services) const;
+
+  /// The size of the machine code that `prepare` gives.
+  Result<size_t> getCodeBytes(const LaunchConfig &config,
+                              std::span<const char> params);
+
+  /// Later launches are compiled with `options` in place of the device's.
+  void setCompileOptions(const CompileOptions &options);
+
+private:
+  template <typename T>
+  class Setting {
+  public:
+    explicit Setting(T value) : inherited(value), own(value) {}
+
+    T get(SettingScope scope) const {
+      return scope == SettingScope::Function && hasOwn ? own : inherited;
+    }
+    void set(T value, SettingScope scope) {
+      (scope == SettingScope::Function ? own : inherited) = value;
+      if (scope == SettingScope::Function)
+        hasOwn = true;
+    }
+    void inherit(const Setting &other) {
+      inherited = other.inherited.load();
+      hasOwn = false;
+    }
+
+  private:
+    std::atomic<T> inherited;
+    std::atomic<T> own;
+    std::atomic<bool> hasOwn = false;
+  };
+
+  /// Never on the default device, where an estimate refuses no launch.
+  bool lacksRegisters(uint32_t threads) const;
+
+  Module &module;
+  const KernelInfo &info;
+  Setting<uint32_t> maxDynamicSharedBytes;
+  Setting<int> sharedCarveout{-1};
+  /// 0 until it has been estimated.
+  mutable std::atomic<uint32_t> registers = 0;
+
+  std::mutex mutex;
+  CompileOptions compileOptions;
+  std::unique_ptr<Specializer> specializer;
+  std::vector<std::unique_ptr<KernelVariant>> variants;
+  /// Compiled with earlier options, and perhaps still running.
+  std::vector<std::unique_ptr<KernelVariant>> retired;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_RUNTIME_KERNELS_KERNEL_H

@@ -1,0 +1,28 @@
+//===- LaunchConfig.h - The shape of a launch -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_RUNTIME_LAUNCH_LAUNCHCONFIG_H
+#define PTXJIT_RUNTIME_LAUNCH_LAUNCHCONFIG_H
+
+#include "ptxjit/Runtime/Support/Dim3.h"
+
+namespace ptxjit::runtime {
+
+struct Profile;
+
+struct LaunchConfig {
+  Dim3 grid = {1, 1, 1};
+  Dim3 block = {1, 1, 1};
+  uint32_t dynamicSharedBytes = 0;
+  /// Whether the blocks may all wait for each other.
+  bool cooperative = false;
+  /// What a kernel that is compiled for the profiler adds its counts to.
+  Profile *profile = nullptr;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_RUNTIME_LAUNCH_LAUNCHCONFIG_H

@@ -1,0 +1,92 @@
+//===- Grid.h - What the workers of a launch share ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Workers take blocks in increasing order from one counter, so a block that
+// waits for an earlier one waits for one that has started.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_LIB_RUNTIME_LAUNCH_GRID_H
+#define PTXJIT_LIB_RUNTIME_LAUNCH_GRID_H
+
+#include "Crew.h"
+#include "GridLaunch.h"
+#include "HostFunctions.h"
+#include "Runtime/Signals/Watchdog.h"
+#include "Runtime/Threads/WorkerPool.h"
+
+#include <chrono>
+
+namespace ptxjit::runtime {
+
+/// No GPU keeps more blocks on a multiprocessor, so only in a grid with up to
+/// this many for each worker may all wait for each other.
+inline constexpr unsigned kMaxBlocksTogether = 32;
+
+struct BlockRange {
+  uint64_t first = 0;
+  uint64_t count = 0;
+};
+
+class Grid {
+public:
+  Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services);
+
+  Error run();
+
+  /// The next blocks for `worker`; none if there are no more.
+  BlockRange take(unsigned worker);
+  /// How many waiting blocks `worker` may hold without asking the crew.
+  uint64_t getAllowance(unsigned worker) const;
+  bool isCancelled() const {
+    return services.cancelled.load(std::memory_order_relaxed);
+  }
+  /// Only the first failure counts. `instruction` is where it happened.
+  void fail(Error error, const char *instruction = nullptr);
+  /// Notes where a block stood when the launch was cancelled.
+  void noteUnfinished(const abi::BlockContext &block, const char *instruction);
+
+  const GridLaunch &launch;
+  const bool resumable;
+  /// All but a block's own index and windows.
+  abi::BlockContext context = {};
+  /// Only for a resumable kernel.
+  std::optional<Crew> crew;
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  void stop(Watch::Reason reason);
+  Error takeError();
+  void operator()(unsigned worker);
+  void recruit(uint64_t blocksLeft);
+  friend llvm::function_ref<void(unsigned)>;
+
+  HostServices &services;
+  const uint64_t blocks;
+  Team team;
+
+  Error firstError;
+  const char *faultingInstruction = nullptr;
+  /// Whether the error came from outside, and so has no place.
+  bool stopped = false;
+  std::once_flag unfinishedOnce;
+  std::string unfinishedBlock;
+  const char *unfinishedInstruction = nullptr;
+
+  /// Worker 0's own.
+  bool solo = true;
+  Clock::time_point startTime;
+  uint64_t blocksTaken = 0;
+
+  alignas(abi::kCacheLine) std::atomic<uint64_t> nextBlock = 0;
+  alignas(abi::kCacheLine) uint32_t workspace[kWorkspaceBytes / 4] = {
+      kWorkspaceBytes};
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_LIB_RUNTIME_LAUNCH_GRID_H
