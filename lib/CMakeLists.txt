@@ -14,6 +14,7 @@ target_precompile_headers(ptxjit-pch PRIVATE Precompiled.h)
 add_library(ptxjit-engine STATIC)
 target_link_libraries(ptxjit-engine PUBLIC ptxjit-llvm TBB::tbb ${LZ4_LIBRARY})
 
+add_subdirectory(Support)
 add_subdirectory(Dialect/PTX)
 add_subdirectory(Frontend)
 add_subdirectory(Analysis)

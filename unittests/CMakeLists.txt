@@ -35,4 +35,4 @@ ptxjit_add_unittest(driver-tests ptxjit-cuda
   CUDA/TextureTest.cpp)
 # A process of its own, so that its threads are the first to use the compiler.
 ptxjit_add_unittest(stress-tests ptxjit-cuda CUDA/StressTest.cpp)
-ptxjit_add_unittest(data-tests ptxjit-data CLI/DataTest.cpp)
+ptxjit_add_unittest(data-tests ptxjit-data CLI/DataTest.cpp Support/TextTest.cpp)

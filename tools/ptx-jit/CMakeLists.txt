@@ -7,7 +7,7 @@ add_library(ptxjit-data STATIC
   Data/Npy.cpp
   Support/Support.cpp)
 target_include_directories(ptxjit-data PUBLIC .)
-target_link_libraries(ptxjit-data PUBLIC ptxjit-llvm)
+target_link_libraries(ptxjit-data PUBLIC ptxjit-llvm PRIVATE PtxJitSupport)
 
 add_executable(ptx-jit
   Commands/BenchCommand.cpp

@@ -7,6 +7,7 @@
 #include "ptxjit/Frontend/Parse.h"
 #include "Frontend/Facts/Layout.h"
 #include "Parser.h"
+#include "ptxjit/Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -20,8 +21,13 @@ static Error readSource(StringRef text, StringRef name, ast::Module &syntax) {
     return make_error<ParseError>(
         ParseError::Kind::Invalid,
         (name + ": error: a module must be smaller than 2 GiB").str());
+  Expected<std::string> source = decodeText(text);
+  if (!source)
+    return make_error<ParseError>(
+        ParseError::Kind::NotPtx,
+        (name + ": error: " + toString(source.takeError())).str());
   syntax.name = name;
-  syntax.source = decodeSource(text);
+  syntax.source = std::move(*source);
   return Error::success();
 }
 

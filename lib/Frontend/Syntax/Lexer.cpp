@@ -7,7 +7,6 @@
 #include "Lexer.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 
 using namespace llvm;
 using namespace ptxjit;
@@ -154,20 +153,4 @@ std::string ptxjit::decodeString(StringRef token) {
     bytes += c == '\\' && !text.empty() ? consumeEscape(text).value_or(c) : c;
   }
   return bytes;
-}
-
-std::string ptxjit::decodeSource(StringRef text) {
-  std::string decoded;
-  // The conversion reads aligned code units, so it needs a copy.
-  if (hasUTF16ByteOrderMark({text.data(), text.size()})) {
-    std::vector<char> units(text.begin(), text.end() - (text.size() % 2));
-    if (convertUTF16ToUTF8String(units, decoded))
-      text = decoded;
-  }
-  text.consume_front("\xEF\xBB\xBF");
-  std::string source = text.rtrim('\0').str();
-  // Where no line ends in a line feed, they end in carriage returns.
-  if (!text.contains('\n'))
-    llvm::replace(source, '\r', '\n');
-  return source;
 }

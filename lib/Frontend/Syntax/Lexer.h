@@ -62,9 +62,6 @@ private:
 /// other backslash is kept, as in a path of Windows.
 std::string decodeString(llvm::StringRef token);
 
-/// `text` as UTF-8, without a byte order mark or trailing NULs.
-std::string decodeSource(llvm::StringRef text);
-
 } // namespace ptxjit
 
 #endif // PTXJIT_LIB_FRONTEND_SYNTAX_LEXER_H

@@ -11,8 +11,9 @@
 
 #include "DataFile.h"
 
+#include "ptxjit/Support/Text.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Regex.h"
 
 namespace ptxjit::cli {
@@ -39,23 +40,18 @@ struct Row {
 };
 } // namespace
 
-/// Gives plain text with '\n' at the end of each line.
-static Result<std::string> decode(StringRef contents) {
-  std::string text;
-  llvm::ArrayRef<char> bytes(contents.data(), contents.size());
-  if (!llvm::hasUTF16ByteOrderMark(bytes))
-    text = contents;
-  else if (!llvm::convertUTF16ToUTF8String(bytes, text))
-    return fail("it is not valid UTF-16");
-
-  // A byte-order mark, line ends, a no-break space and a typeset minus.
+/// The text of a table, without what is only typography.
+static Result<std::string> readText(StringRef contents) {
+  llvm::Expected<std::string> decoded = decodeText(contents);
+  if (!decoded)
+    return fail("{0}", llvm::toString(decoded.takeError()));
+  // Some tools end a file with Ctrl-Z.
+  std::string text = StringRef(*decoded).rtrim(StringRef("\0\x1a", 2)).str();
+  // No-break spaces, without a width and with one, and a typeset minus.
   static constexpr std::pair<StringRef, StringRef> kReplacements[] = {
-      {"\ufeff", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"},
-      {"\r", "\n"},   {"\u00a0", " "},  {"\u2212", "-"}};
+      {"\ufeff", ""}, {"\u00a0", " "}, {"\u2212", "-"}};
   for (auto [from, to] : kReplacements)
     text = llvm::join(llvm::split(text, from), to);
-  // Some tools end a file with NUL or Ctrl-Z.
-  text.resize(StringRef(text).rtrim(StringRef("\0\x1a", 2)).size());
   if (StringRef(text).contains('\0'))
     return fail("it is not text in UTF-8, or in UTF-16 with a byte-order mark");
   return text;
@@ -263,7 +259,7 @@ static Error checkDecimalCommas(llvm::ArrayRef<Row> rows) {
 
 Result<Bytes> parseCsv(StringRef contents, const ElementType &type,
                        std::optional<size_t> count) {
-  Result<std::string> text = decode(contents);
+  Result<std::string> text = readText(contents);
   if (!text)
     return text;
   Table table = findTable(*text);

@@ -38,6 +38,8 @@ writeAndFlush(llvm::raw_fd_ostream &stream,
   return error;
 }
 
+/// `llvm::writeToOutput` would fail in a folder with '%' in its name, and abort
+/// on a full disk.
 static std::error_code
 replaceFile(StringRef path,
             llvm::function_ref<void(llvm::raw_ostream &)> write) {
@@ -45,7 +47,6 @@ replaceFile(StringRef path,
   llvm::SmallString<128> target;
   if (fs::real_path(path, target))
     target = path;
-  // `fs::TempFile` would put random digits for each '%' in the path.
   std::string temporary = llvm::formatv("{0}.{1:x-}", target,
                                         llvm::sys::Process::GetRandomNumber());
   std::error_code error;

@@ -1,0 +1,1 @@
+ptxjit_add_component(PtxJitSupport Text.cpp)
