@@ -42,7 +42,11 @@ llvm::Expected<std::string> decodeText(StringRef bytes) {
     bytes = converted;
   }
   bytes.consume_front("\ufeff");
-  return unifyLineEnds(bytes.rtrim('\0'));
+  bytes = bytes.rtrim('\0');
+  if (bytes.take_front(2).contains('\0'))
+    return llvm::createStringError(
+        "it is not text in UTF-8, or in UTF-16 with a byte-order mark");
+  return unifyLineEnds(bytes);
 }
 
 } // namespace ptxjit

@@ -89,6 +89,11 @@ TEST_F(LoadingTest, LinkErrorsNameTheSymbol) {
   EXPECT_TRUE(logged("unit:2:12: error: expected an instruction")) << log;
 }
 
+TEST_F(LoadingTest, InputsMayEndInNulsAndCarriageReturns) {
+  ASSERT_OK(link({"// v\r.global .u32 v = 2;" + kReadsV + kCaller + '\0'}));
+  EXPECT_EQ(read(number), 4U);
+}
+
 TEST_F(LoadingTest, RefusedInputsStayOutOfTheLink) {
   CUlinkState state = nullptr;
   ASSERT_OK(cuLinkCreate(0, nullptr, nullptr, &state));

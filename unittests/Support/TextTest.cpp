@@ -35,6 +35,13 @@ TEST(TextTest, OtherBytesArePassedOn) {
   EXPECT_EQ(decode("x\xe9\0y"s), "x\xe9\0y"s);
 }
 
+TEST(TextTest, OtherWideEncodingsAreRefused) {
+  // UTF-16 without a mark, and UTF-32 with one.
+  for (const std::string &bytes :
+       {"x\0y\0"s, "\0x\0y"s, "\xff\xfe\0\0x\0\0\0"s})
+    EXPECT_TRUE(decode(bytes).starts_with("it is not text in UTF-8"));
+}
+
 TEST(TextTest, BrokenUtf16IsRefused) {
   // Half a surrogate pair, and half a code unit.
   for (const std::string &bytes : {"\xff\xfe\0\xd8x\0"s, "\xff\xfex\0y"s})

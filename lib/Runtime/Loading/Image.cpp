@@ -13,6 +13,7 @@
 #include "ptxjit/Frontend/Link.h"
 #include "ptxjit/Frontend/Parse.h"
 #include "ptxjit/JIT/ObjectFile.h"
+#include "ptxjit/Support/Text.h"
 
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELF.h"
@@ -207,7 +208,10 @@ Error ImageReader::read(StringRef bytes) {
     return readElf(bytes, /*mustBeCubin=*/false);
   if (isArchive(bytes))
     return readArchive(bytes);
-  add(bytes.str());
+  llvm::Expected<std::string> text = decodeText(bytes);
+  if (!text)
+    return {ErrorCode::InvalidPtx, llvm::toString(text.takeError())};
+  add(std::move(*text));
   return Error::success();
 }
 
