@@ -1,6 +1,6 @@
 ; The x86 back end folds a masked load into an instruction with the same mask,
 ; which can make lanes that are off fault, or give a wrong result.
-; lib/JIT/PinMaskedLoads.cpp prevents the folding.
+; lib/Target/X86/PinMaskedLoads.cpp prevents the folding.
 
 ; REQUIRES: x86_64
 ; RUN: llc -mtriple=x86_64 -mcpu=skylake-avx512 < %s | FileCheck %s

@@ -5,6 +5,11 @@ ptxjit_tablegen(Dialect/PTX/PTXOps.td
   Dialect/PTX/PTXEnums.cpp.inc -gen-enum-defs
   Dialect/PTX/PTXOps.h.inc -gen-op-decls
   Dialect/PTX/PTXOps.cpp.inc -gen-op-defs)
+ptxjit_tablegen(Dialect/PTX/PTXAttrs.td
+  Dialect/PTX/PTXAttrEnums.h.inc -gen-enum-decls
+  Dialect/PTX/PTXAttrEnums.cpp.inc -gen-enum-defs
+  Dialect/PTX/PTXAttrs.h.inc "-gen-attrdef-decls -attrdefs-dialect ptx"
+  Dialect/PTX/PTXAttrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect ptx")
 ptxjit_tablegen(Dialect/PTX/PTXInterfaces.td
   Dialect/PTX/PTXInterfaces.h.inc -gen-op-interface-decls
   Dialect/PTX/PTXInterfaces.cpp.inc -gen-op-interface-defs)

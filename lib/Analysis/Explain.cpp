@@ -6,6 +6,7 @@
 
 #include "ptxjit/Analysis/Explain.h"
 #include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -43,10 +44,9 @@ static StringRef describeOrigin(Value value) {
 
 std::string ptxjit::explainVariation(const ShapeAnalysis &shapes, Value value) {
   // The nearest value that lost its shape although its sources had one.
-  constexpr size_t kMaxSteps = 256;
   SetVector<Value> seen;
   seen.insert(value);
-  for (size_t i = 0; i < std::min(seen.size(), kMaxSteps); ++i) {
+  for (size_t i = 0; i < std::min(seen.size(), budget::kExplainedValues); ++i) {
     auto varying =
         llvm::filter_to_vector(getSources(seen[i]), [&](Value source) {
           return shapes.get(source).isVarying();

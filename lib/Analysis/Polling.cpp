@@ -20,8 +20,7 @@
 #include "ptxjit/Analysis/Polling.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Induction.h"
-#include "ptxjit/Dialect/PTX/Accesses.h"
-#include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
+#include "ptxjit/Dialect/PTX/PTXDialect.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -82,11 +81,11 @@ private:
 void PollFinder::survey() {
   for (Block *block : order.getBlocks(loop)) {
     for (Operation &op : *block) {
-      hasFence |= isa<ptx::FenceOp>(op);
-      hasWarpSync |= isa<ptx::WarpSyncOp>(op);
-      hasBarrier |= isa<ptx::BarrierOp>(op);
+      hasFence |= ptx::getSync(&op) == ptx::Sync::Fence;
+      hasWarpSync |= ptx::isWarpBarrier(&op);
+      hasBarrier |= ptx::isBarrier(&op);
       for (const ptx::Access &access : ptx::getAccesses(&op))
-        if (access.writes && access.ordering == ptx::Ordering::Weak)
+        if (access.writes && access.isWeak())
           written.insert(access.address);
     }
   }
@@ -152,9 +151,8 @@ bool PollFinder::sortReader(Operation *op) {
       continue;
     bool looksAgain = hasFence ||
                       (hasWarpSync && !counted.contains(access.address)) ||
-                      (isa<ptx::CopyOp>(op) && isFixed(access.address));
-    if (access.ordering != ptx::Ordering::Weak ||
-        (access.isVisible() && looksAgain))
+                      (ptx::isCopy(op) && isFixed(access.address));
+    if (!access.isWeak() || (access.isVisible() && looksAgain))
       return true;
     readers[{access.space, readsBound(op, access) ? access.address : Value()}]
         .push_back(op);
@@ -212,7 +210,7 @@ bool PollFinder::run() {
         sources.push_back(&op);
   for (Operation *source : sources) {
     taint(source->getResults());
-    if (isa<ptx::CopyOp>(source))
+    if (ptx::isCopy(source))
       taintWrites(source);
   }
 

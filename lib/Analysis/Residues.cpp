@@ -13,6 +13,7 @@
 #include "ptxjit/Analysis/Residues.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/FlowOrder.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -28,12 +29,11 @@ static constexpr unsigned kMaxBits = 8;
 template <typename Fact>
 static void solve(ArrayRef<Block *> blocks, DenseMap<Value, Fact> &facts,
                   auto unknown, auto merge, auto transfer) {
-  constexpr unsigned kMaxSweeps = 8;
   for (unsigned sweep = 1, changes = 1; changes; ++sweep) {
     changes = sweep == 1;
     for (Block *block : blocks) {
       for (BlockArgument argument : block->getArguments()) {
-        if (block->isEntryBlock() || sweep > kMaxSweeps) {
+        if (block->isEntryBlock() || sweep > budget::kResidueSweeps) {
           facts[argument] = unknown(argument);
           continue;
         }

@@ -114,9 +114,7 @@ LaneShape ShapeAnalysis::computeLoad(ptx::LoadOp load, Type type) const {
   LaneShape address = lattice.perChunk(get(load.getAddress()));
   if (!address.isUniform(Level::Chunk) || load.getSpace() == ptx::Space::Local)
     return lattice.varying(type.getIntOrFloatBitWidth());
-  bool isFixed = load.getSpace() == ptx::Space::Const ||
-                 load.getSpace() == ptx::Space::Param ||
-                 kernel.getMaxGangs() == 1;
+  bool isFixed = ptx::isReadOnly(load.getSpace()) || kernel.getMaxGangs() == 1;
   // A gang that skips the load has no value in common with the others.
   bool perGang =
       load.getOrdering() != ptx::Ordering::Weak ||
@@ -148,10 +146,6 @@ LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
             bits, [&](unsigned lane) { return constant.getValues()[lane]; });
       })
       .Case([&](ptx::UndefOp) { return LaneShape(); })
-      .Case([&](ptx::SpecialRegisterOp special) {
-        return special.getReg() <= ptx::SpecialRegister::TidZ ? varying
-                                                              : perBlock;
-      })
       .Case<ptx::GangIdOp, ptx::SlotOp>([&](auto) {
         perGang.base.Zero.setBitsFrom(llvm::Log2_32_Ceil(kernel.getMaxGangs()));
         return perGang;
@@ -166,9 +160,10 @@ LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
             });
         return lattice.likely(shape);
       })
-      .Case<ptx::WindowOp, ptx::BarrierOp>([&](auto) {
-        auto barrier = dyn_cast<ptx::BarrierOp>(op);
-        return barrier && barrier.getCount() ? varying : perBlock;
+      .Case<ptx::SpecialRegisterOp, ptx::WindowOp>(
+          [&](auto) { return perBlock; })
+      .Case([&](ptx::BarrierOp barrier) {
+        return barrier.getCount() ? varying : perBlock;
       })
       .Case<ptx::AnyOp, ptx::FullOp, ptx::ActiveMaskOp>(
           [&](auto) { return perGang; })

@@ -7,7 +7,6 @@
 #include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Polling.h"
-#include "ptxjit/Dialect/PTX/Accesses.h"
 
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/BitVector.h"
@@ -48,9 +47,12 @@ BlockSet ptxjit::findDivergentBlocks(const FlowOrder &order,
 
 bool ptxjit::isWaitPoint(Operation *op) {
   if (!ptx::isWarpCollective(op))
-    return isa<ptx::BarrierOp>(op);
+    return ptx::isBarrier(op);
+  auto getKey = [](Operation *wait) {
+    return cast<ptx::WaitOpInterface>(wait).getKey();
+  };
   // The lanes that are active here need not be waited for.
-  auto active = op->getOperand(0).getDefiningOp<ptx::ActiveMaskOp>();
+  auto active = getKey(op).getDefiningOp<ptx::ActiveMaskOp>();
   if (!active || active->getBlock() != op->getBlock())
     return true;
   auto kernel = ptx::Kernel(op->getParentOfType<func::FuncOp>());
@@ -58,9 +60,9 @@ bool ptxjit::isWaitPoint(Operation *op) {
          llvm::any_of(
              llvm::make_range(active->getIterator(), op->getIterator()),
              [&](Operation &between) {
-               return isa<ptx::BarrierOp>(between) ||
+               return ptx::isBarrier(&between) ||
                       (ptx::isWarpCollective(&between) &&
-                       between.getOperand(0) != active);
+                       getKey(&between) != active);
              });
 }
 
@@ -89,7 +91,7 @@ bool ptxjit::needsScheduler(func::FuncOp function, const FlowOrder &order,
         barriers.push_back(block);
       } else if (isWaitPoint(&op)) {
         collectives.push_back(block);
-        ordersMemory |= isa<ptx::WarpSyncOp>(op);
+        ordersMemory |= ptx::isWarpBarrier(&op);
       } else if (llvm::any_of(ptx::getAccesses(&op),
                               std::mem_fn(&ptx::Access::isVisible))) {
         accesses.push_back(block);

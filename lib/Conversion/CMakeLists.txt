@@ -17,7 +17,6 @@ ptxjit_add_component(PtxJitConversion MLIR
   Math/ExpandMath.cpp
   Math/Integers.cpp
   Math/Rounding.cpp
-  Math/X86Target.cpp
   Matrix/Matrix.cpp
   Matrix/MatrixRoutines.cpp
   ToLLVM/ConvertToLLVM.cpp)

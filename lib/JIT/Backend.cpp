@@ -11,9 +11,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Backend.h"
-#include "PinMaskedLoads.h"
 #include "SplitLongBlocks.h"
 #include "WidenMasks.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -46,6 +46,7 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
+using namespace ptxjit;
 
 namespace {
 /// The analyses that the pipeline needs. `PassBuilder` would register these
@@ -97,32 +98,25 @@ struct SkipStrengthReduction final : OptPassGate {
 };
 } // namespace
 
-/// Some passes take time that grows with the square of a function's size, and
-/// gain little on a huge one: what is hoisted out of its loops is only spilled.
 static bool isHuge(const Module &module) {
-  constexpr size_t kMaxBlocks = 1000, kMaxInstructions = 40'000;
   return any_of(module, [](const Function &function) {
-    return function.size() > kMaxBlocks ||
-           function.getInstructionCount() > kMaxInstructions;
+    return function.size() > budget::kHoistingBlocks ||
+           function.getInstructionCount() > budget::kHoistingInstructions;
   });
 }
 
-/// Most passes, and the greedy register allocator, take time that grows with
-/// the square of the number of blocks, or of the values that flow into them.
 static bool hasTooMuchFlow(const Module &module) {
-  constexpr size_t kMaxBlocks = 10'000, kMaxIncomingValues = 80'000;
   return any_of(module, [](const Function &function) {
     size_t incoming = 0;
     for (const BasicBlock &block : function)
       for (const PHINode &phi : block.phis())
         incoming += phi.getNumIncomingValues();
-    return function.size() > kMaxBlocks || incoming > kMaxIncomingValues;
+    return function.size() > budget::kOptimizedBlocks ||
+           incoming > budget::kOptimizedIncomingValues;
   });
 }
 
-/// InstCombine can take seconds over the masks of a long `else if` chain.
 static bool hasLongMaskChain(const Module &module) {
-  constexpr unsigned kMaxLength = 64;
   DenseMap<const Value *, unsigned> lengths;
   for (const Function &function : module) {
     if (function.isDeclaration())
@@ -134,7 +128,7 @@ static bool hasLongMaskChain(const Module &module) {
           continue;
         unsigned length = 1 + std::max(lengths.lookup(op.getOperand(0)),
                                        lengths.lookup(op.getOperand(1)));
-        if (length > kMaxLength)
+        if (length > budget::kMaskChain)
           return true;
         lengths[&op] = length;
       }
@@ -143,8 +137,26 @@ static bool hasLongMaskChain(const Module &module) {
   return false;
 }
 
-Error ptxjit::optimize(Module &module, const Target &target, unsigned level,
-                       bool verify) {
+Backend::Backend(const TargetInfo &target, unsigned level, bool verify)
+    : target(target), level(level), verify(verify),
+      machine(target.createMachine(level ? CodeGenOptLevel::Less
+                                         : CodeGenOptLevel::None)) {}
+
+void Backend::adopt(Module &module) const {
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  for (Function &function : module) {
+    function.setDoesNotThrow();
+    // A kernel's access through null must fault, not be optimised away.
+    function.addFnAttr(Attribute::NullPointerIsValid);
+    // Spilt vectors would otherwise straddle cache lines in some processes.
+    if (!function.isDeclaration())
+      function.addFnAttr(Attribute::getWithStackAlignment(
+          module.getContext(), Align(4 * target.getCosts().vectorLanes)));
+  }
+}
+
+Error Backend::optimize(Module &module) const {
   if (level == 0 || hasTooMuchFlow(module))
     return Error::success();
   FunctionPassManager passes;
@@ -158,7 +170,7 @@ Error ptxjit::optimize(Module &module, const Target &target, unsigned level,
                                                      /*UseMemorySSA=*/true));
     passes.addPass(SimplifyCFGPass());
   }
-  if (!target.masks)
+  if (!target.getCosts().hasMaskRegisters)
     passes.addPass(WidenMasksPass());
 
   std::string fault;
@@ -170,23 +182,22 @@ Error ptxjit::optimize(Module &module, const Target &target, unsigned level,
         if (function && fault.empty() && verifyFunction(**function, &os))
           os << "after LLVM's " << pass;
       });
-  Analyses analyses(*target.machine, verify ? &callbacks : nullptr);
+  Analyses analyses(*machine, verify ? &callbacks : nullptr);
   createModuleToFunctionPassAdaptor(std::move(passes))
       .run(module, analyses.modules);
   return fault.empty() ? Error::success() : createStringError(fault);
 }
 
-std::string ptxjit::generateCode(Module &module, const Target &target,
-                                 CodeGenFileType type, bool verify) {
+std::string Backend::generateCode(Module &module, CodeGenFileType type) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
   // What `addPassesToEmitFile` does, but with a say in the passes.
-  auto &machine = static_cast<CodeGenTargetMachineImpl &>(*target.machine);
+  auto &generator = static_cast<CodeGenTargetMachineImpl &>(*machine);
   if (hasTooMuchFlow(module))
-    machine.setOptLevel(CodeGenOptLevel::None);
-  auto *info = new MachineModuleInfoWrapperPass(&machine);
-  TargetPassConfig *config = machine.createPassConfig(passes);
+    generator.setOptLevel(CodeGenOptLevel::None);
+  auto *info = new MachineModuleInfoWrapperPass(&generator);
+  TargetPassConfig *config = generator.createPassConfig(passes);
   config->setDisableVerify(!verify);
   // The scheduler would undo the interleaving of chunks, to save registers.
   config->disablePass(&MachineSchedulerID);
@@ -201,11 +212,11 @@ std::string ptxjit::generateCode(Module &module, const Target &target,
   passes.add(config);
   passes.add(info);
   config->addISelPasses();
-  passes.add(createPinMaskedLoadsPass());
+  target.addMachinePasses(passes);
   config->addMachinePasses();
   config->setInitialized();
-  machine.addAsmPrinter(passes, stream, nullptr, type,
-                        info->getMMI().getContext());
+  generator.addAsmPrinter(passes, stream, nullptr, type,
+                          info->getMMI().getContext());
   passes.run(module);
   module.getContext().setOptPassGate(usualGate);
   return std::string(bytes);

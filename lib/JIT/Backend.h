@@ -7,18 +7,32 @@
 #ifndef PTXJIT_LIB_JIT_BACKEND_H
 #define PTXJIT_LIB_JIT_BACKEND_H
 
-#include "Target.h"
+#include "ptxjit/Target/TargetInfo.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 
 namespace ptxjit {
 
-llvm::Error optimize(llvm::Module &module, const Target &target, unsigned level,
-                     bool verify);
+/// LLVM's part of one compilation.
+class Backend {
+public:
+  Backend(const TargetInfo &target, unsigned level, bool verify);
 
-/// The bytes of an object file, or assembly text.
-std::string generateCode(llvm::Module &module, const Target &target,
-                         llvm::CodeGenFileType type, bool verify);
+  /// Tells a module that has just been translated what it is compiled for.
+  void adopt(llvm::Module &module) const;
+
+  llvm::Error optimize(llvm::Module &module) const;
+
+  /// The bytes of an object file, or assembly text.
+  std::string generateCode(llvm::Module &module, llvm::CodeGenFileType type);
+
+private:
+  const TargetInfo &target;
+  unsigned level;
+  bool verify;
+  std::unique_ptr<llvm::TargetMachine> machine;
+};
 
 } // namespace ptxjit
 

@@ -1,4 +1,3 @@
 ptxjit_add_component(PtxJitCompiler MLIR Compiler.cpp)
 ptxjit_add_component(PtxJitBackend Backend.cpp DebugInfo.cpp KernelCache.cpp
-  Loader.cpp ObjectFile.cpp PinMaskedLoads.cpp SplitLongBlocks.cpp Target.cpp
-  WidenMasks.cpp)
+  Loader.cpp ObjectFile.cpp SplitLongBlocks.cpp WidenMasks.cpp)

@@ -7,10 +7,11 @@
 #include "ptxjit/JIT/Compiler.h"
 #include "Backend.h"
 #include "DebugInfo.h"
-#include "ptxjit/Conversion/Passes.h"
+
 #include "ptxjit/Dialect/PTX/Kernel.h"
 #include "ptxjit/Frontend/Import.h"
-#include "ptxjit/Transforms/Passes.h"
+#include "ptxjit/Pipeline/Pipeline.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
@@ -29,87 +30,15 @@ using llvm::Error;
 using llvm::Expected;
 
 bool ptxjit::isTooLargeToOptimize(const KernelInfo &kernel) {
-  constexpr uint32_t kMaxInstructions = 100'000;
-  return kernel.instructionCount > kMaxInstructions;
+  return kernel.instructionCount > budget::kOptimizedInstructions;
 }
 
-static unsigned getOptLevel(const CompileRequest &request) {
-  return isTooLargeToOptimize(request.kernel) ? 0 : request.options.optLevel;
-}
-
-static Expected<Target> createTarget(const CompileRequest &request) {
+/// Those of `request`, at the level that its kernel can afford.
+static CompileOptions getOptions(const CompileRequest &request) {
   CompileOptions options = request.options;
-  options.optLevel = getOptLevel(request);
-  return Target::create(options);
-}
-
-/// The width of a gang, or 0 to have it chosen.
-static unsigned getWidth(const CompileOptions &options) {
-  if (options.profile)
-    return abi::kWarpSize;
-  if (options.debug)
-    return 1;
-  return options.alwaysResumable ? std::min(options.vectorWidth, abi::kWarpSize)
-                                 : options.vectorWidth;
-}
-
-/// The whole pipeline, up to `stage`.
-static void buildPipeline(PassManager &pm, const CompileRequest &request,
-                          const Target &target, Stage stage) {
-  const CompileOptions &options = request.options;
-  unsigned level = getOptLevel(request);
-  auto onFunctions = [&](std::unique_ptr<Pass> pass) {
-    pm.addNestedPass<func::FuncOp>(std::move(pass));
-  };
-  if (stage == Stage::PtxDialect)
-    return;
-
-  // Up to the choice of fused operations, nothing may depend on an option.
-  pm.addPass(createInline());
-  onFunctions(createSimplify());
-  onFunctions(createPromoteVariables());
-  onFunctions(createFuseMultiplyAdd());
-
-  if (const Checks &checks = options.checks; options.hasProbes())
-    onFunctions(
-        createInsertProbes({.bounds = checks.memory,
-                            .accesses = options.profile || checks.init,
-                            .races = checks.race,
-                            .synchronization = checks.race || checks.sync,
-                            .paramBytes = request.kernel.paramBytes}));
-  onFunctions(createCheckAlignment(
-      {llvm::to_vector(request.multiples), llvm::to_vector(request.values)}));
-  pm.addPass(createLowerCalls({options.stackBytes}));
-  onFunctions(createSpecialize(
-      {llvm::to_vector(request.block), getWidth(options), target.vectorLanes,
-       target.gatherCost, /*jam=*/level >= 2,
-       llvm::to_vector(request.multiples), llvm::to_vector(request.values)}));
-  onFunctions(
-      createUnroll({options.unroll, options.unrollThreshold,
-                    options.unrollIgnorePragmas, options.unrollStrategy}));
-  if (stage == Stage::Unrolled)
-    return;
-
-  if (level >= 2) {
-    onFunctions(createScalarizeLanes());
-    onFunctions(createVersionBlocks());
-    onFunctions(createInterleaveLoops());
-  }
-  if (level >= 1)
-    onFunctions(createGroupRemainders());
-  if (level >= 2)
-    onFunctions(createPrefetch());
-  onFunctions(createSplitBarriers({options.alwaysResumable}));
-  if (level >= 2) {
-    onFunctions(createSplitGangLoops());
-    onFunctions(createVersionLoops());
-  }
-  onFunctions(createDivergenceToMask());
-  if (stage == Stage::Masked)
-    return;
-
-  pm.addPass(createVectorize({target.gather, target.scatter, target.masks}));
-  onFunctions(createExpandMath({target.features}));
+  if (isTooLargeToOptimize(request.kernel))
+    options.optLevel = 0;
+  return options;
 }
 
 namespace {
@@ -117,12 +46,13 @@ namespace {
 /// One kernel on its way through the stages.
 class Compilation {
 public:
-  Compilation(const CompileRequest &request, const Target &target)
-      : request(request), target(target),
+  Compilation(const CompileRequest &request, const TargetInfo &target)
+      : request(request), options(getOptions(request)),
+        backend(target, options.optLevel, options.verify),
         context(MLIRContext::Threading::DISABLED) {
     context.getDiagEngine().registerHandler(
         [this](Diagnostic &diagnostic) { report(diagnostic); });
-    timing.setEnabled(request.options.timePasses);
+    timing.setEnabled(options.timePasses);
     timer = timing.getRootScope();
   }
 
@@ -133,11 +63,12 @@ public:
 
   std::string generate(llvm::CodeGenFileType type) {
     TimingScope scope = timer.nest("LLVM code generation");
-    return generateCode(*llvmModule, target, type, request.options.verify);
+    return backend.generateCode(*llvmModule, type);
   }
 
   const CompileRequest &request;
-  const Target &target;
+  const CompileOptions options;
+  Backend backend;
   /// Prints its report when it is destroyed.
   DefaultTimingManager timing;
   TimingScope timer;
@@ -181,7 +112,7 @@ void Compilation::report(Diagnostic &diagnostic) {
 
 Error Compilation::run(PassManager &pm) {
   pm.enableTiming(timer);
-  pm.enableVerifier(request.options.verify);
+  pm.enableVerifier(options.verify);
   if (failed(pm.run(*module)))
     return llvm::createStringError(message);
   return Error::success();
@@ -193,7 +124,6 @@ Error Compilation::transform(Stage stage) {
   context.loadDialect<ptx::PTXDialect>();
   {
     TimingScope scope = timer.nest("Import");
-    const CompileOptions &options = request.options;
     module = importKernel(request.module, request.kernel, context,
                           {.truncatesMad = options.truncatesMad,
                            .profile = options.profile,
@@ -203,24 +133,32 @@ Error Compilation::transform(Stage stage) {
   }
   if (!module)
     return llvm::createStringError(message);
+  ptx::setFact<ptx::TargetAttr>(*module, options.cpu.empty() ? kNativeCpu.str()
+                                                             : options.cpu);
+  if (!request.multiples.empty() || !request.values.empty())
+    ptx::setFact<ptx::KnownParamsAttr>(
+        getKernel(),
+        DenseI32ArrayAttr::get(&context,
+                               llvm::to_vector_of<int32_t>(request.multiples)),
+        DenseI32ArrayAttr::get(&context, request.values));
   ptx::Kernel kernel(getKernel());
-  if (request.options.remarks)
+  if (options.remarks)
     kernel.requestRemarks();
-  if (request.options.statistics)
+  if (options.statistics)
     ptx::requestStatistics(getKernel());
-  if (request.options.verify && failed(verify(*module)))
+  if (options.verify && failed(verify(*module)))
     return llvm::createStringError(message);
-  kernel.setWindowBytes(ptx::Space::Const, request.module.info.constants.size);
-  kernel.setWindowBytes(ptx::Space::Param, request.kernel.paramBytes);
 
   PassManager pm(&context);
-  buildPipeline(pm, request, target, stage);
+  buildPipeline(pm, {options, request.block, request.kernel.paramBytes},
+                std::min(stage, Stage::Vector));
   if (Error error = run(pm))
     return error;
   for (const std::string &remark : llvm::make_second_range(remarks))
     llvm::errs() << remark << "\n";
   llvm::errs() << ptx::formatStatistics(getKernel());
-  layout = kernel.getLayout();
+  if (stage >= Stage::Vector)
+    layout = kernel.getLayout();
   return Error::success();
 }
 
@@ -239,9 +177,8 @@ static void simplifyLocations(ModuleOp module, func::FuncOp kernel) {
 Error Compilation::translate(bool withLines) {
   func::FuncOp kernel = getKernel();
   kernel.setName(getSymbol());
-  kernel->setDiscardableAttrs(DictionaryAttr::get(&context));
   PassManager pm(&context);
-  pm.addPass(createConvertToLLVM());
+  addStage(pm, {options, request.block}, Stage::LLVM);
   if (withLines || request.options.debug) {
     simplifyLocations(*module, kernel);
     pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
@@ -255,24 +192,13 @@ Error Compilation::translate(bool withLines) {
   llvmContext.setDiscardValueNames(true);
   llvmModule =
       translateModuleToLLVMIR(*module, llvmContext, request.module.info.name,
-                              /*disableVerification=*/!request.options.verify);
+                              /*disableVerification=*/!options.verify);
   if (!llvmModule)
     return llvm::createStringError(message);
-  llvmModule->setTargetTriple(target.machine->getTargetTriple());
-  llvmModule->setDataLayout(target.machine->createDataLayout());
-  for (llvm::Function &function : *llvmModule) {
-    function.setDoesNotThrow();
-    // A kernel's access through null must fault, not be optimised away.
-    function.addFnAttr(llvm::Attribute::NullPointerIsValid);
-    // Spilt vectors would otherwise straddle cache lines in some processes.
-    if (!function.isDeclaration())
-      function.addFnAttr(llvm::Attribute::getWithStackAlignment(
-          llvmContext, llvm::Align(4 * target.vectorLanes)));
-  }
+  backend.adopt(*llvmModule);
   scope = timer.nest("LLVM passes");
   if (!request.options.debug)
-    return optimize(*llvmModule, target, getOptLevel(request),
-                    request.options.verify);
+    return backend.optimize(*llvmModule);
   describeForDebugger(*llvmModule->getFunction(getSymbol()), request);
   return Error::success();
 }
@@ -289,7 +215,7 @@ Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
         options.vectorWidth, CompileOptions::kMaxVectorWidth);
   if (options.cpu.empty())
     return Error::success();
-  Expected<Target> target = Target::create(options);
+  Expected<const TargetInfo &> target = TargetInfo::get(options.cpu);
   if (!target)
     return target.takeError();
   return toRun ? target->checkRunsOnHost() : Error::success();
@@ -297,7 +223,7 @@ Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
 
 static Expected<KernelObject> compile(const CompileRequest &request,
                                       bool withLines) {
-  Expected<Target> target = createTarget(request);
+  Expected<const TargetInfo &> target = TargetInfo::get(request.options.cpu);
   if (!target)
     return target.takeError();
   Compilation compilation(request, *target);
@@ -328,7 +254,7 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
 
 Expected<std::string> ptxjit::emitKernel(const CompileRequest &request,
                                          Stage stage) {
-  Expected<Target> target = createTarget(request);
+  Expected<const TargetInfo &> target = TargetInfo::get(request.options.cpu);
   if (!target)
     return target.takeError();
   Compilation compilation(request, *target);

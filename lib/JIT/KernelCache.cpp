@@ -15,7 +15,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/JIT/KernelCache.h"
-#include "Target.h"
+#include "ptxjit/Target/TargetInfo.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SplitLongBlocks.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "llvm/CodeGen/StackProtector.h"
 #include "llvm/IR/Function.h"
@@ -22,18 +23,16 @@ struct SplitLongBlocks final : FunctionPass {
   }
 
   bool runOnFunction(Function &function) override {
-    // A cut hides values from instruction selection, so most blocks stay whole.
-    constexpr size_t kLongBlock = 4000, kPiece = 500;
     SmallVector<Instruction *> cuts;
     for (BasicBlock &block : function) {
-      if (block.size() < kLongBlock)
+      if (block.size() < ptxjit::budget::kWholeBlockInstructions)
         continue;
       // Phis, and the entry block's allocas, must stay where they are.
       size_t length = 0;
       for (Instruction &instruction : reverse(block)) {
         if (isa<PHINode, AllocaInst>(instruction))
           break;
-        if (++length % kPiece == 0)
+        if (++length % ptxjit::budget::kPieceInstructions == 0)
           cuts.push_back(&instruction);
       }
     }

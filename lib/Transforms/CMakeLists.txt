@@ -34,7 +34,9 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Tuning/SplitGangLoops.cpp
   Tuning/VersionBlocks.cpp
   Tuning/VersionLoops.cpp
+  Utils/AttachTarget.cpp
   Utils/ControlFlow.cpp
   Utils/MakeReducible.cpp
   Utils/NormalizeLoops.cpp
-  Utils/Simplify.cpp)
+  Utils/Simplify.cpp
+  Utils/StagedPass.cpp)

@@ -1,17 +1,18 @@
-//===- ptx-opt.cpp - Runs single passes on textual IR ---------------------===//
+//===- ptx-opt.cpp - Runs passes on textual IR ----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "ptxjit/Conversion/Passes.h"
-#include "ptxjit/Transforms/Passes.h"
+#include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Pipeline/Pipeline.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 int main(int argc, char **argv) {
-  ptxjit::registerTransformsPasses();
-  ptxjit::registerConversionPasses();
+  ptxjit::registerPasses();
   mlir::DialectRegistry registry;
   registry.insert<ptxjit::ptx::PTXDialect, mlir::arith::ArithDialect,
                   mlir::cf::ControlFlowDialect, mlir::func::FuncDialect,

@@ -29,6 +29,7 @@ namespace ptxjit::abi {
 
 inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kMaxThreadsPerBlock = 1024;
+inline constexpr unsigned kMaxGangWidth = 256;
 inline constexpr unsigned kBarrierCount = 16;
 
 /// The bytes in a line of the host's caches. Only speed depends on it.
@@ -50,7 +51,7 @@ inline bool isInLocalWindow(uint64_t address) {
   return address - kLocalWindow < kLocalWindowBytes;
 }
 
-/// What a kernel returns. The faults are in the order of `ptx::Fault`.
+/// What a kernel returns.
 enum class Status : uint32_t {
   Ok,
   Trap,
@@ -85,7 +86,7 @@ enum class Wait : uint8_t {
   Vote,
   /// `result` is the set of members with the same `value` and `operand`.
   Match,
-  // `result` combines the members' `value`s; in the order of `ptx::ReduceKind`.
+  // `result` combines the members' `value`s.
   ReduceAdd,
   ReduceAnd,
   ReduceOr,

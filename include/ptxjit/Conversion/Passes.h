@@ -7,7 +7,7 @@
 #ifndef PTXJIT_CONVERSION_PASSES_H
 #define PTXJIT_CONVERSION_PASSES_H
 
-#include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Transforms/StagedPass.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

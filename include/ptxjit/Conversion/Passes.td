@@ -7,9 +7,9 @@
 #ifndef PTXJIT_CONVERSION_PASSES_TD
 #define PTXJIT_CONVERSION_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "ptxjit/Transforms/StagedPass.td"
 
-def Vectorize : Pass<"ptx-vectorize", "::mlir::ModuleOp"> {
+def Vectorize : PTX_ModulePass<"ptx-vectorize", ["Masked"], "Vector"> {
   let summary = "Turn a gang's masked program into vector code";
   let description = [{
     A value with a lane shape stays scalar, and any other becomes one vector for
@@ -17,26 +17,18 @@ def Vectorize : Pass<"ptx-vectorize", "::mlir::ModuleOp"> {
     by the shape of its address. The kernel gets the signature of
     `abi::KernelEntry`.
   }];
-  let options = [
-    Option<"gather", "gather", "bool", "true",
-           "Whether the target's masked gather beats a loop over lanes">,
-    Option<"scatter", "scatter", "bool", "true",
-           "Whether the target's masked scatter beats a loop over lanes">,
-    Option<"masks", "masks", "bool", "true",
-           "Whether the target has mask registers, and so cheap masked stores">,
-  ];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect",
     "::ptxjit::ptx::PTXDialect"
   ];
 }
 
-def ExpandMath : Pass<"ptx-expand-math", "::mlir::func::FuncOp"> {
+def ExpandMath : PTX_Pass<"ptx-expand-math", ["Vector"]> {
   let summary = "Expand the dialect's arithmetic into inline code";
-  let options = [
-    Option<"features", "features", "std::string", "",
-           "The target's features as LLVM lists them, such as +avx2,+fma">,
-  ];
+  let description = [{
+    The code gives the same bits on every CPU and at every width. Where the
+    target has an instruction that gives those very bits, it is used.
+  }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
@@ -44,8 +36,11 @@ def ExpandMath : Pass<"ptx-expand-math", "::mlir::func::FuncOp"> {
   ];
 }
 
-def ConvertToLLVM : Pass<"ptx-convert-to-llvm", "::mlir::ModuleOp"> {
+def ConvertToLLVM : PTX_ModulePass<"ptx-convert-to-llvm", ["Vector"], "LLVM"> {
   let summary = "Convert vectorised kernels to the LLVM dialect";
+  let description = [{
+    Applies MLIR's own patterns, and drops the functions' `ptx` attributes.
+  }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 

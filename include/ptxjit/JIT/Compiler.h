@@ -14,7 +14,7 @@
 
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Frontend/Parse.h"
-#include "ptxjit/JIT/CompileOptions.h"
+#include "ptxjit/Pipeline/CompileOptions.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -32,8 +32,7 @@ struct CompileRequest {
   llvm::ArrayRef<int> values = {};
 };
 
-/// Whether `kernel` is compiled as at -O0, whatever the options say, since
-/// parts of LLVM would take time that grows with the square of its size.
+/// Whether `kernel` is compiled as at -O0, whatever the options say.
 bool isTooLargeToOptimize(const KernelInfo &kernel);
 
 /// A relocatable object file that holds one kernel.

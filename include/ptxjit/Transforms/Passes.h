@@ -8,6 +8,8 @@
 #define PTXJIT_TRANSFORMS_PASSES_H
 
 #include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Target/Budgets.h"
+#include "ptxjit/Transforms/StagedPass.h"
 #include "ptxjit/Transforms/UnrollOptions.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

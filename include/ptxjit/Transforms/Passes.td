@@ -7,26 +7,33 @@
 #ifndef PTXJIT_TRANSFORMS_PASSES_TD
 #define PTXJIT_TRANSFORMS_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "ptxjit/Transforms/StagedPass.td"
 
-class PTX_Pass<string flag, string operation = "::mlir::func::FuncOp">
-    : Pass<flag, operation> {
-  let dependentDialects = ["::ptxjit::ptx::PTXDialect"];
+def AttachTarget : PTX_ModulePass<"ptx-attach-target",
+    ["Thread", "Gang", "Regions", "Masked", "Vector"]> {
+  let summary = "Say which CPU the later passes compile for";
+  let description = [{
+    Sets the module's `ptx.target`. `ptx-jit` does that itself, from `--mcpu`.
+  }];
+  let options = [
+    Option<"cpu", "cpu", "std::string", [{"native"}],
+           "A CPU as LLVM names it, or `native`">,
+  ];
 }
 
-def Inline : PTX_Pass<"ptx-inline", "::mlir::ModuleOp"> {
+def Inline : PTX_ModulePass<"ptx-inline", ["Thread"]> {
   let summary = "Inline calls, within a budget";
   let description = [{
     Inlines from the leaves up. Recursive functions stay, and so do calls that
     would take their caller past the budget.
   }];
   let options = [
-    Option<"budget", "budget", "unsigned", "200000",
+    Option<"budget", "budget", "unsigned", "::ptxjit::budget::kInlinedOps",
            "The size, in ops, to which a function may grow">,
   ];
 }
 
-def Simplify : PTX_Pass<"ptx-simplify"> {
+def Simplify : PTX_Pass<"ptx-simplify", ["Thread", "Gang", "Regions", "Masked"]> {
   let summary = "Fold, and remove what is dead or redundant";
   let description = [{
     Does in a few linear sweeps what the other passes need of `canonicalize` and
@@ -34,7 +41,7 @@ def Simplify : PTX_Pass<"ptx-simplify"> {
   }];
 }
 
-def PromoteVariables : PTX_Pass<"ptx-promote-variables"> {
+def PromoteVariables : PTX_Pass<"ptx-promote-variables", ["Thread"]> {
   let summary = "Keep local variables in registers";
   let description = [{
     A variable that is accessed only at constant offsets, in whatever widths,
@@ -43,7 +50,7 @@ def PromoteVariables : PTX_Pass<"ptx-promote-variables"> {
   }];
 }
 
-def FuseMultiplyAdd : PTX_Pass<"ptx-fuse-multiply-add"> {
+def FuseMultiplyAdd : PTX_Pass<"ptx-fuse-multiply-add", ["Thread"]> {
   let summary = "Decide which products and sums are fused";
   let description = [{
     Where PTX allows contraction, and the sums that use a product are all that
@@ -52,7 +59,7 @@ def FuseMultiplyAdd : PTX_Pass<"ptx-fuse-multiply-add"> {
   }];
 }
 
-def InsertProbes : PTX_Pass<"ptx-insert-probes"> {
+def InsertProbes : PTX_Pass<"ptx-insert-probes", ["Thread"]> {
   let summary = "Report accesses and synchronisation to the runtime";
   let description = [{
     Adds the probes of ABI/Probe.h that the profiler and the checks need. This
@@ -73,7 +80,7 @@ def InsertProbes : PTX_Pass<"ptx-insert-probes"> {
   ];
 }
 
-def CheckAlignment : PTX_Pass<"ptx-check-alignment"> {
+def CheckAlignment : PTX_Pass<"ptx-check-alignment", ["Thread"]> {
   let summary = "Make misaligned accesses fault, as on a GPU";
   let description = [{
     An address is a root plus a constant, modulo the alignment that it needs.
@@ -81,13 +88,9 @@ def CheckAlignment : PTX_Pass<"ptx-check-alignment"> {
     usually a pointer that all threads share: once for the accesses that the test
     dominates, and in front of a loop that is sure to access it.
   }];
-  let options = [
-    ListOption<"multiples", "multiples", "unsigned", "As for `ptx-specialize`">,
-    ListOption<"values", "values", "int", "As for `ptx-specialize`">,
-  ];
 }
 
-def LowerCalls : PTX_Pass<"ptx-lower-calls", "::mlir::ModuleOp"> {
+def LowerCalls : PTX_ModulePass<"ptx-lower-calls", ["Thread"]> {
   let summary = "Lay out local memory, and turn calls into branches";
   let description = [{
     Moves the functions that were not inlined into the kernel. Each thread keeps
@@ -100,7 +103,8 @@ def LowerCalls : PTX_Pass<"ptx-lower-calls", "::mlir::ModuleOp"> {
   ];
 }
 
-def NormalizeLoops : PTX_Pass<"ptx-normalize-loops"> {
+def NormalizeLoops
+    : PTX_Pass<"ptx-normalize-loops", ["Thread", "Gang", "Regions"]> {
   let summary = "Give every cycle one way in and one way round";
   let description = [{
     A cycle with several entries gets a header that dispatches to them. Then
@@ -109,7 +113,7 @@ def NormalizeLoops : PTX_Pass<"ptx-normalize-loops"> {
   }];
 }
 
-def Specialize : PTX_Pass<"ptx-specialize"> {
+def Specialize : PTX_Pass<"ptx-specialize", ["Thread"], "Gang"> {
   let summary = "Fix the block shape, and pack threads into gangs";
   let description = [{
     Replaces `%ntid` by constants and `%tid` by a scalar plus a constant for
@@ -117,6 +121,7 @@ def Specialize : PTX_Pass<"ptx-specialize"> {
     interleaved by lane, unless a generic address of it is taken. Such an address
     is the same in all threads, so an access that may get one moves it first.
 
+    It applies `ptx.known_params`.
     A size that is known to be a multiple of the gang's width makes a test such
     as `i < n` the same in all lanes, and keeps indices from wrapping between them.
     A known stride gives lanes a known distance, and loops a known trip count.
@@ -130,21 +135,12 @@ def Specialize : PTX_Pass<"ptx-specialize"> {
                "The block's extents; 0 leaves one to run time">,
     Option<"width", "width", "unsigned", "0",
            "Threads in a gang; 0 lets the pass choose">,
-    Option<"vectorLanes", "vector-lanes", "unsigned", "16",
-           "32-bit lanes in one of the target's vectors">,
-    Option<"gatherCost", "gather-cost", "double", "1.2",
-           "The cycles that a gather takes for each lane">,
     Option<"jam", "jam", "bool", "true",
            "Whether a gang may be wider than it must be">,
-    ListOption<"multiples", "multiples", "unsigned",
-               "For each 32-bit word of the parameters, a power of two that "
-               "divides it">,
-    ListOption<"values", "values", "int",
-               "For each such word, its value, or -1 if that is not known">,
   ];
 }
 
-def Unroll : PTX_Pass<"ptx-unroll"> {
+def Unroll : PTX_Pass<"ptx-unroll", ["Gang"]> {
   let summary = "Unroll loops, as pragmas and options ask";
   let description = [{
     A `ptx.unroll_hint` at the start of a loop's header decides for that loop,
@@ -156,7 +152,7 @@ def Unroll : PTX_Pass<"ptx-unroll"> {
     Option<"mode", "unroll", "std::string", [{"auto"}],
            "auto, off, full or a factor">,
     Option<"threshold", "threshold", "unsigned",
-           "::ptxjit::UnrollMode::kDefaultThreshold",
+           "::ptxjit::budget::kUnrollThreshold",
            "The most ops that `auto` lets a loop's copies have">,
     Option<"ignorePragmas", "ignore-pragmas", "bool", "false",
            "Treat all loops as `unroll` says">,
@@ -169,12 +165,13 @@ def Unroll : PTX_Pass<"ptx-unroll"> {
           clEnumValN(::ptxjit::UnrollStrategy::Guarded, "guarded",
                      "Run the copies if they suffice, or else the loop"))
     }]>,
-    Option<"maxGrowth", "max-growth", "unsigned", "4096",
+    Option<"maxGrowth", "max-growth", "unsigned",
+           "::ptxjit::budget::kUnrollGrowth",
            "The most ops that a kernel may gain">,
   ];
 }
 
-def VersionBlocks : PTX_Pass<"ptx-version-blocks"> {
+def VersionBlocks : PTX_Pass<"ptx-version-blocks", ["Gang"]> {
   let summary = "Give blocks away from the edges of the data a copy without checks";
   let description = [{
     A few scalar operations at the start of a block bound each index over all of
@@ -184,7 +181,7 @@ def VersionBlocks : PTX_Pass<"ptx-version-blocks"> {
   }];
 }
 
-def InterleaveLoops : PTX_Pass<"ptx-interleave-loops"> {
+def InterleaveLoops : PTX_Pass<"ptx-interleave-loops", ["Gang"]> {
   let summary = "Run grid-stride loops breadth-first over a block";
   let description = [{
     A gang that runs such a loop alone touches a cache line or two for each
@@ -193,7 +190,7 @@ def InterleaveLoops : PTX_Pass<"ptx-interleave-loops"> {
   }];
 }
 
-def GroupRemainders : PTX_Pass<"ptx-group-remainders"> {
+def GroupRemainders : PTX_Pass<"ptx-group-remainders", ["Gang"]> {
   let summary = "Let lanes take turns at an unrolled loop, by their remainder";
   let description = [{
     In `for (i = tid; i < n; i += step)` as nvcc unrolls it, lanes that agree on
@@ -202,7 +199,7 @@ def GroupRemainders : PTX_Pass<"ptx-group-remainders"> {
   }];
 }
 
-def ScalarizeLanes : PTX_Pass<"ptx-scalarize-lanes"> {
+def ScalarizeLanes : PTX_Pass<"ptx-scalarize-lanes", ["Gang"]> {
   let summary = "Make code that one known lane of a chunk runs scalar";
   let description = [{
     Under a test such as `tid.x == 0` or `lane == 0`, values are replaced by what
@@ -210,7 +207,7 @@ def ScalarizeLanes : PTX_Pass<"ptx-scalarize-lanes"> {
   }];
 }
 
-def Prefetch : PTX_Pass<"ptx-prefetch"> {
+def Prefetch : PTX_Pass<"ptx-prefetch", ["Gang"]> {
   let summary = "Prefetch what a later block will access";
   let description = [{
     A worker runs neighbouring blocks in turn, but tiles and grid-stride loops
@@ -221,14 +218,14 @@ def Prefetch : PTX_Pass<"ptx-prefetch"> {
   }];
 }
 
-def PrintShapes : PTX_Pass<"ptx-print-shapes"> {
+def PrintShapes : PTX_Pass<"ptx-print-shapes", ["Gang", "Regions"]> {
   let summary = "Report the lane shapes of marked ops, as remarks";
   let description = [{
     Reports the first result of each op that has a `show` attribute.
   }];
 }
 
-def SplitBarriers : PTX_Pass<"ptx-split-barriers"> {
+def SplitBarriers : PTX_Pass<"ptx-split-barriers", ["Gang"], "Regions"> {
   let summary = "Cut a kernel into regions between synchronisation points";
   let description = [{
     Where all threads provably meet at each barrier, each region becomes a loop
@@ -249,7 +246,7 @@ def SplitBarriers : PTX_Pass<"ptx-split-barriers"> {
   ];
 }
 
-def SplitGangLoops : PTX_Pass<"ptx-split-gang-loops"> {
+def SplitGangLoops : PTX_Pass<"ptx-split-gang-loops", ["Regions"]> {
   let summary = "Leave out the gangs that a test of the thread index switches off";
   let description = [{
     Cuts a region's loop over gangs where tests such as `tid < 16` change their
@@ -258,7 +255,7 @@ def SplitGangLoops : PTX_Pass<"ptx-split-gang-loops"> {
   }];
 }
 
-def VersionLoops : PTX_Pass<"ptx-version-loops"> {
+def VersionLoops : PTX_Pass<"ptx-version-loops", ["Regions"]> {
   let summary = "Give inner loops under a condition an unmasked copy";
   let description = [{
     Nearly all gangs pass a test such as `i < n` whole. They run a copy of the
@@ -266,7 +263,8 @@ def VersionLoops : PTX_Pass<"ptx-version-loops"> {
   }];
 }
 
-def DivergenceToMask : PTX_Pass<"ptx-divergence-to-mask"> {
+def DivergenceToMask
+    : PTX_Pass<"ptx-divergence-to-mask", ["Regions"], "Masked"> {
   let summary = "Turn branches that lanes may disagree on into masks";
   let description = [{
     Afterwards all lanes of a gang take every branch together. Ops with effects

@@ -26,8 +26,6 @@ enum class UnrollStrategy : uint8_t {
 struct UnrollMode {
   enum class Kind : uint8_t { Auto, Off, Full, Factor };
 
-  static constexpr unsigned kDefaultThreshold = 128;
-
   /// Reads `auto`, `off`, `full` or a positive number.
   static std::optional<UnrollMode> parse(std::string_view text) {
     if (text == "auto")

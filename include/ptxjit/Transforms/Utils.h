@@ -48,6 +48,11 @@ void markUnlikely(mlir::cf::CondBranchOp branch);
 /// worth more code.
 llvm::DenseSet<mlir::Block *> findColdBlocks(mlir::Region &body);
 
+/// `roots`, and all that they call, however indirectly.
+llvm::SetVector<mlir::func::FuncOp>
+findCallees(llvm::ArrayRef<mlir::func::FuncOp> roots,
+            const mlir::SymbolTable &symbols);
+
 /// The ops in the top-level blocks of `body`.
 size_t countOps(mlir::Region &body);
 

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Address.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -43,14 +44,14 @@ Address::Address(GangBuilder &b, LaneValues &values, ptx::Space space,
 }
 
 void Address::splitIndex() {
-  constexpr unsigned kMaxTerms = 4;
   auto isTerm = [&](Value value) {
     return values.shapeOf(value).isUniform() &&
            !values.shapeOf(value).isConstant();
   };
   while (auto sum = index.getDefiningOp<arith::AddIOp>()) {
     bool isFirst = isTerm(sum.getLhs());
-    if (terms.size() == kMaxTerms || (!isFirst && !isTerm(sum.getRhs())))
+    if (terms.size() == budget::kAddressTerms ||
+        (!isFirst && !isTerm(sum.getRhs())))
       break;
     terms.push_back(sum.getOperand(isFirst ? 0 : 1));
     index = sum.getOperand(isFirst ? 1 : 0);

@@ -18,17 +18,26 @@
 using namespace mlir;
 using namespace ptxjit;
 using ptx::AtomicKind;
+using ptx::ReduceKind;
 using Values = GangBuilder::Values;
 using Predicate = GangBuilder::Predicate;
 
 static LLVM::AtomicOrdering convert(ptx::Ordering ordering) {
   using LLVM::AtomicOrdering;
-  // In the order of `ptx::Ordering`.
-  static constexpr std::array kOrderings = {
-      AtomicOrdering::monotonic, AtomicOrdering::monotonic,
-      AtomicOrdering::acquire,   AtomicOrdering::release,
-      AtomicOrdering::acq_rel,   AtomicOrdering::seq_cst};
-  return kOrderings[unsigned(ordering)];
+  switch (ordering) {
+  case ptx::Ordering::Weak:
+  case ptx::Ordering::Relaxed:
+    return AtomicOrdering::monotonic;
+  case ptx::Ordering::Acquire:
+    return AtomicOrdering::acquire;
+  case ptx::Ordering::Release:
+    return AtomicOrdering::release;
+  case ptx::Ordering::AcqRel:
+    return AtomicOrdering::acq_rel;
+  case ptx::Ordering::SeqCst:
+    return AtomicOrdering::seq_cst;
+  }
+  llvm_unreachable("unknown ordering");
 }
 
 void ptxjit::buildFence(GangBuilder &b, ptx::Ordering ordering) {
@@ -173,6 +182,38 @@ void Atomic::runByLane() {
     values.define(result, b.reload(olds));
 }
 
+/// The CPU's instruction for `kind`, and how lanes' operands combine if they
+/// do.
+static std::pair<LLVM::AtomicBinOp, std::optional<ReduceKind>>
+describe(AtomicKind kind) {
+  using LLVM::AtomicBinOp;
+  switch (kind) {
+  case AtomicKind::Add:
+    return {AtomicBinOp::add, ReduceKind::Add};
+  case AtomicKind::And:
+    return {AtomicBinOp::_and, ReduceKind::And};
+  case AtomicKind::Or:
+    return {AtomicBinOp::_or, ReduceKind::Or};
+  case AtomicKind::Xor:
+    return {AtomicBinOp::_xor, ReduceKind::Xor};
+  case AtomicKind::MinS:
+    return {AtomicBinOp::min, ReduceKind::MinS};
+  case AtomicKind::MaxS:
+    return {AtomicBinOp::max, ReduceKind::MaxS};
+  case AtomicKind::MinU:
+    return {AtomicBinOp::umin, ReduceKind::MinU};
+  case AtomicKind::MaxU:
+    return {AtomicBinOp::umax, ReduceKind::MaxU};
+  case AtomicKind::Exch:
+    return {AtomicBinOp::xchg, std::nullopt};
+  case AtomicKind::Inc:
+    return {AtomicBinOp::uinc_wrap, std::nullopt};
+  case AtomicKind::Dec:
+    return {AtomicBinOp::udec_wrap, std::nullopt};
+  }
+  llvm_unreachable("unknown atomic operation");
+}
+
 static Value applyKind(GangBuilder &b, AtomicKind kind, Value old,
                        Value value) {
   Value zero = b.zero(old.getType());
@@ -186,28 +227,22 @@ static Value applyKind(GangBuilder &b, AtomicKind kind, Value old,
                             b.compare(Predicate::ugt, old, value)),
                     value, b.sub(old, 1));
   default:
-    return combine(b, ptx::ReduceKind(kind), old, value);
+    return combine(b, *describe(kind).second, old, value);
   }
 }
 
 void ptxjit::lowerAtomic(Lowering &lowering, ptx::AtomicOp op) {
-  using LLVM::AtomicBinOp;
-  // In the order of `AtomicKind`, whose first cases are those of `ReduceKind`.
-  static constexpr std::array kInstructions = {
-      AtomicBinOp::add,       AtomicBinOp::_and,     AtomicBinOp::_or,
-      AtomicBinOp::_xor,      AtomicBinOp::min,      AtomicBinOp::max,
-      AtomicBinOp::umin,      AtomicBinOp::umax,     AtomicBinOp::xchg,
-      AtomicBinOp::uinc_wrap, AtomicBinOp::udec_wrap};
+  auto [instruction, reduction] = describe(op.getKind());
   auto update = [&](Value old, ValueRange inputs) {
     return applyKind(lowering.b, op.getKind(), old, inputs.front());
   };
   Value value = op.getValue();
   Atomic atomic(lowering, op, value, update);
-  atomic.instruction = kInstructions[unsigned(op.getKind())];
-  if (atomic.hasOneAddress() && op->use_empty() &&
-      op.getKind() < AtomicKind::Exch && lowering.b.gang.width > 1) {
-    atomic.runOnce(reduceLanes(lowering, ptx::ReduceKind(op.getKind()), value,
-                               lowering.values.masks(op)));
+  atomic.instruction = instruction;
+  if (atomic.hasOneAddress() && op->use_empty() && reduction &&
+      lowering.b.gang.width > 1) {
+    atomic.runOnce(
+        reduceLanes(lowering, *reduction, value, lowering.values.masks(op)));
     ptx::count(op, ptx::Optimization::CombinedAtomics);
   } else {
     atomic.runByLane();

@@ -9,6 +9,7 @@
 
 #include "Conversion/Lanes/LaneValues.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
+#include "ptxjit/Target/CostModel.h"
 
 namespace ptxjit {
 
@@ -16,10 +17,7 @@ namespace ptxjit {
 struct Lowering {
   GangBuilder &b;
   LaneValues &values;
-  /// Whether the target's gather and scatter instructions are worth using.
-  bool gather, scatter;
-  /// Whether it has mask registers.
-  bool masks;
+  const CostModel &costs;
 };
 
 void lowerLoad(Lowering &lowering, ptx::LoadOp op);

@@ -35,15 +35,14 @@ class Access {
 public:
   template <typename OpT>
   Access(Lowering &lowering, OpT op)
-      : b(lowering.b), values(lowering.values), op(op), space(op.getSpace()),
-        address(b, values, space, op.getAddress()),
+      : b(lowering.b), values(lowering.values), costs(lowering.costs), op(op),
+        space(op.getSpace()), address(b, values, space, op.getAddress()),
         type(op.getValues().front().getType()), size(ptx::getStoredBytes(type)),
         count(op.getValues().size()), ordering(op.getOrdering()),
         masked(op.getGuard() && !ptx::needsNoMask(op)),
         hasInstruction(
-            (isa<ptx::LoadOp>(*op) ? lowering.gather : lowering.scatter) &&
-            (size == 4 || size == 8)),
-        hasMasks(lowering.masks) {}
+            (isa<ptx::LoadOp>(*op) ? costs.hasGather : costs.hasScatter) &&
+            (size == 4 || size == 8)) {}
   virtual ~Access() = default;
 
 protected:
@@ -72,10 +71,13 @@ protected:
 
   /// Whether a masked store is best done by writing back what was there. No
   /// other CPU thread can see a block's own memory.
-  bool blends() const { return !hasMasks && ptx::isWindowed(space); }
+  bool blends() const {
+    return !costs.hasQuickMaskedStores && ptx::isWindowed(space);
+  }
 
   GangBuilder &b;
   LaneValues &values;
+  const CostModel &costs;
   ptx::GuardedOpInterface op;
   ptx::Space space;
   Address address;
@@ -83,7 +85,7 @@ protected:
   int64_t size;
   unsigned count;
   ptx::Ordering ordering;
-  bool masked, hasInstruction, hasMasks;
+  bool masked, hasInstruction;
 
 private:
   bool wantsUnmaskedPath();
@@ -176,16 +178,18 @@ void Access::explainIrregular() {
   else if (const LaneShape &shape = address.getShape();
            shape.isVarying() && !shape.isLikely())
     remark << "its address "
-           << explainVariation(values.getShapes(), op->getOperand(0));
+           << explainVariation(values.getShapes(),
+                               cast<ptx::SpaceOpInterface>(*op).getAddress());
   else
     remark << "neighbouring threads' addresses lie " << shape.offset(1)
            << " bytes apart";
 }
 
-/// Without mask registers, a masked store takes many cycles, and a masked
-/// access of narrow elements is a branch for each lane.
+/// Whether masking is so slow that it pays to test for a full gang first.
 bool Access::wantsUnmaskedPath() {
-  if (!masked || hasMasks || (isa<ptx::LoadOp>(*op) ? size >= 4 : blends()))
+  if (!masked ||
+      (isa<ptx::LoadOp>(*op) ? costs.hasMaskedLoad(size)
+                             : costs.hasQuickMaskedStores || blends()))
     return false;
   return !values.shapeOf(op.getGuard()).isConstant() &&
          !values.chunkShapeOf(op.getGuard()).isUniform(Level::Chunk);
@@ -193,13 +197,13 @@ bool Access::wantsUnmaskedPath() {
 
 Values Access::accessVectors() {
   const LaneShape &shape = address.getShape();
-  SmallVector<Cover, 4> tilings;
+  SmallVector<Cover, 4> covers;
   if ((!shape.isVarying() || shape.isLikely()) && !isIndivisible())
     for (unsigned chunk : llvm::seq(b.gang.chunks()))
       if (std::optional<Cover> cover =
               findCover(address.getOffsets(chunk), size, count, masked))
-        tilings.push_back(std::move(*cover));
-  if (tilings.size() != b.gang.chunks()) {
+        covers.push_back(std::move(*cover));
+  if (covers.size() != b.gang.chunks()) {
     explainIrregular();
     return accessIrregular();
   }
@@ -209,7 +213,7 @@ Values Access::accessVectors() {
                                      : ptx::Optimization::LikelyAccesses);
   auto bySpans = [&] {
     Values out;
-    for (auto [chunk, cover] : llvm::enumerate(tilings))
+    for (auto [chunk, cover] : llvm::enumerate(covers))
       accessSpans(chunk, cover, out);
     return out;
   };
@@ -262,7 +266,7 @@ Value Load::read(unsigned chunk, const Span &span) {
   std::optional<int64_t> phase = address.getPhase(abi::kCacheLine);
   int64_t skip =
       (phase.value_or(0) + span.start * size) & (abi::kCacheLine - 1);
-  if (!phase || !skip || skip % size || size < 4 || !hasMasks ||
+  if (!phase || !skip || skip % size || size < 4 || !costs.hasQuickShuffles ||
       b.gang.chunk * size != abi::kCacheLine ||
       (masked && !values.shapeOf(op.getGuard()).isConstant()))
     return readSpan(b, access, type);
@@ -325,7 +329,8 @@ void Load::run() {
     // them.
     OpBuilder::InsertionGuard guard(b);
     if (auto offset = ptx::isParameterLoad(op)
-                          ? getConstantIntValue(op->getOperand(0))
+                          ? getConstantIntValue(
+                                cast<ptx::SpaceOpInterface>(*op).getAddress())
                           : std::nullopt) {
       b.setInsertionPoint(b.getEntry()->getTerminator());
       loaded =
@@ -379,7 +384,7 @@ void Store::accessSpans(unsigned chunk, const Cover &cover, Values &) {
     if (access.mask && blends())
       blendSpan(b, access, data, /*isMapped=*/space == ptx::Space::Frame);
     else
-      writeSpan(b, access, data, hasMasks);
+      writeSpan(b, access, data, costs.hasQuickMaskedStores);
   }
 }
 

@@ -13,17 +13,75 @@ using namespace mlir;
 using namespace ptxjit;
 using abi::BlockContext;
 
+static size_t getOffset(ptx::SpecialRegister reg) {
+  using Register = ptx::SpecialRegister;
+  switch (reg) {
+  case Register::NtidX:
+    return offsetof(BlockContext, ntid[0]);
+  case Register::NtidY:
+    return offsetof(BlockContext, ntid[1]);
+  case Register::NtidZ:
+    return offsetof(BlockContext, ntid[2]);
+  case Register::CtaidX:
+    return offsetof(BlockContext, ctaid[0]);
+  case Register::CtaidY:
+    return offsetof(BlockContext, ctaid[1]);
+  case Register::CtaidZ:
+    return offsetof(BlockContext, ctaid[2]);
+  case Register::NctaidX:
+    return offsetof(BlockContext, nctaid[0]);
+  case Register::NctaidY:
+    return offsetof(BlockContext, nctaid[1]);
+  case Register::NctaidZ:
+    return offsetof(BlockContext, nctaid[2]);
+  case Register::DynamicSharedBytes:
+    return offsetof(BlockContext, dynamicSharedBytes);
+  case Register::Worker:
+    return offsetof(BlockContext, worker);
+  case Register::Workers:
+    return offsetof(BlockContext, workers);
+  case Register::GridId:
+    return offsetof(BlockContext, gridId);
+  case Register::WorkspaceHigh:
+    return offsetof(BlockContext, workspaceHigh);
+  case Register::WorkspaceLow:
+    return offsetof(BlockContext, workspaceLow);
+  case Register::ResumeRegion:
+    return offsetof(BlockContext, resumeRegion);
+  case Register::ResumeThread:
+    return offsetof(BlockContext, resumeThread);
+  case Register::ResumeLanes:
+    return offsetof(BlockContext, resumeLanes);
+  case Register::TidX:
+  case Register::TidY:
+  case Register::TidZ:
+    break;
+  }
+  llvm_unreachable("ptx-specialize replaces %tid");
+}
+
 void ptxjit::lowerSpecialRegister(Lowering &lowering,
                                   ptx::SpecialRegisterOp op) {
-  // The context starts with the registers, in their order.
-  auto offsetOf = [](ptx::SpecialRegister reg) constexpr {
-    return sizeof(uint32_t) *
-           (size_t(reg) - size_t(ptx::SpecialRegister::NtidX));
-  };
-  static_assert(offsetOf(ptx::SpecialRegister::ResumeLanes) ==
-                offsetof(BlockContext, resumeLanes));
   lowering.values.define(
-      op, lowering.b.contextField(offsetOf(op.getReg()), op.getType()));
+      op, lowering.b.contextField(getOffset(op.getReg()), op.getType()));
+}
+
+static abi::Status getStatus(ptx::Fault fault) {
+  switch (fault) {
+  case ptx::Fault::Trap:
+    return abi::Status::Trap;
+  case ptx::Fault::Assert:
+    return abi::Status::Assert;
+  case ptx::Fault::StackOverflow:
+    return abi::Status::StackOverflow;
+  case ptx::Fault::InvalidCall:
+    return abi::Status::InvalidCall;
+  case ptx::Fault::OutsideSurface:
+    return abi::Status::OutsideSurface;
+  case ptx::Fault::Misaligned:
+    return abi::Status::Misaligned;
+  }
+  llvm_unreachable("unknown fault");
 }
 
 /// A condition of `guard` that all lanes agree on, or null. A test of alignment
@@ -65,8 +123,7 @@ void ptxjit::lowerTrap(Lowering &lowering, ptx::TrapOp op) {
   report(offsetof(BlockContext, faultThread),
          b.add(values.base(op.getThread()),
                b.resize(b.firstLane(values.laneBits(op)), 32)));
-  func::ReturnOp::create(
-      b, b.i32(int64_t(abi::Status::Trap) + int64_t(op.getFault())));
+  func::ReturnOp::create(b, b.i32(int64_t(getStatus(op.getFault()))));
   b.setInsertionPointToEnd(rest);
 }
 

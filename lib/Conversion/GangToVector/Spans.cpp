@@ -111,9 +111,9 @@ Value ptxjit::readSpanByLines(GangBuilder &b, const SpanAccess &access,
 }
 
 void ptxjit::writeSpan(GangBuilder &b, const SpanAccess &access, Value data,
-                       bool hasMasks) {
+                       bool isMaskingQuick) {
   SmallVector<Piece> pieces = findPieces(access.used);
-  if (access.mask || (hasMasks && pieces.size() > 1)) {
+  if (access.mask || (isMaskingQuick && pieces.size() > 1)) {
     LLVM::MaskedStoreOp::create(b, data, access.pointer, buildMask(b, access),
                                 1);
     return;

@@ -46,9 +46,9 @@ mlir::Value readSpan(GangBuilder &b, const SpanAccess &access,
 /// which starts `skip` elements into the first.
 mlir::Value readSpanByLines(GangBuilder &b, const SpanAccess &access,
                             mlir::Type element, int64_t skip);
-/// `hasMasks` says that a masked store is as quick as a plain one.
+
 void writeSpan(GangBuilder &b, const SpanAccess &access, mlir::Value data,
-               bool hasMasks);
+               bool isMaskingQuick);
 /// Writes all elements, those outside the mask as they were. Unless the span
 /// `isMapped` anyway, it must be if an element is in the mask.
 void blendSpan(GangBuilder &b, const SpanAccess &access, mlir::Value data,

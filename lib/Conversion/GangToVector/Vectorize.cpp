@@ -8,6 +8,7 @@
 #include "Lowering.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Conversion/Passes.h"
+#include "ptxjit/Target/TargetInfo.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -24,17 +25,17 @@ namespace {
 
 class Vectorizer {
 public:
-  Vectorizer(func::FuncOp kernel, bool gather, bool scatter, bool masks)
+  Vectorizer(func::FuncOp kernel, const CostModel &costs)
       : kernel(kernel), order(getReversePostOrder(kernel.getBody())),
         shapes(kernel), b(kernel, ptx::Kernel(kernel).getGang()),
-        values(b, shapes), lowering{b, values, gather, scatter, masks} {}
+        values(b, shapes), lowering{b, values, costs} {}
 
   LogicalResult run();
 
 private:
   LogicalResult lower(Operation *op);
   void lowerElementwise(Operation *op);
-  void lowerBranch(BranchOpInterface branch);
+  LogicalResult lowerBranch(BranchOpInterface branch);
   void define(Operation *op, Value scalar) {
     values.define(op->getResult(0), scalar);
   }
@@ -72,6 +73,7 @@ void Vectorizer::lowerElementwise(Operation *op) {
             ? arith::SelectOp::create(b, operands[0], operands[1], operands[2])
             : b.clone(*op);
     copy->setOperands(operands);
+    copy->removeDiscardableAttr(ptx::kNoWrapAttr);
     if (shape.isVarying())
       for (auto [result, type] :
            llvm::zip(copy->getResults(), op->getResultTypes()))
@@ -89,7 +91,13 @@ void Vectorizer::lowerElementwise(Operation *op) {
   }
 }
 
-void Vectorizer::lowerBranch(BranchOpInterface branch) {
+LogicalResult Vectorizer::lowerBranch(BranchOpInterface branch) {
+  // Masks may hide from the shapes what `ptx-divergence-to-mask` has proved.
+  if (shapes.getBranchAgreement(branch->getBlock()) > Level::Gang &&
+      !branch->hasAttr(ptx::kUniformAttr))
+    return branch.emitOpError(
+        "may diverge, which no branch may at stage 'masked'");
+
   SmallVector<SmallVector<Value>> operands(branch->getNumSuccessors());
   for (auto [edge, list] : llvm::zip(branch->getBlockOperands(), operands))
     for (BlockArgument argument : edge.get()->getArguments())
@@ -99,12 +107,14 @@ void Vectorizer::lowerBranch(BranchOpInterface branch) {
   Value scalar = condition ? values.base(condition) : Value();
 
   auto copy = cast<BranchOpInterface>(b.clone(*branch));
+  copy->removeDiscardableAttr(ptx::kUniformAttr);
   if (scalar)
     copy->setOperand(0, scalar);
   for (auto [index, list] : llvm::enumerate(operands)) {
     copy.getSuccessorOperands(index).getMutableForwardedOperands().assign(list);
     copy->setSuccessor(blocks.at(branch->getSuccessor(index)), index);
   }
+  return success();
 }
 
 LogicalResult Vectorizer::lower(Operation *op) {
@@ -118,13 +128,16 @@ LogicalResult Vectorizer::lower(Operation *op) {
       return success();
     }
   }
-  if ((ptx::isWarpCollective(op) || op->hasTrait<ptx::trait::WholeWarp>()) &&
+  if ((ptx::isWarpCollective(op) || ptx::needsWholeWarp(op)) &&
       b.gang.width != abi::kWarpSize)
     return op->emitOpError("needs a gang of one warp");
   if (ptx::isWarpCollective(op) || isa<ptx::ActiveMaskOp>(op))
     return lowerWarpOp(lowering, op), success();
   if (op->hasTrait<OpTrait::Elementwise>() || isa<ptx::BlendOp>(op))
     return lowerElementwise(op), success();
+
+  if (auto branch = dyn_cast<BranchOpInterface>(op))
+    return lowerBranch(branch);
 
   bool known = true;
   TypeSwitch<Operation *>(op)
@@ -162,17 +175,13 @@ LogicalResult Vectorizer::lower(Operation *op) {
       .Case([&](ptx::TrapOp trap) { lowerTrap(lowering, trap); })
       .Case([&](ptx::HostCallOp call) { lowerHostCall(lowering, call); })
       .Case([&](ptx::SpecialRegisterOp special) {
-        known = special.getReg() > ptx::SpecialRegister::TidZ;
-        if (known)
-          lowerSpecialRegister(lowering, special);
+        lowerSpecialRegister(lowering, special);
       })
       .Case([&](func::ReturnOp) {
         func::ReturnOp::create(b, b.i32(int64_t(abi::Status::Ok)));
       })
-      .Case([&](BranchOpInterface branch) { lowerBranch(branch); })
       .Default([&](Operation *) { known = false; });
-  return known ? success()
-               : op->emitOpError("must be lowered before vectorisation");
+  return known ? success() : op->emitOpError("has no lowering to vectors");
 }
 
 LogicalResult Vectorizer::run() {
@@ -204,12 +213,14 @@ LogicalResult Vectorizer::run() {
 
 namespace {
 struct VectorizePass : ptxjit::impl::VectorizeBase<VectorizePass> {
-  using Base::Base;
 
-  void runOnOperation() override {
-    for (auto kernel : getOperation().getOps<func::FuncOp>())
-      if (kernel->hasAttr(ptx::kKernelAttr) &&
-          failed(Vectorizer(kernel, gather, scatter, masks).run()))
+  void transform() override {
+    const TargetInfo *target = TargetInfo::lookup(getOperation());
+    if (!target)
+      return signalPassFailure();
+    // Routines are added meanwhile.
+    for (auto kernel : llvm::to_vector(getOperation().getOps<func::FuncOp>()))
+      if (failed(Vectorizer(kernel, target->getCosts()).run()))
         return signalPassFailure();
   }
 };

@@ -21,11 +21,25 @@ using Predicate = GangBuilder::Predicate;
 
 static vector::CombiningKind convert(ReduceKind kind) {
   using Kind = vector::CombiningKind;
-  // In the order of `ReduceKind`.
-  static constexpr std::array kKinds = {Kind::ADD,   Kind::AND,   Kind::OR,
-                                        Kind::XOR,   Kind::MINSI, Kind::MAXSI,
-                                        Kind::MINUI, Kind::MAXUI};
-  return kKinds[unsigned(kind)];
+  switch (kind) {
+  case ReduceKind::Add:
+    return Kind::ADD;
+  case ReduceKind::And:
+    return Kind::AND;
+  case ReduceKind::Or:
+    return Kind::OR;
+  case ReduceKind::Xor:
+    return Kind::XOR;
+  case ReduceKind::MinS:
+    return Kind::MINSI;
+  case ReduceKind::MaxS:
+    return Kind::MAXSI;
+  case ReduceKind::MinU:
+    return Kind::MINUI;
+  case ReduceKind::MaxU:
+    return Kind::MAXUI;
+  }
+  llvm_unreachable("unknown reduction");
 }
 
 static Value getIdentity(GangBuilder &b, ReduceKind kind, Type type) {

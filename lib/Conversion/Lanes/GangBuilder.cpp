@@ -159,15 +159,28 @@ Value GangBuilder::contextField(size_t offset, Type type) {
   return field;
 }
 
+static size_t getWindowOffset(ptx::Space space) {
+  switch (space) {
+  case ptx::Space::Global:
+    return offsetof(abi::BlockContext, globals);
+  case ptx::Space::Shared:
+    return offsetof(abi::BlockContext, shared);
+  case ptx::Space::Local:
+    return offsetof(abi::BlockContext, local);
+  case ptx::Space::Const:
+    return offsetof(abi::BlockContext, constants);
+  case ptx::Space::Param:
+    return offsetof(abi::BlockContext, params);
+  case ptx::Space::Frame:
+    return offsetof(abi::BlockContext, frame);
+  case ptx::Space::Generic:
+    break;
+  }
+  llvm_unreachable("the generic space has no window");
+}
+
 Value GangBuilder::windowPointer(ptx::Space space) {
-  using Context = abi::BlockContext;
-  // In the order of `ptx::Space`, from `Global` on.
-  static constexpr std::array kOffsets = {
-      offsetof(Context, globals), offsetof(Context, shared),
-      offsetof(Context, local),   offsetof(Context, constants),
-      offsetof(Context, params),  offsetof(Context, frame)};
-  return contextField(kOffsets[unsigned(space) - unsigned(ptx::Space::Global)],
-                      pointerType());
+  return contextField(getWindowOffset(space), pointerType());
 }
 
 Value GangBuilder::pointerTo(ptx::Space space, Value address) {

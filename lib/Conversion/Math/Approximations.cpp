@@ -34,7 +34,7 @@ static Expr evaluatePolynomial(Expr x, ArrayRef<double> coefficients) {
   return sum;
 }
 
-static Expr isNotPositiveNormal(const Target &target, Expr x) {
+static Expr isNotPositiveNormal(const MathShortcuts &target, Expr x) {
   if (std::optional<Expr> shortcut = target.isNotPositiveNormal(x))
     return *shortcut;
   // The sum wraps for an infinity or a NaN.
@@ -47,7 +47,7 @@ static Expr exp2NearZero(Expr x) {
                                 0.0555035956, 0.240226477, 0.693147182, 1});
 }
 
-static Expr exp2WithSubnormals(const Target &target, Expr x) {
+static Expr exp2WithSubnormals(const MathShortcuts &target, Expr x) {
   if (std::optional<Expr> shortcut = target.exp2(x, exp2NearZero))
     return *shortcut;
   x = atMost(atLeast(x, -160), 128);
@@ -64,7 +64,7 @@ static Expr exp2WithSubnormals(const Target &target, Expr x) {
 }
 
 /// 2^x where that is not subnormal.
-static Expr exp2IfNormal(const Target &target, Expr x) {
+static Expr exp2IfNormal(const MathShortcuts &target, Expr x) {
   if (std::optional<Expr> shortcut = target.exp2(x, exp2NearZero))
     return *shortcut;
   x = atMost(x, 128);
@@ -77,7 +77,7 @@ static Expr exp2IfNormal(const Target &target, Expr x) {
 }
 
 /// A subnormal operand gives 1 whether or not it is flushed.
-static Expr exp2Flushed(const Target &target, Expr x) {
+static Expr exp2Flushed(const MathShortcuts &target, Expr x) {
   return select(x < -126, x.splat(0), exp2IfNormal(target, x));
 }
 
@@ -95,7 +95,7 @@ static Expr log2OfNormal(Expr x, Term auto scaling) {
   return fma(slope, offset, (exponent - scaling).toFloat(32));
 }
 
-static Exprs log2(const Target &target, ArrayRef<Expr> xs, bool ftz) {
+static Exprs log2(const MathShortcuts &target, ArrayRef<Expr> xs, bool ftz) {
   auto general = [&](Expr x) {
     x = ftz ? flush(x) : x;
     Expr tiny = x < 0x1p-126;
@@ -124,7 +124,7 @@ static Expr rsqrtOfNormal(Expr x) {
              y);
 }
 
-static Exprs rsqrt(const Target &target, ArrayRef<Expr> xs, bool ftz) {
+static Exprs rsqrt(const MathShortcuts &target, ArrayRef<Expr> xs, bool ftz) {
   auto general = [&](Expr x) {
     x = ftz ? flush(x) : x;
     Expr tiny = x < 0x1p-126;
@@ -160,7 +160,7 @@ static Expr sinusoid(Expr x, bool isCosine) {
   return select(isNaN(result), x.nan(), atMost(atLeast(result, -1), 1));
 }
 
-static Expr tanh(const Target &target, Expr x) {
+static Expr tanh(const MathShortcuts &target, Expr x) {
   Expr size = abs(x);
   Expr growth = exp2IfNormal(target, size * (2 * std::numbers::log2e));
   Expr large = copySign(x.splat(1) - x.splat(2) / (growth + 1), x);
@@ -169,7 +169,7 @@ static Expr tanh(const Target &target, Expr x) {
                 x * evaluatePolynomial(x * x, {2.0 / 15, -1.0 / 3, 1}), large);
 }
 
-Exprs expand::approximate(const Target &target, ApproxFunction function,
+Exprs expand::approximate(const MathShortcuts &target, ApproxFunction function,
                           ArrayRef<Expr> xs, bool ftz) {
   switch (function) {
   case ApproxFunction::Ex2:

@@ -108,7 +108,7 @@ static Expr roundMagnitude(Expr x, Expr magnitude, const Layout &layout,
                        rounding);
 }
 
-Expr expand::narrow(const Target &target, Expr x, NarrowFormat format,
+Expr expand::narrow(const MathShortcuts &target, Expr x, NarrowFormat format,
                     Rounding rounding, bool satfinite) {
   if (format == NarrowFormat::F16 && rounding == Rounding::Nearest &&
       target.convertsHalves()) {
@@ -138,7 +138,8 @@ Expr expand::narrow(const Target &target, Expr x, NarrowFormat format,
   return result.toInteger(layout.width);
 }
 
-Expr expand::widen(const Target &target, Expr bits, NarrowFormat format) {
+Expr expand::widen(const MathShortcuts &target, Expr bits,
+                   NarrowFormat format) {
   if (format == NarrowFormat::F16 && target.convertsHalves())
     return bits.asFloat().toFloat(32);
   Layout layout(format);

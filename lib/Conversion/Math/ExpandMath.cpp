@@ -15,6 +15,7 @@
 
 #include "Expansions.h"
 #include "ptxjit/Conversion/Passes.h"
+#include "ptxjit/Target/TargetInfo.h"
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -52,14 +53,12 @@ static bool isWideVectorProduct(Operation *op) {
 }
 
 static bool needsExpansion(Operation *op) {
-  return isa<ptx::ApproxOp, ptx::FlushOp, ptx::MaxOp, ptx::MinOp, ptx::NarrowOp,
-             ptx::RoundedOp, ptx::SaturateOp, ptx::ToFloatOp, ptx::ToIntegerOp,
-             ptx::WidenOp>(op) ||
-         isVectorDivision(op) || isWideVectorProduct(op);
+  return isa<ptx::TransientOpInterface>(op) || isVectorDivision(op) ||
+         isWideVectorProduct(op);
 }
 
 /// The value of the op's last result.
-static Expr expandOp(const Target &target, Operation *op,
+static Expr expandOp(const MathShortcuts &target, Operation *op,
                      ArrayRef<Expr> inputs) {
   Expr a = inputs.front();
   Expr b = inputs.back();
@@ -98,7 +97,8 @@ static Expr expandOp(const Target &target, Operation *op,
 
 /// Expands the op at the back of `ops` along with its like in front of it,
 /// which the other chunks of a gang make, and removes them from `ops`.
-static void expandApproximations(const Target &target, ExprBuilder &builder,
+static void expandApproximations(const MathShortcuts &target,
+                                 ExprBuilder &builder,
                                  SmallVectorImpl<Operation *> &ops) {
   auto last = cast<ptx::ApproxOp>(ops.pop_back_val());
   SmallVector<ptx::ApproxOp, 4> group{last};
@@ -125,19 +125,20 @@ static void expandApproximations(const Target &target, ExprBuilder &builder,
 
 namespace {
 struct ExpandMathPass : ptxjit::impl::ExpandMathBase<ExpandMathPass> {
-  using Base::Base;
-  void runOnOperation() override;
+  void transform() override;
 };
 } // namespace
 
-void ExpandMathPass::runOnOperation() {
+void ExpandMathPass::transform() {
+  const TargetInfo *target = TargetInfo::lookup(getOperation());
+  if (!target)
+    return signalPassFailure();
   SmallVector<Operation *> ops;
   getOperation().walk([&](Operation *op) {
     if (needsExpansion(op))
       ops.push_back(op);
   });
 
-  std::unique_ptr<Target> target = createX86Target(features);
   ExprBuilder builder(getOperation().getLoc(), &getContext());
   // Going backwards, an expansion still sees which ops made its operands, and
   // splitting a block moves each op only once.
@@ -146,7 +147,7 @@ void ExpandMathPass::runOnOperation() {
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
     if (isa<ptx::ApproxOp>(op)) {
-      expandApproximations(*target, builder, ops);
+      expandApproximations(target->getMathShortcuts(), builder, ops);
       continue;
     }
     ops.pop_back();
@@ -155,7 +156,8 @@ void ExpandMathPass::runOnOperation() {
     });
     if (isWideVectorProduct(op))
       op->getResult(0).replaceAllUsesWith(inputs[0] * inputs[1]);
-    op->getResults().back().replaceAllUsesWith(expandOp(*target, op, inputs));
+    op->getResults().back().replaceAllUsesWith(
+        expandOp(target->getMathShortcuts(), op, inputs));
     op->erase();
   }
 }

@@ -7,12 +7,12 @@
 #ifndef PTXJIT_LIB_CONVERSION_MATH_EXPANSIONS_H
 #define PTXJIT_LIB_CONVERSION_MATH_EXPANSIONS_H
 
-#include "Target.h"
+#include "ptxjit/Target/MathShortcuts.h"
 
 namespace ptxjit::expand {
 
 // Approximations.cpp
-Exprs approximate(const Target &target, ptx::ApproxFunction function,
+Exprs approximate(const MathShortcuts &target, ptx::ApproxFunction function,
                   llvm::ArrayRef<Expr> xs, bool ftz);
 
 // Clamps.cpp
@@ -24,9 +24,9 @@ Expr extremum(Expr a, Expr b, bool greatest);
 Expr convertToFloat(Expr x, bool isSigned, unsigned width,
                     ptx::Rounding rounding);
 Expr convertToInteger(Expr x, unsigned width, bool isSigned);
-Expr narrow(const Target &target, Expr x, ptx::NarrowFormat format,
+Expr narrow(const MathShortcuts &target, Expr x, ptx::NarrowFormat format,
             ptx::Rounding rounding, bool satfinite);
-Expr widen(const Target &target, Expr bits, ptx::NarrowFormat format);
+Expr widen(const MathShortcuts &target, Expr bits, ptx::NarrowFormat format);
 
 // Integers.cpp
 /// The quotient of integers of up to 32 bits.
@@ -35,7 +35,7 @@ Expr divide(Expr a, Expr b, bool isSigned);
 Expr multiplyHigh(Expr a, Expr b, bool isSigned);
 
 // Rounding.cpp
-Expr calculateRounded(const Target &target, ptx::Arithmetic kind,
+Expr calculateRounded(const MathShortcuts &target, ptx::Arithmetic kind,
                       ptx::Rounding rounding, llvm::ArrayRef<Expr> inputs);
 /// Moves a result that was rounded to nearest to where `rounding` puts it.
 /// `error` has the sign of the exact result less `nearest`, and is zero or NaN

@@ -193,8 +193,8 @@ static Expr roundPortably(Arithmetic kind, Rounding rounding,
                   rounding);
 }
 
-static std::optional<Expr> roundOnTarget(const Target &target, Arithmetic kind,
-                                         Rounding rounding,
+static std::optional<Expr> roundOnTarget(const MathShortcuts &target,
+                                         Arithmetic kind, Rounding rounding,
                                          ArrayRef<Expr> inputs) {
   if (rounding != Rounding::Odd)
     return target.round(kind, rounding, inputs);
@@ -205,7 +205,7 @@ static std::optional<Expr> roundOnTarget(const Target &target, Arithmetic kind,
   return select((down->asInteger() & 1) == 0, *up, *down);
 }
 
-Expr expand::calculateRounded(const Target &target, Arithmetic kind,
+Expr expand::calculateRounded(const MathShortcuts &target, Arithmetic kind,
                               Rounding rounding, ArrayRef<Expr> inputs) {
   std::optional<Expr> shortcut = roundOnTarget(target, kind, rounding, inputs);
   Expr result = shortcut ? *shortcut : roundPortably(kind, rounding, inputs);

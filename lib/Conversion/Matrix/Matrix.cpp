@@ -22,7 +22,7 @@ void MatrixLowering::Slot::hold(Operation *op, ValueRange contents) {
   lastUse = op;
   for (Value value : contents)
     for (Operation *user : value.getUsers())
-      if (user->hasTrait<ptx::trait::WholeWarp>() && !isLiveAt(user) &&
+      if (ptx::needsWholeWarp(user) && !isLiveAt(user) &&
           user->getBlock() == op->getBlock())
         lastUse = user;
 }
@@ -104,7 +104,8 @@ void MatrixLowering::lower(ptx::MmaOp op) {
 
 void MatrixLowering::transfer(ptx::GuardedOpInterface op, TileTransfer what,
                               Value registers) {
-  GangBuilder::LaneArray addresses = b.spill(values.vectors(op->getOperand(0)));
+  GangBuilder::LaneArray addresses =
+      b.spill(values.vectors(ptx::getAccesses(op).front().address));
   auto perform = [&] {
     transferTiles(b, what, registers, addresses);
     return GangBuilder::Values();

@@ -21,10 +21,17 @@ namespace ptxjit {
 } // namespace ptxjit
 
 using namespace mlir;
+using namespace ptxjit;
 
 namespace {
 struct ConvertToLLVMPass : ptxjit::impl::ConvertToLLVMBase<ConvertToLLVMPass> {
-  void runOnOperation() override {
+  void transform() override {
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      for (NamedAttribute attribute :
+           llvm::to_vector(function->getDiscardableAttrs()))
+        if (isa_and_present<ptx::PTXDialect>(attribute.getNameDialect()))
+          function->removeDiscardableAttr(attribute.getName());
+
     LLVMTypeConverter types(&getContext());
     RewritePatternSet patterns(&getContext());
     arith::populateArithToLLVMConversionPatterns(types, patterns);

@@ -5,63 +5,95 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/Accesses.h"
-#include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 
-#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace ptxjit;
-using Accesses = SmallVector<ptx::Access, 2>;
+using namespace ptxjit::ptx;
 
-static constexpr StringLiteral kAlignmentAttr = "ptx.alignment";
-static constexpr StringLiteral kIncoherentAttr = "ptx.incoherent";
-
-Accesses ptx::getAccesses(Operation *op) {
-  auto plain = [&](auto typed, TypeRange types) -> Accesses {
-    return {{typed.getSpace(), typed.getAddress(),
-             unsigned(types.size()) * getStoredBytes(types.front()),
-             /*reads=*/!isa<StoreOp>(op), /*writes=*/!isa<LoadOp>(op),
-             typed.getOrdering(), !op->hasAttr(kIncoherentAttr)}};
-  };
-  return TypeSwitch<Operation *, Accesses>(op)
-      .Case<LoadOp, AtomicOp, AtomicUpdateOp>(
-          [&](auto typed) { return plain(typed, op->getResultTypes()); })
-      .Case([&](StoreOp store) {
-        return plain(store, store.getValues().getTypes());
-      })
-      .Case<LoadTilesOp, StoreTilesOp>([&](auto tiles) -> Accesses {
-        Value address = tiles.getAddress();
-        bool reads = isa<LoadTilesOp>(op);
-        return {
-            {address.getType().isInteger(32) ? Space::Shared : Space::Generic,
-             address, kTileRowBytes, reads, !reads}};
-      })
-      .Case([](CopyOp copy) -> Accesses {
-        return {{Space::Global, copy.getSource(), copy.getSize(),
-                 /*reads=*/true, /*writes=*/false},
-                {Space::Shared, copy.getTarget(), copy.getSize(),
-                 /*reads=*/false, /*writes=*/true}};
-      })
-      .Default([](Operation *) { return Accesses(); });
+static Accesses describe(auto op, TypeRange values, bool reads, bool writes) {
+  unsigned bytes = values.size() * values.front().getIntOrFloatBitWidth() / 8;
+  return {{op.getSpace(), op.getAddress(), bytes, reads, writes,
+           op.getOrdering(), !op->getDiscardableAttr(kIncoherentAttr)}};
 }
 
-Value ptx::buildGivesRow(IntBuilder &b, Operation *op) {
-  auto store = dyn_cast<StoreTilesOp>(op);
-  size_t rows =
-      kTileRows * (store ? store.getTiles().size() : op->getNumResults());
-  return rows < abi::kWarpSize
-             ? b.compare(IntBuilder::Predicate::ult, LaneIdOp::create(b), rows)
-             : Value();
+Accesses LoadOp::getAccesses() {
+  return describe(*this, getResultTypes(), /*reads=*/true, /*writes=*/false);
+}
+
+Accesses StoreOp::getAccesses() {
+  return describe(*this, getValues().getTypes(), /*reads=*/false,
+                  /*writes=*/true);
+}
+
+Accesses AtomicOp::getAccesses() {
+  return describe(*this, getType(), /*reads=*/true, /*writes=*/true);
+}
+
+Accesses AtomicUpdateOp::getAccesses() {
+  return describe(*this, getType(), /*reads=*/true, /*writes=*/true);
+}
+
+static Accesses describeRow(Value address, bool reads) {
+  return {{address.getType().isInteger(32) ? Space::Shared : Space::Generic,
+           address, kTileRowBytes, reads, !reads}};
+}
+
+Accesses LoadTilesOp::getAccesses() {
+  return describeRow(getAddress(), /*reads=*/true);
+}
+
+Accesses StoreTilesOp::getAccesses() {
+  return describeRow(getAddress(), /*reads=*/false);
+}
+
+static Value compare(ImplicitLocOpBuilder &builder,
+                     arith::CmpIPredicate predicate, Value lhs, int64_t rhs) {
+  return builder.createOrFold<arith::CmpIOp>(
+      predicate, lhs, arith::ConstantIntOp::create(builder, rhs, 32));
+}
+
+/// Only the first lanes' addresses are those of rows.
+static Value buildGivesRow(ImplicitLocOpBuilder &builder, int64_t tiles) {
+  if (tiles == kMaxTilesAccessed)
+    return {};
+  return compare(builder, arith::CmpIPredicate::ult, LaneIdOp::create(builder),
+                 kTileRows * tiles);
+}
+
+Value LoadTilesOp::buildCondition(ImplicitLocOpBuilder &builder,
+                                  const Access &) {
+  return buildGivesRow(builder, getNumResults());
+}
+
+Value StoreTilesOp::buildCondition(ImplicitLocOpBuilder &builder,
+                                   const Access &) {
+  return buildGivesRow(builder, int64_t(getTiles().size()));
+}
+
+Accesses CopyOp::getAccesses() {
+  return {
+      {Space::Global, getSource(), getSize(), /*reads=*/true, /*writes=*/false},
+      {Space::Shared, getTarget(), getSize(), /*reads=*/false,
+       /*writes=*/true}};
+}
+
+Value CopyOp::buildCondition(ImplicitLocOpBuilder &builder,
+                             const Access &access) {
+  if (access.writes || getConstantIntValue(getAvailable()).value_or(0) != 0)
+    return {};
+  return compare(builder, arith::CmpIPredicate::ne, getAvailable(), 0);
 }
 
 unsigned ptx::getAlignment(Operation *op, const Access &access) {
   if (auto given = op->getAttrOfType<IntegerAttr>(kAlignmentAttr))
     return given.getInt();
   // A GPU reads constants one by one.
-  bool isConstant =
-      access.space == Space::Const || access.space == Space::Param;
-  return llvm::bit_floor(access.bytes / (isConstant ? op->getNumResults() : 1));
+  return llvm::bit_floor(access.bytes /
+                         (isReadOnly(access.space) ? op->getNumResults() : 1));
 }
 
 void ptx::setAlignment(Operation *op, unsigned bytes) {

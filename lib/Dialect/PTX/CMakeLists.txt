@@ -1,10 +1,12 @@
 ptxjit_add_component(PtxJitDialect MLIR
   Accesses.cpp
   Kernel.cpp
+  PTXAttrs.cpp
   PTXDialect.cpp
   PTXMathOps.cpp
   PTXMatrixOps.cpp
   PTXOps.cpp
+  Stages.cpp
   Statistics.cpp
   Utils/Expr.cpp
   Utils/IntBuilder.cpp

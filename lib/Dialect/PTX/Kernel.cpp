@@ -6,17 +6,12 @@
 
 #include "ptxjit/Dialect/PTX/Kernel.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace ptxjit;
 using ptx::Kernel;
-
-static constexpr StringLiteral kGangAttr = "ptx.gang";
-static constexpr StringLiteral kBlockAttr = "ptx.block";
-static constexpr StringLiteral kLocalBytesAttr = "ptx.local_bytes";
-static constexpr StringLiteral kFrameBytesAttr = "ptx.frame_bytes";
-static constexpr StringLiteral kResumePointsAttr = "ptx.resume_points";
 
 int64_t Kernel::getNumber(StringRef name) const {
   auto attr = function->getAttrOfType<IntegerAttr>(name);
@@ -27,33 +22,26 @@ void Kernel::setNumber(StringRef name, int64_t number) {
   function->setAttr(name, Builder(function).getI64IntegerAttr(number));
 }
 
-ArrayRef<int32_t> Kernel::getArray(StringRef name) const {
-  auto attr = function->getAttrOfType<DenseI32ArrayAttr>(name);
-  return attr ? attr.asArrayRef() : ArrayRef<int32_t>();
-}
-
-void Kernel::setArray(StringRef name, ArrayRef<int32_t> values) {
-  function->setAttr(name, Builder(function).getDenseI32ArrayAttr(values));
+void Kernel::requestRemarks() {
+  function->setAttr(kRemarksAttr, UnitAttr::get(function->getContext()));
 }
 
 ptx::Gang Kernel::getGang() const {
-  ArrayRef<int32_t> values = getArray(kGangAttr);
-  return values.size() == 2 ? Gang{unsigned(values[0]), unsigned(values[1])}
-                            : Gang();
+  auto gang = getFact<GangAttr>(function);
+  return {gang.getWidth(), gang.getChunk()};
 }
 
 void Kernel::setGang(Gang gang) {
-  setArray(kGangAttr, {int32_t(gang.width), int32_t(gang.chunk)});
+  setFact<GangAttr>(function, gang.width, gang.chunk);
 }
 
 Kernel::Block Kernel::getBlock() const {
-  Block block{};
-  llvm::copy(getArray(kBlockAttr).take_front(block.size()), block.begin());
-  return block;
+  auto block = getFact<BlockAttr>(function);
+  return block ? Block{block.getX(), block.getY(), block.getZ()} : Block();
 }
 
 void Kernel::setBlock(Block block) {
-  setArray(kBlockAttr, llvm::to_vector_of<int32_t>(block));
+  setFact<BlockAttr>(function, block[0], block[1], block[2]);
 }
 
 std::optional<unsigned> Kernel::getThreads() const {
@@ -67,16 +55,32 @@ unsigned Kernel::getMaxGangs() const {
                           getGang().width);
 }
 
-static std::string getWindowAttr(ptx::Space space) {
-  return ("ptx." + stringifySpace(space) + "_bytes").str();
-}
-
 uint32_t Kernel::getWindowBytes(Space space) const {
-  return getNumber(getWindowAttr(space));
+  auto windows = getFact<WindowsAttr>(function);
+  if (!windows)
+    return 0;
+  return space == Space::Const ? windows.getConstants() : windows.getParams();
 }
 
-void Kernel::setWindowBytes(Space space, uint32_t bytes) {
-  setNumber(getWindowAttr(space), bytes);
+ptx::KnownParam Kernel::getKnown(LoadOp load) const {
+  auto known = getFact<KnownParamsAttr>(function);
+  if (!known || !isParameterLoad(load) || load->getNumResults() != 1)
+    return {};
+  uint64_t offset = *getConstantIntValue(load.getAddress());
+  if (offset % 4)
+    return {};
+  auto getEntry = [](ArrayRef<int32_t> list, uint64_t word, int32_t otherwise) {
+    return word < list.size() ? list[word] : otherwise;
+  };
+  uint64_t word = offset / 4;
+  int32_t low = getEntry(known.getValues(), word, -1);
+  if (low < 0)
+    return {uint32_t(getEntry(known.getMultiples(), word, 1)), std::nullopt};
+  unsigned bits = load.getType(0).getIntOrFloatBitWidth();
+  bool isWhole = bits == 32 ||
+                 (bits == 64 && getEntry(known.getValues(), word + 1, -1) == 0);
+  return {uint32_t(llvm::MinAlign(low, 1U << 31)),
+          isWhole ? std::optional(low) : std::nullopt};
 }
 
 uint32_t Kernel::getLocalBytes() const { return getNumber(kLocalBytesAttr); }
@@ -90,10 +94,11 @@ void Kernel::setFrameBytes(uint64_t bytes) {
 }
 
 void Kernel::setResumePoints(ArrayRef<abi::ResumePoint> points) {
-  SmallVector<int32_t> values;
-  for (abi::ResumePoint point : points)
-    values.append({int32_t(point.wait), int32_t(point.line)});
-  setArray(kResumePointsAttr, values);
+  setFact<ResumePointsAttr>(
+      function, llvm::map_to_vector(points, [&](abi::ResumePoint point) {
+        return ResumePointAttr::get(function.getContext(), point.wait,
+                                    point.line);
+      }));
 }
 
 abi::KernelLayout Kernel::getLayout() const {
@@ -102,12 +107,12 @@ abi::KernelLayout Kernel::getLayout() const {
   layout.localBytes =
       uint64_t(getLocalBytes()) * getMaxGangs() * layout.gangWidth;
   layout.frameBytes = getNumber(kFrameBytesAttr);
-  ArrayRef<int32_t> values = getArray(kResumePointsAttr);
-  for (; values.size() >= 2; values = values.drop_front(2))
-    layout.resumePoints.push_back({abi::Wait(values[0]), uint32_t(values[1])});
-  // The scheduler deals in warps, and leaves the rest of a wider gang idle.
-  if (!layout.resumePoints.empty())
+  if (auto resume = getFact<ResumePointsAttr>(function)) {
+    for (ResumePointAttr point : resume.getPoints())
+      layout.resumePoints.push_back({point.getWait(), point.getLine()});
+    // The scheduler deals in warps, and leaves the rest of a wider gang idle.
     layout.gangWidth = std::min(layout.gangWidth, abi::kWarpSize);
+  }
   return layout;
 }
 

@@ -22,4 +22,5 @@ void PTXDialect::initialize() {
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.cpp.inc"
       >();
   registerMathOps();
+  registerAttributes();
 }

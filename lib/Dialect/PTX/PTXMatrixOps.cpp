@@ -16,9 +16,26 @@ using namespace ptxjit::ptx;
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.cpp.inc"
 
 unsigned ptx::getWidth(MatrixElement element) {
-  // In the order of `MatrixElement`.
-  static constexpr std::array kWidths = {16, 16, 32, 8, 8, 64, 8, 8, 4, 4, 1};
-  return kWidths[unsigned(element)];
+  switch (element) {
+  case MatrixElement::F64:
+    return 64;
+  case MatrixElement::TF32:
+    return 32;
+  case MatrixElement::F16:
+  case MatrixElement::BF16:
+    return 16;
+  case MatrixElement::E4M3:
+  case MatrixElement::E5M2:
+  case MatrixElement::S8:
+  case MatrixElement::U8:
+    return 8;
+  case MatrixElement::S4:
+  case MatrixElement::U4:
+    return 4;
+  case MatrixElement::B1:
+    return 1;
+  }
+  llvm_unreachable("unknown element");
 }
 
 static bool suits(MmaMode mode, MatrixElement element) {
@@ -26,7 +43,8 @@ static bool suits(MmaMode mode, MatrixElement element) {
     return mode == MmaMode::And || mode == MmaMode::Xor;
   if (!isFloat(element))
     return mode == MmaMode::Plain || mode == MmaMode::Satfinite;
-  return mode <= MmaMode::Up;
+  return !llvm::is_contained({MmaMode::Satfinite, MmaMode::And, MmaMode::Xor},
+                             mode);
 }
 
 LogicalResult MmaOp::verify() {

@@ -5,11 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Dialect/PTX/Stages.h"
 
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
+using namespace ptxjit;
 using namespace ptxjit::ptx;
 
 #define GET_OP_CLASSES
@@ -56,7 +58,7 @@ static LogicalResult verifyAccess(OpT op, TypeRange values, bool writes) {
     return op.emitOpError()
            << "needs an i" << wanted << " address in '" << stringifySpace(space)
            << "', but has " << op.getAddress().getType();
-  if (writes && (space == Space::Const || space == Space::Param))
+  if (writes && isReadOnly(space))
     return op.emitOpError()
            << "cannot write to '" << stringifySpace(space) << "'";
   if (values.empty() || !llvm::all_equal(values))
@@ -99,3 +101,65 @@ LogicalResult BarrierOp::verify() {
     return emitOpError("with 'arrive' needs a count and takes no vote");
   return success();
 }
+
+abi::Wait WarpSyncOp::getWait() { return abi::Wait::WarpSync; }
+abi::Wait ShuffleOp::getWait() { return abi::Wait::Shuffle; }
+abi::Wait VoteOp::getWait() { return abi::Wait::Vote; }
+abi::Wait MatchOp::getWait() { return abi::Wait::Match; }
+
+abi::Wait ReduceOp::getWait() {
+  switch (getKind()) {
+  case ReduceKind::Add:
+    return abi::Wait::ReduceAdd;
+  case ReduceKind::And:
+    return abi::Wait::ReduceAnd;
+  case ReduceKind::Or:
+    return abi::Wait::ReduceOr;
+  case ReduceKind::Xor:
+    return abi::Wait::ReduceXor;
+  case ReduceKind::MinS:
+    return abi::Wait::ReduceMinS;
+  case ReduceKind::MaxS:
+    return abi::Wait::ReduceMaxS;
+  case ReduceKind::MinU:
+    return abi::Wait::ReduceMinU;
+  case ReduceKind::MaxU:
+    return abi::Wait::ReduceMaxU;
+  }
+  llvm_unreachable("unknown reduction");
+}
+
+Lifetime SpecialRegisterOp::getLifetime() {
+  // The function's verifier asks before the op's own has run.
+  if (getRegAttr() && readsAxis(*this, kThreadIndex))
+    return {Stage::Thread, "ptx-specialize"};
+  return {Stage::Masked, "ptx-vectorize"};
+}
+
+static LogicalResult verifyLanes(Operation *op, ArrayRef<int64_t> lanes) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  GangAttr gang = function ? getFact<GangAttr>(function) : nullptr;
+  if (!gang)
+    return op->emitOpError("needs a function that runs in gangs");
+  if (lanes.size() != gang.getWidth())
+    return op->emitOpError() << "needs a number for each of " << gang.getWidth()
+                             << " lanes, but has " << lanes.size();
+  return success();
+}
+
+LogicalResult LaneConstantOp::verify() {
+  return verifyLanes(*this, getValues());
+}
+
+LogicalResult ExpectOp::verify() { return verifyLanes(*this, getPattern()); }
+
+static LogicalResult verifyThread(Operation *op, Value thread) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  if (!thread && function && getStage(function) > Stage::Thread)
+    return op->emitOpError("needs the thread's index once it runs in a gang");
+  return success();
+}
+
+LogicalResult TrapOp::verify() { return verifyThread(*this, getThread()); }
+
+LogicalResult HostCallOp::verify() { return verifyThread(*this, getThread()); }

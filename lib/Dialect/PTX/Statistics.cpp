@@ -5,13 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/Statistics.h"
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace ptxjit;
 
-static constexpr StringLiteral kStatisticsAttr = "ptx.statistics";
+using ptx::kStatisticsAttr;
 static constexpr std::array kNames = {
 #define OPTIMIZATION(NAME, TEXT) TEXT,
 #include "ptxjit/Dialect/PTX/Statistics.def"
@@ -27,6 +28,8 @@ static void setCounts(Operation *kernel, ArrayRef<int64_t> counts) {
                   DenseI64ArrayAttr::get(kernel->getContext(), counts));
 }
 
+int64_t ptx::countOptimizations() { return kNames.size(); }
+
 void ptx::requestStatistics(func::FuncOp kernel) {
   setCounts(kernel, SmallVector<int64_t>(kNames.size()));
 }
@@ -35,7 +38,7 @@ void ptx::count(Operation *op, Optimization what, unsigned times) {
   Operation *kernel =
       isa<func::FuncOp>(op) ? op : op->getParentOfType<func::FuncOp>();
   SmallVector<int64_t> counts(getCounts(kernel));
-  if (counts.size() != kNames.size())
+  if (counts.empty())
     return;
   counts[size_t(what)] += times;
   setCounts(kernel, counts);

@@ -8,6 +8,7 @@
 #include "Emitter.h"
 #include "KernelImporter.h"
 
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
 #include "ptxjit/Dialect/PTX/Utils/LoopDepth.h"
 #include "ptxjit/Dialect/PTX/Utils/Registers.h"
 
@@ -85,7 +86,7 @@ func::FuncOp KernelImporter::getFunction(const ast::Function &function) {
 
 OwningOpRef<ModuleOp> KernelImporter::run() {
   result = ModuleOp::create(locate(kernel.position));
-  getFunction(kernel);
+  ptx::setFact<ptx::StageAttr>(getFunction(kernel), ptx::Stage::Thread);
   // A body adds the functions that it calls.
   for (size_t next = 0; next != functions.size();) {
     auto [function, op] = functions.getArrayRef()[next++];
@@ -105,5 +106,11 @@ OwningOpRef<ModuleOp> ptxjit::importKernel(const ParsedModule &module,
   context.loadDialect<ptx::PTXDialect>();
   const auto *function =
       cast<ast::Function>(module.syntax->symbols.lookup(kernel.name));
-  return KernelImporter(*module.syntax, *function, context, options).run();
+  OwningOpRef<ModuleOp> result =
+      KernelImporter(*module.syntax, *function, context, options).run();
+  if (result)
+    ptx::setFact<ptx::WindowsAttr>(result->lookupSymbol(kernel.name),
+                                   module.info.constants.size,
+                                   kernel.paramBytes);
+  return result;
 }

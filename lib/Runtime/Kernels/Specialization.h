@@ -8,7 +8,7 @@
 #define PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H
 
 #include "ptxjit/Frontend/ModuleInfo.h"
-#include "ptxjit/JIT/CompileOptions.h"
+#include "ptxjit/Pipeline/CompileOptions.h"
 #include "ptxjit/Runtime/Launch/LaunchConfig.h"
 
 #include <atomic>

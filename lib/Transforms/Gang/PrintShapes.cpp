@@ -20,7 +20,7 @@ using namespace ptxjit;
 
 namespace {
 struct PrintShapesPass : ptxjit::impl::PrintShapesBase<PrintShapesPass> {
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
     normalizeLoops(kernel);
     FlowOrder order(kernel.getBody());

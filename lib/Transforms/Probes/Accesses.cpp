@@ -10,7 +10,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ptxjit/Dialect/PTX/Accesses.h"
 #include "Hazards.h"
 #include "InsertProbes.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
@@ -93,7 +92,7 @@ void AccessProber::probeBounds(const Access &access, ProbeSite site) {
 }
 
 void AccessProber::probe(const Access &access) {
-  if (access.space > Space::Local)
+  if (ptx::isReadOnly(access.space) || access.space == Space::Frame)
     return;
   ProbeSite site{.kind = abi::Probe::Access,
                  .flags = access.flags,
@@ -139,9 +138,9 @@ SmallVector<Value, 2> AccessProber::pack(ValueRange values) {
 /// For an op that makes one access.
 static Access describe(Operation *op, uint8_t flags) {
   ptx::Access access = ptx::getAccesses(op).front();
-  if (access.ordering != ptx::Ordering::Weak)
+  if (!access.isWeak())
     flags |= ProbeSite::Strong | (op->use_empty() ? 0 : ProbeSite::Observes);
-  if (access.ordering >= ptx::Ordering::Release)
+  if (access.releases())
     flags |= ProbeSite::Releases;
   return {access.space, access.address, access.bytes, flags,
           cast<ptx::GuardedOpInterface>(op).getGuard()};
@@ -149,7 +148,8 @@ static Access describe(Operation *op, uint8_t flags) {
 
 void AccessProber::probeTiles() {
   Access access = describe(op, ProbeSite::Reads);
-  if (Value givesRow = ptx::buildGivesRow(b, op))
+  if (Value givesRow = cast<ptx::AccessOpInterface>(op).buildCondition(
+          b, ptx::getAccesses(op).front()))
     access.guard = restrict(access.guard, givesRow);
   if (isa<ptx::StoreTilesOp>(op)) {
     // A row comes from several lanes, so no two count as equal.
@@ -217,6 +217,6 @@ void ptxjit::probeAccesses(func::FuncOp function,
   if (options.races && !options.accesses)
     hazards.emplace(function, RangeTable{options.paramBytes});
   for (Operation &op : function.getOps())
-    if (isa<ptx::GuardedOpInterface>(op) && !isTextureAccess(&op))
+    if (isa<ptx::AccessOpInterface>(op) && !isTextureAccess(&op))
       AccessProber(&op, options, hazards).run();
 }

@@ -6,9 +6,7 @@
 
 #include "Hazards.h"
 #include "InsertProbes.h"
-#include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
-
-#include "llvm/ADT/TypeSwitch.h"
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -30,16 +28,13 @@ Hazards::Hazards(func::FuncOp function, RangeTable ranges)
           function->hasAttr(ptx::kKernelAttr) &&
           llvm::none_of(function.getOps(), llvm::IsaPred<CallOpInterface>)) {
   findPhases();
-  for (Operation &op : function.getOps())
-    TypeSwitch<Operation *>(&op)
-        .Case([&](ptx::StoreOp store) {
-          if (store.getOrdering() == ptx::Ordering::Weak)
-            noteWrite(store, store.getSpace(), store.getAddress());
-        })
-        .Case([&](ptx::StoreTilesOp store) {
-          writingPhases.insert(phases.getLeaderValue(store));
-        })
-        .Case([&](ptx::CopyOp) { hasCopies = true; });
+  for (Operation &op : function.getOps()) {
+    ptx::Accesses accesses = ptx::getAccesses(&op);
+    if (ptx::isCopy(&op))
+      hasCopies = true;
+    else if (!accesses.empty() && accesses[0].writes && accesses[0].isWeak())
+      noteWrite(&op, accesses[0].space, accesses[0].address);
+  }
 }
 
 void Hazards::findPhases() {

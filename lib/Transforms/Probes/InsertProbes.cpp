@@ -23,7 +23,7 @@ namespace {
 struct InsertProbesPass : ptxjit::impl::InsertProbesBase<InsertProbesPass> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void transform() override {
     if (synchronization)
       probeWaits(getOperation());
     probeAccesses(getOperation(),

@@ -8,7 +8,6 @@
 #include "ptxjit/Dialect/PTX/Kernel.h"
 
 #include "mlir/IR/Dominance.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -44,10 +43,8 @@ static void probeBarrier(ptx::BarrierOp barrier) {
 }
 
 static bool usesSharedMemory(Operation &op) {
-  return TypeSwitch<Operation *, bool>(&op)
-      .Case<ptx::LoadOp, ptx::StoreOp, ptx::AtomicOp, ptx::AtomicUpdateOp>(
-          [](auto access) { return access.getSpace() == ptx::Space::Shared; })
-      .Default(false);
+  auto access = dyn_cast<ptx::SpaceOpInterface>(op);
+  return access && access.getSpace() == ptx::Space::Shared;
 }
 
 namespace {
@@ -101,7 +98,7 @@ void ptxjit::probeWaits(func::FuncOp function) {
     } else if (ptx::isWarpCollective(op) &&
                getInstructionName(op).contains(".sync")) {
       surround(op, Probe::ArriveInWarp, Probe::LeaveInWarp, /*flags=*/0,
-               op->getOperand(0));
+               cast<ptx::WaitOpInterface>(op).getKey());
       noteJoin(op);
     } else if (auto fence = dyn_cast<ptx::FenceOp>(op);
                fence && fence.getOrdering() != ptx::Ordering::Relaxed) {

@@ -13,11 +13,9 @@
 #include "ptxjit/Analysis/Residues.h"
 #include "ptxjit/Dialect/PTX/Accesses.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
-#include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 #include "ptxjit/Transforms/Passes.h"
 
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 
 namespace ptxjit {
@@ -61,13 +59,8 @@ private:
 /// Whether a thread that runs `op` makes `access`; null if it surely does.
 static Value buildGuard(IntBuilder &b, Operation *op,
                         const ptx::Access &access) {
-  Value guard = cast<ptx::GuardedOpInterface>(op).getGuard(), uses;
-  if (auto copy = dyn_cast<ptx::CopyOp>(op); copy && access.reads) {
-    if (getConstantIntValue(copy.getAvailable()).value_or(0) == 0)
-      uses = b.compare(Predicate::ne, copy.getAvailable(), 0);
-  } else if (isa<ptx::LoadTilesOp, ptx::StoreTilesOp>(op)) {
-    uses = ptx::buildGivesRow(b, op);
-  }
+  Value guard = cast<ptx::GuardedOpInterface>(op).getGuard();
+  Value uses = cast<ptx::AccessOpInterface>(op).buildCondition(b, access);
   return guard && uses ? b.bitAnd(guard, uses) : guard ? guard : uses;
 }
 
@@ -136,23 +129,10 @@ void Checker::run() {
 namespace {
 struct CheckAlignmentPass
     : ptxjit::impl::CheckAlignmentBase<CheckAlignmentPass> {
-  using Base::Base;
-
-  unsigned countZeros(ptx::LoadOp load) {
-    if (!ptx::isParameterLoad(load) || load->getNumResults() != 1)
-      return 0;
-    uint64_t offset = *getConstantIntValue(load.getAddress()),
-             word = offset / 4;
-    if (offset % 4)
-      return 0;
-    if (word < values.size() && values[word] >= 0)
-      return llvm::countr_zero(unsigned(values[word]));
-    return word < multiples.size() ? llvm::countr_zero(multiples[word]) : 0;
-  }
-
-  void runOnOperation() override {
+  void transform() override {
+    ptx::Kernel kernel(getOperation());
     Checker(getOperation().getBody(), [&](ptx::LoadOp load) {
-      return countZeros(load);
+      return llvm::Log2_32(kernel.getKnown(load).multiple);
     }).run();
   }
 };

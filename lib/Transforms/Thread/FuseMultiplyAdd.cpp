@@ -51,7 +51,7 @@ static void fuse(Operation *sum, unsigned productIndex) {
 namespace {
 struct FuseMultiplyAddPass
     : ptxjit::impl::FuseMultiplyAddBase<FuseMultiplyAddPass> {
-  void runOnOperation() override {
+  void transform() override {
     // Decide first, so that the order of the blocks does not matter.
     SmallVector<std::pair<Operation *, unsigned>> sums;
     for (Operation &op : getOperation().getOps()) {

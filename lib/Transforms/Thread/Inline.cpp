@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Dialect/PTX/Utils/LoopDepth.h"
 #include "ptxjit/Transforms/Passes.h"
@@ -60,13 +61,12 @@ struct Policy : InlinerInterface {
 
 struct InlinePass : ptxjit::impl::InlineBase<InlinePass> {
   using Base::Base;
-  void runOnOperation() override;
+  void transform() override;
   void inlineInto(func::FuncOp caller, const SymbolTable &symbols);
 
   /// The functions that may be inlined, which are finished and not recursive.
   DenseMap<Operation *, size_t> sizes;
-  /// The ops that may still be copied. Without this limit, a chain of calls
-  /// would cost the square of its length.
+  /// The ops that may still be copied.
   size_t allowance = 0;
 };
 
@@ -119,11 +119,10 @@ void InlinePass::inlineInto(func::FuncOp caller, const SymbolTable &symbols) {
       variable->moveBefore(entry, entry->begin());
 }
 
-void InlinePass::runOnOperation() {
+void InlinePass::transform() {
   SymbolTable symbols(getOperation());
   sizes.clear();
-  constexpr size_t kBudgetsInAll = 5;
-  allowance = kBudgetsInAll * budget;
+  allowance = ptxjit::budget::kInlinedFunctions * budget;
   const CallGraph graph(getOperation());
   SmallVector<func::FuncOp> bottomUp;
   for (auto scc = llvm::scc_begin(&graph); !scc.isAtEnd(); ++scc) {
@@ -139,12 +138,10 @@ void InlinePass::runOnOperation() {
     }
   }
 
-  SetVector<Operation *> used;
-  used.insert_range(llvm::make_filter_range(
-      bottomUp, [](func::FuncOp function) { return function.isPublic(); }));
-  for (size_t i = 0; i < used.size(); ++i)
-    for (auto call : cast<func::FuncOp>(used[i]).getOps<func::CallOp>())
-      used.insert(symbols.lookup(call.getCallee()));
+  SetVector<func::FuncOp> used = findCallees(
+      llvm::filter_to_vector(
+          bottomUp, [](func::FuncOp function) { return function.isPublic(); }),
+      symbols);
   for (func::FuncOp function : bottomUp) {
     if (!used.contains(function))
       function.erase();

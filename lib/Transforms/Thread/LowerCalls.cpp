@@ -269,22 +269,35 @@ LogicalResult CallLowering::run(ArrayRef<func::FuncOp> functions,
   return success();
 }
 
+/// Copies those of `functions` that `kernel` can reach, since each kernel takes
+/// its callees apart.
+static SmallVector<func::FuncOp> copyCallees(func::FuncOp kernel,
+                                             ArrayRef<func::FuncOp> functions,
+                                             const SymbolTable &symbols) {
+  SetVector<func::FuncOp> reached = findCallees(kernel, symbols);
+  SmallVector<func::FuncOp> copies;
+  for (func::FuncOp function : functions)
+    if (reached.contains(function))
+      copies.push_back(function.clone());
+  return copies;
+}
+
 namespace {
 struct LowerCallsPass : ptxjit::impl::LowerCallsBase<LowerCallsPass> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void transform() override {
     SmallVector<func::FuncOp> kernels, functions;
     for (auto function : getOperation().getOps<func::FuncOp>())
       (function->hasAttr(ptx::kKernelAttr) ? kernels : functions)
           .push_back(function);
-    if (kernels.size() != 1) {
-      getOperation().emitError()
-          << "expected one kernel, but found " << kernels.size();
-      return signalPassFailure();
-    }
-    if (failed(CallLowering(kernels.front()).run(functions, stackBytes)))
-      signalPassFailure();
+    SymbolTable symbols(getOperation());
+    for (func::FuncOp kernel : kernels)
+      if (failed(CallLowering(kernel).run(
+              copyCallees(kernel, functions, symbols), stackBytes)))
+        return signalPassFailure();
+    for (func::FuncOp function : functions)
+      function.erase();
   }
 };
 } // namespace

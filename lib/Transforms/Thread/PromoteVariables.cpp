@@ -155,7 +155,7 @@ void Promotion::rewrite(unsigned &nextRegister) {
 namespace {
 struct PromoteVariablesPass
     : ptxjit::impl::PromoteVariablesBase<PromoteVariablesPass> {
-  void runOnOperation() override {
+  void transform() override {
     // A variable whose address was stored in a promoted one may follow it.
     while (promoteSome())
       simplify(getOperation());

@@ -14,6 +14,7 @@
 #include "Bounds.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Induction.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -26,14 +27,6 @@ using MaybeBounds = std::optional<Bounds>;
 /// Small enough that neither a sum nor a difference of two wraps in 32 bits.
 static constexpr unsigned kSmallBits = 30;
 static constexpr unsigned kMaxBits = 62;
-/// A value that is further than this from its sources has no bounds.
-static constexpr unsigned kMaxDepth = 128;
-
-/// Whether `op` reads one of the three registers that start at `x`.
-static bool isAxisOf(Operation *op, ptx::SpecialRegister x) {
-  auto special = dyn_cast_or_null<ptx::SpecialRegisterOp>(op);
-  return special && unsigned(special.getReg()) - unsigned(x) < 3;
-}
 
 void Bounds::inherit(const Bounds &source) {
   conditions.insert_range(source.conditions);
@@ -101,12 +94,12 @@ BoundsBuilder::Hoisted BoundsBuilder::hoist(Value value) {
   Operation *op = value.getDefiningOp();
   if (auto entry = hoisted.find(value); entry != hoisted.end())
     return entry->second;
-  if (!op || depth == kMaxDepth ||
+  if (!op || depth == budget::kBoundsDepth ||
       !(ptx::isParameterLoad(op) || op->hasTrait<OpTrait::Elementwise>() ||
         isa<arith::ConstantOp, ptx::SpecialRegisterOp>(op)))
     return {};
   llvm::SaveAndRestore deeper(depth, depth + 1);
-  bool byBlock = isAxisOf(op, ptx::SpecialRegister::CtaidX);
+  bool byBlock = ptx::readsAxis(op, ptx::kBlockIndex);
   IRMapping mapping;
   for (Value operand : op->getOperands()) {
     Hoisted source = hoist(operand);
@@ -123,7 +116,7 @@ BoundsBuilder::Hoisted BoundsBuilder::hoist(Value value) {
 MaybeBounds BoundsBuilder::get(Value value) {
   // A value that is met again on a cycle has no bounds.
   if (auto [entry, isNew] = known.try_emplace(value);
-      !isNew || depth == kMaxDepth)
+      !isNew || depth == budget::kBoundsDepth)
     return entry->second;
   llvm::SaveAndRestore deeper(depth, depth + 1);
   MaybeBounds bounds = compute(value);
@@ -140,9 +133,10 @@ MaybeBounds BoundsBuilder::getExact(Value value, bool isSigned) {
 bool ptxjit::dependsOnGridSize(Value value) {
   SetVector<Value> sources;
   sources.insert(value);
-  for (size_t i = 0; i < std::min<size_t>(sources.size(), kMaxDepth); ++i) {
+  for (size_t i = 0; i < std::min<size_t>(sources.size(), budget::kBoundsDepth);
+       ++i) {
     Operation *op = sources[i].getDefiningOp();
-    if (isAxisOf(op, ptx::SpecialRegister::NctaidX))
+    if (ptx::readsAxis(op, ptx::kGridExtent))
       return true;
     if (op && op->hasTrait<OpTrait::Elementwise>())
       sources.insert_range(op->getOperands());
@@ -285,7 +279,7 @@ MaybeBounds BoundsBuilder::countBackEdges(FlowOrder::Loop *loop) {
   std::optional<LoopTest> test = findLoopTest(loop);
   if (!test)
     return std::nullopt;
-  bool isSigned = test->stays <= Predicate::sge;
+  bool isSigned = !isUnsigned(test->stays);
   MaybeBounds first = getExact(test->counter.start, isSigned);
   MaybeBounds step = getExact(test->counter.step, isSigned);
   MaybeBounds limit = getExact(test->limit, isSigned);
@@ -295,8 +289,9 @@ MaybeBounds BoundsBuilder::countBackEdges(FlowOrder::Loop *loop) {
   for (const Bounds *source : {&*first, &*step, &*limit})
     count.inherit(*source);
   count.bits = kSmallBits + 2;
-  Value distance = b.sub(
-      limit->high, test->afterStep ? b.add(first->low, step->low) : first->low);
+  Value distance =
+      b.sub(limit->high,
+            test->isAfterStep() ? b.add(first->low, step->low) : first->low);
 
   if (test->stays == Predicate::ne) {
     int64_t stride = getConstantIntValue(test->counter.step).value_or(0);
@@ -354,11 +349,11 @@ Value BoundsBuilder::getAlways(Value predicate, bool wanted) {
   if (Value copy = hoist(predicate).copy)
     return wanted ? copy : b.bitNot(copy);
   auto compare = predicate.getDefiningOp<arith::CmpIOp>();
-  if (!compare || compare.getPredicate() <= Predicate::ne)
+  if (!compare || isEquality(compare.getPredicate()))
     return {};
   Predicate relation = wanted ? compare.getPredicate()
                               : arith::invertPredicate(compare.getPredicate());
-  bool isSigned = relation <= Predicate::sge;
+  bool isSigned = !isUnsigned(relation);
   MaybeBounds lhs = getExact(compare.getLhs(), isSigned);
   MaybeBounds rhs = getExact(compare.getRhs(), isSigned);
   if (!lhs || !rhs)

@@ -13,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 #include "ptxjit/Dialect/PTX/Utils/Registers.h"
@@ -50,7 +51,7 @@ static std::optional<UnrolledLoop> matchRemainderTest(Block *block) {
   constexpr int64_t kMaxRemainder = 15;
   Value condition = getBranchCondition(block);
   auto test = condition ? condition.getDefiningOp<arith::CmpIOp>() : nullptr;
-  if (!test || test.getPredicate() > IntBuilder::Predicate::ne ||
+  if (!test || !isEquality(test.getPredicate()) ||
       getConstantIntValue(test.getRhs()) != 0)
     return std::nullopt;
   auto remainder = test.getLhs().getDefiningOp<arith::AndIOp>();
@@ -75,8 +76,7 @@ static bool findExtent(UnrolledLoop &loop, const FlowOrder &order,
     return false;
 
   auto cooperates = [](Operation &op) {
-    return isa<ptx::BarrierOp, ptx::ActiveMaskOp, ptx::HostCallOp>(op) ||
-           ptx::isWarpCollective(&op) || op.hasTrait<ptx::trait::WholeWarp>();
+    return ptx::getSync(&op) != ptx::Sync::None;
   };
   std::array<bool, 2> hasLoop = {};
   loop.blocks.insert_range(loop.start->getSuccessors());
@@ -172,7 +172,7 @@ static void group(UnrolledLoop &loop, unsigned &registers) {
 namespace {
 struct GroupRemaindersPass
     : ptxjit::impl::GroupRemaindersBase<GroupRemaindersPass> {
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
     if (ptx::Kernel(kernel).getGang().width == 1 ||
         llvm::none_of(kernel, [](Block &block) {

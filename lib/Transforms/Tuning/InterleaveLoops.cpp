@@ -61,7 +61,6 @@ private:
 
 /// Whether `loop` is a small grid-stride loop that only its counter ends.
 bool Interleaver::isCandidate(Loop *loop) const {
-  constexpr size_t kMaxOps = 300;
   std::optional<LoopTest> test = findLoopTest(loop);
   if (!test || !loop->isInnermost() || !loop->getExitingBlock() ||
       !dependsOnGridSize(test->counter.step))
@@ -70,9 +69,9 @@ bool Interleaver::isCandidate(Loop *loop) const {
   bool accesses = false;
   for (Block *block : order.getBlocks(loop)) {
     for (Operation &op : *block) {
-      if (isa<ptx::BarrierOp>(op) || ++ops > kMaxOps)
+      if (ptx::isBarrier(&op) || ++ops > budget::kInterleavedLoopOps)
         return false;
-      accesses |= isa<ptx::LoadOp, ptx::StoreOp>(op);
+      accesses |= ptx::isLoadOrStore(&op);
     }
   }
   return accesses;
@@ -182,7 +181,7 @@ void Interleaver::run() {
 namespace {
 struct InterleaveLoopsPass
     : ptxjit::impl::InterleaveLoopsBase<InterleaveLoopsPass> {
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
     ptx::Kernel info(kernel);
     auto readsGridSize = [](ptx::SpecialRegisterOp op) {

@@ -10,6 +10,7 @@
 #include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/ShapeAnalysis.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
+#include "ptxjit/Target/TargetInfo.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -47,25 +48,28 @@ private:
   function_ref<Value(Value)> seed;
   DenseMap<Value, Value> slopes;
   /// The values that may still be looked at.
-  unsigned budget = 96;
+  unsigned room = budget::kSlopeValues;
 };
 
 class Prefetcher {
 public:
-  explicit Prefetcher(func::FuncOp kernel)
-      : order(kernel.getBody()), shapes(kernel, order) {}
+  Prefetcher(func::FuncOp kernel, const CostModel &costs)
+      : costs(costs), order(kernel.getBody()), shapes(kernel, order) {}
   void run();
 
 private:
   bool isNewLine(Value address);
   bool isDense(Value address) const;
   bool walksRow(FlowOrder::Loop *loop) const;
-  Value buildSlope(Operation *access, function_ref<Value(Value)> seed);
+  Value buildSlope(ptx::SpaceOpInterface access,
+                   function_ref<Value(Value)> seed);
   /// By how many bytes the access moves in an iteration, if that is constant.
-  std::optional<int64_t> findStride(Operation *access, FlowOrder::Loop *loop);
-  Value aheadOfGang(Operation *access, FlowOrder::Loop *loop);
-  Value aheadOfThread(Operation *access, FlowOrder::Loop *loop);
+  std::optional<int64_t> findStride(ptx::SpaceOpInterface access,
+                                    FlowOrder::Loop *loop);
+  Value aheadOfGang(ptx::SpaceOpInterface access, FlowOrder::Loop *loop);
+  Value aheadOfThread(ptx::SpaceOpInterface access, FlowOrder::Loop *loop);
 
+  const CostModel &costs;
   FlowOrder order;
   ShapeAnalysis shapes;
   DominanceInfo dominance;
@@ -85,9 +89,9 @@ Value SlopeBuilder::get(Value value) {
   Operation *op = value.getDefiningOp();
   if (auto entry = slopes.find(value); entry != slopes.end())
     return entry->second;
-  if (budget == 0)
+  if (room == 0)
     return {};
-  --budget;
+  --room;
   if (!op) {
     // It is taken to be what comes along the earliest edge.
     Block *block = value.getParentBlock();
@@ -137,10 +141,10 @@ bool Prefetcher::isDense(Value address) const {
          shape.offset(1) <= kMaxLaneStride;
 }
 
-Value Prefetcher::buildSlope(Operation *access,
+Value Prefetcher::buildSlope(ptx::SpaceOpInterface access,
                              function_ref<Value(Value)> seed) {
   return SlopeBuilder(order, shapes, dominance, access, seed)
-      .get(access->getOperand(0));
+      .get(access.getAddress());
 }
 
 /// The step of `value`, if it is a counter of `loop`.
@@ -152,7 +156,7 @@ static Value getStep(FlowOrder::Loop *loop, Value value) {
   return counter ? counter->step : Value();
 }
 
-std::optional<int64_t> Prefetcher::findStride(Operation *access,
+std::optional<int64_t> Prefetcher::findStride(ptx::SpaceOpInterface access,
                                               FlowOrder::Loop *loop) {
   Value slope =
       buildSlope(access, [&](Value value) { return getStep(loop, value); });
@@ -177,8 +181,9 @@ bool Prefetcher::walksRow(FlowOrder::Loop *loop) const {
 }
 
 /// How far beyond a gang's access to prefetch, or null.
-Value Prefetcher::aheadOfGang(Operation *access, FlowOrder::Loop *loop) {
-  constexpr int64_t kBlocksAhead = 2, kIterationsAhead = 2, kMinStride = 2048;
+Value Prefetcher::aheadOfGang(ptx::SpaceOpInterface access,
+                              FlowOrder::Loop *loop) {
+  constexpr int64_t kBlocksAhead = 2, kIterationsAhead = 2;
   ptx::IntBuilder b(access->getLoc(), access);
   if (!loop || walksRow(loop)) {
     Value slope = buildSlope(access, [&](Value value) {
@@ -193,21 +198,21 @@ Value Prefetcher::aheadOfGang(Operation *access, FlowOrder::Loop *loop) {
   });
   if (slope)
     return b.mul(slope, kIterationsAhead);
-  // Shorter strides are left to the CPU's prefetcher.
   int64_t stride = findStride(access, loop).value_or(0);
-  return stride >= kMinStride ? b.mul(b.i64(stride), kIterationsAhead)
-                              : Value();
+  return stride >= costs.minPrefetchStride
+             ? b.mul(b.i64(stride), kIterationsAhead)
+             : Value();
 }
 
 /// A thread that runs alone reads a short list, and the next thread the one
 /// behind it. Each list's end is mispredicted, which keeps the CPU from running
 /// ahead.
-Value Prefetcher::aheadOfThread(Operation *access, FlowOrder::Loop *loop) {
-  constexpr int64_t kBytesAhead = 2048;
+Value Prefetcher::aheadOfThread(ptx::SpaceOpInterface access,
+                                FlowOrder::Loop *loop) {
   int64_t stride = loop ? findStride(access, loop).value_or(0) : 0;
   if (stride <= 0 || stride > abi::kCacheLine)
     return {};
-  return ptx::IntBuilder(access->getLoc(), access).i64(kBytesAhead);
+  return ptx::IntBuilder(access->getLoc(), access).i64(costs.prefetchDistance);
 }
 
 void Prefetcher::run() {
@@ -218,17 +223,15 @@ void Prefetcher::run() {
       continue;
     FlowOrder::Loop *loop = order.getLoop(block);
     for (Operation &op : *block) {
-      auto load = dyn_cast<ptx::LoadOp>(op);
-      auto store = dyn_cast<ptx::StoreOp>(op);
-      if ((!load && !store) ||
-          ptx::isWindowed(load ? load.getSpace() : store.getSpace()))
+      auto access = dyn_cast<ptx::SpaceOpInterface>(op);
+      if (!ptx::isLoadOrStore(&op) || ptx::isWindowed(access.getSpace()))
         continue;
-      Value address = op.getOperand(0);
+      Value address = access.getAddress();
       if ((!isScalar && !isDense(address)) || !isNewLine(address))
         continue;
       ptx::IntBuilder b(op.getLoc(), &op);
-      if (Value ahead =
-              isScalar ? aheadOfThread(&op, loop) : aheadOfGang(&op, loop)) {
+      if (Value ahead = isScalar ? aheadOfThread(access, loop)
+                                 : aheadOfGang(access, loop)) {
         ptx::PrefetchOp::create(b, b.add(address, ahead));
         ptx::count(&op, ptx::Optimization::Prefetches);
       }
@@ -238,10 +241,13 @@ void Prefetcher::run() {
 
 namespace {
 struct PrefetchPass : ptxjit::impl::PrefetchBase<PrefetchPass> {
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
+    const TargetInfo *target = TargetInfo::lookup(kernel);
+    if (!target)
+      return signalPassFailure();
     normalizeLoops(kernel);
-    Prefetcher(kernel).run();
+    Prefetcher(kernel, target->getCosts()).run();
   }
 };
 } // namespace

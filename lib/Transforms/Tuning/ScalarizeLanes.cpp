@@ -49,7 +49,6 @@ Value LanePicker::pick(Value value, unsigned depth) {
 }
 
 Value LanePicker::build(Value value, unsigned depth) {
-  constexpr unsigned kMaxDepth = 8;
   LaneShape shape = shapes.get(value);
   if (shape.isExact()) {
     if (!shape.pattern)
@@ -62,7 +61,8 @@ Value LanePicker::build(Value value, unsigned depth) {
                  Value(ptx::LaneConstantOp::create(b, value.getType(), steps)));
   }
   Operation *op = value.getDefiningOp();
-  if (!op || !op->hasTrait<OpTrait::Elementwise>() || depth == kMaxDepth)
+  if (!op || !op->hasTrait<OpTrait::Elementwise>() ||
+      depth == budget::kOneLaneDepth)
     return {};
   IRMapping mapping;
   for (Value operand : op->getOperands()) {
@@ -105,7 +105,7 @@ static void scalarize(Block *entry, unsigned position,
 namespace {
 struct ScalarizeLanesPass
     : ptxjit::impl::ScalarizeLanesBase<ScalarizeLanesPass> {
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
     ptx::Gang gang = ptx::Kernel(kernel).getGang();
     if (gang.width == 1 || kernel.getBody().hasOneBlock())

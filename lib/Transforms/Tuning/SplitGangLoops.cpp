@@ -42,8 +42,8 @@ public:
   Splitter(const FlowOrder &order, Loop *loop, const ShapeLattice &lattice)
       : blocks(order.getBlocks(loop)), loop(loop), lattice(lattice) {}
 
-  /// Returns whether splitting pays, and takes what it adds from `budget`.
-  bool plan(int64_t gangs, int64_t &budget);
+  /// Returns whether splitting pays, and takes what it adds from `room`.
+  bool plan(int64_t gangs, int64_t &room);
   void apply();
 
 private:
@@ -68,11 +68,10 @@ private:
 
 /// What each lane holds, if that follows from constants and `known`.
 std::optional<LaneShape> Splitter::evaluate(Value value, unsigned depth) {
-  constexpr unsigned kMaxDepth = 16;
   if (auto entry = known.find(value); entry != known.end())
     return entry->second;
   Operation *op = value.getDefiningOp();
-  if (!op || !value.getType().isInteger() || depth == kMaxDepth ||
+  if (!op || !value.getType().isInteger() || depth == budget::kGangTestDepth ||
       value.getType().getIntOrFloatBitWidth() > 64)
     return std::nullopt;
   unsigned bits = value.getType().getIntOrFloatBitWidth();
@@ -133,14 +132,13 @@ bool Splitter::isSameForAllGangs() const {
          });
 }
 
-bool Splitter::plan(int64_t gangs, int64_t &budget) {
-  constexpr int64_t kMaxGrowth = 32;
+bool Splitter::plan(int64_t gangs, int64_t &room) {
   std::optional<LoopTest> test = findLoopTest(loop);
   Block *header = blocks.front();
   if (!test || header->getNumArguments() != 1 || !loop->getExitingBlock() ||
       !loop->getExitBlock() ||
       loop->getExitingBlock()->getSuccessor(0) != loop->getLoopLatch() ||
-      !test->afterStep || test->stays != IntBuilder::Predicate::ult ||
+      !test->isAfterStep() || test->stays != IntBuilder::Predicate::ult ||
       !header->getArgument(0).getType().isInteger(32) ||
       getConstantIntValue(test->counter.start) != 0 ||
       getConstantIntValue(test->counter.step) != 1 ||
@@ -186,9 +184,9 @@ bool Splitter::plan(int64_t gangs, int64_t &budget) {
     growth += work;
     return !work;
   });
-  if (tests.empty() || growth > std::min(kMaxGrowth, budget))
+  if (tests.empty() || growth > std::min(budget::kSplitLoopGrowth, room))
     return false;
-  budget -= growth;
+  room -= growth;
   return true;
 }
 
@@ -231,11 +229,11 @@ void Splitter::apply() {
 
 /// Moves the op of `value` to the entry block, if it is the same everywhere.
 static bool hoist(Value value, Block *entry, unsigned depth = 0) {
-  constexpr unsigned kMaxDepth = 8;
   Operation *op = value.getDefiningOp();
   if (value.getParentBlock() == entry)
     return true;
-  if (!op || depth == kMaxDepth || !(isPure(op) || ptx::isParameterLoad(op)) ||
+  if (!op || depth == budget::kHoistDepth ||
+      !(isPure(op) || ptx::isParameterLoad(op)) ||
       !llvm::all_of(op->getOperands(), [&](Value operand) {
         return hoist(operand, entry, depth + 1);
       }))
@@ -261,13 +259,12 @@ static void hoistSharedValues(Region &body) {
 namespace {
 struct SplitGangLoopsPass
     : ptxjit::impl::SplitGangLoopsBase<SplitGangLoopsPass> {
-  void runOnOperation() override {
-    // In ops, for the whole kernel.
-    int64_t budget = 400;
+  void transform() override {
+    int64_t room = budget::kSplitKernelGrowth;
     func::FuncOp function = getOperation();
     ptx::Kernel kernel(function);
     if (!kernel.getThreads() || kernel.getGang().width == 1 ||
-        !kernel.getLayout().resumePoints.empty())
+        kernel.isResumable())
       return;
     hoistSharedValues(function.getBody());
     normalizeLoops(function);
@@ -278,7 +275,7 @@ struct SplitGangLoopsPass
     for (Loop *loop : order.getLoops()) {
       Splitter splitter(order, loop, lattice);
       if (skipped.contains(loop->getHeader()) ||
-          !splitter.plan(kernel.getMaxGangs(), budget))
+          !splitter.plan(kernel.getMaxGangs(), room))
         continue;
       skipped.insert_range(loop->getBlocks());
       chosen.push_back(std::move(splitter));

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bounds.h"
+#include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/ShapeAnalysis.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
@@ -145,7 +146,7 @@ void Versioner::examine(Operation *op) {
     if (shapes.get(compare).isUniform() && !order.getLoop(op->getBlock()))
       return;
     std::optional<Placement> at =
-        place(op, compare.getPredicate() <= Predicate::sge);
+        place(op, !isUnsigned(compare.getPredicate()));
     if (!at || loopConditions.contains(compare))
       return;
     auto evaluate = [&](bool lhs, bool rhs) {
@@ -214,11 +215,10 @@ void Versioner::run() {
 
 namespace {
 struct VersionBlocksPass : ptxjit::impl::VersionBlocksBase<VersionBlocksPass> {
-  void runOnOperation() override {
-    constexpr size_t kMaxOps = 1500;
+  void transform() override {
     func::FuncOp kernel = getOperation();
     if (!ptx::Kernel(kernel).getThreads() ||
-        countOps(kernel.getBody()) > kMaxOps)
+        countOps(kernel.getBody()) > budget::kVersionedKernelOps)
       return;
     normalizeLoops(kernel);
     Versioner(kernel).run();

@@ -19,7 +19,6 @@ using namespace ptxjit;
 /// Whether `loop` is small, keeps its lanes together, and reads memory.
 static bool isWorthCopying(FlowOrder::Loop *loop, const FlowOrder &order,
                            const ShapeAnalysis &shapes) {
-  constexpr size_t kMaxOps = 200;
   size_t ops = 0;
   bool loads = false;
   for (Block *block : order.getBlocks(loop)) {
@@ -30,7 +29,7 @@ static bool isWorthCopying(FlowOrder::Loop *loop, const FlowOrder &order,
       loads |= isa<ptx::LoadOp>(op) && !ptx::needsNoMask(&op);
     }
   }
-  return loop->isInnermost() && loads && ops <= kMaxOps;
+  return loop->isInnermost() && loads && ops <= budget::kVersionedLoopOps;
 }
 
 static void addUnmaskedCopy(ArrayRef<Block *> blocks, Block *preheader) {
@@ -47,7 +46,7 @@ static void addUnmaskedCopy(ArrayRef<Block *> blocks, Block *preheader) {
 
 namespace {
 struct VersionLoopsPass : ptxjit::impl::VersionLoopsBase<VersionLoopsPass> {
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
     normalizeLoops(kernel);
     FlowOrder order(kernel.getBody());

@@ -65,9 +65,20 @@ void ptxjit::createNumberedSwitch(ImplicitLocOpBuilder &builder, Value number,
                        SmallVector<ValueRange>(cases.size(), operands));
 }
 
+/// An edge is unlikely if the other is taken this many times as often.
+static constexpr int32_t kOdds = 2000;
+
 void ptxjit::markUnlikely(cf::CondBranchOp branch) {
-  constexpr int32_t kOdds = 2000;
   branch.setBranchWeights(ArrayRef({kOdds, 1}));
+}
+
+static bool isUnlikely(BlockOperand &edge) {
+  auto branch = dyn_cast<cf::CondBranchOp>(edge.getOwner());
+  if (!branch || !branch.getBranchWeights())
+    return false;
+  ArrayRef<int32_t> weights = *branch.getBranchWeights();
+  unsigned own = edge.getOperandNumber();
+  return int64_t(weights[own]) * kOdds <= weights[1 - own];
 }
 
 DenseSet<Block *> ptxjit::findColdBlocks(Region &body) {
@@ -76,13 +87,20 @@ DenseSet<Block *> ptxjit::findColdBlocks(Region &body) {
     Block *block = work.pop_back_val();
     if (!cold.erase(block))
       continue;
-    auto branch = dyn_cast<cf::CondBranchOp>(block->getTerminator());
-    if (branch && branch.getBranchWeights())
-      work.push_back(branch.getTrueDest());
-    else
-      llvm::append_range(work, block->getSuccessors());
+    for (BlockOperand &edge : block->getTerminator()->getBlockOperands())
+      if (!isUnlikely(edge))
+        work.push_back(edge.get());
   }
   return cold;
+}
+
+SetVector<func::FuncOp> ptxjit::findCallees(ArrayRef<func::FuncOp> roots,
+                                            const SymbolTable &symbols) {
+  SetVector<func::FuncOp> found(llvm::from_range, roots);
+  for (size_t next = 0; next < found.size(); ++next)
+    for (auto call : func::FuncOp(found[next]).getOps<func::CallOp>())
+      found.insert(symbols.lookup<func::FuncOp>(call.getCallee()));
+  return found;
 }
 
 size_t ptxjit::countOps(Region &body) {

@@ -60,25 +60,20 @@ static void addPreheadersAndLatches(Region &body) {
     funnelEdges(edges);
 }
 
-/// Gives a counter that an unrolled loop steps several times one step.
+/// Makes one addition of a counter's subtraction, or of the several steps that
+/// it takes in an unrolled loop. Sums wrap, so their order does not matter.
 static void mergeSteps(FlowOrder::Loop *loop, BlockArgument counter) {
   Value next = getSource(
       loop->getLoopLatch()->back().getOperand(counter.getArgNumber()));
-  SmallVector<Value> steps;
-  for (Value value = next; value != counter;) {
-    auto sum = value.getDefiningOp<arith::AddIOp>();
-    if (!sum || loop->contains(sum.getRhs().getParentBlock()))
-      return;
-    steps.push_back(sum.getRhs());
-    value = sum.getLhs();
-  }
-  if (steps.size() < 2)
+  std::optional<CounterSum> sum = CounterSum::match(loop, next);
+  if (!sum || sum->argument != counter || sum->terms.empty() ||
+      findInduction(loop, counter))
     return;
   ptx::IntBuilder b(next.getLoc(), loop->getLoopPredecessor()->getTerminator());
-  Value total = steps.pop_back_val();
-  for (Value step : steps)
-    total = b.add(total, step);
-  next.getDefiningOp()->setOperands({counter, total});
+  Value step = sum->build(b, b.constant(next.getType(), 0));
+  b.setInsertionPoint(next.getDefiningOp());
+  next.replaceAllUsesWith(arith::AddIOp::create(b, counter, step));
+  next.getDefiningOp()->erase();
 }
 
 namespace {
@@ -189,6 +184,14 @@ void ptxjit::normalizeLoops(func::FuncOp function) {
 namespace {
 struct NormalizeLoopsPass
     : ptxjit::impl::NormalizeLoopsBase<NormalizeLoopsPass> {
-  void runOnOperation() override { normalizeLoops(getOperation()); }
+  void transform() override {
+    func::FuncOp function = getOperation();
+    if (function.getNumResults() || function.isPrivate()) {
+      function.emitError("'ptx-normalize-loops' needs a function whose return "
+                         "ends the thread");
+      return signalPassFailure();
+    }
+    normalizeLoops(function);
+  }
 };
 } // namespace

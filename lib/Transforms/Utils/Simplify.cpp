@@ -36,9 +36,8 @@ static void skipBlends(MutableArrayRef<OpOperand> uses, Value guard) {
 /// appends the sum's other terms to `terms`.
 static ptx::ToGenericOp findWindowBase(Value address,
                                        SmallVectorImpl<Value> &terms) {
-  constexpr unsigned kMaxTerms = 4;
   while (auto sum = address.getDefiningOp<arith::AddIOp>()) {
-    if (terms.size() == kMaxTerms)
+    if (terms.size() == budget::kAddressTerms)
       return {};
     terms.push_back(sum.getRhs());
     address = sum.getLhs();
@@ -64,15 +63,14 @@ static void foldRoundTrip(ptx::FromGenericOp op) {
 
 /// Names the space of a generic access. A variable term could be the distance
 /// to an object in another space, so only constants are looked through.
-template <typename OpT>
-static void inferSpace(OpT op) {
+static void inferSpace(ptx::SpaceOpInterface op) {
   SmallVector<Value> terms;
   ptx::ToGenericOp base = findWindowBase(op.getAddress(), terms);
   if (op.getSpace() != ptx::Space::Generic || !base ||
       !llvm::all_of(
           terms, [](Value term) { return matchPattern(term, m_Constant()); }))
     return;
-  if (!isa<ptx::LoadOp>(*op) && base.getSpace() >= ptx::Space::Const)
+  if (ptx::isReadOnly(base.getSpace()) && ptx::getAccesses(op).front().writes)
     return;
   op.setSpace(base.getSpace());
   op.getAddressMutable().set(addTerms(op, base.getOffset(), terms));
@@ -89,9 +87,8 @@ static void simplifyOp(Operation *op, OperationFolder &folder) {
         guarded.setLive(false);
       }
     }
-    TypeSwitch<Operation *>(op)
-        .Case<ptx::LoadOp, ptx::StoreOp, ptx::AtomicOp, ptx::AtomicUpdateOp>(
-            [](auto access) { inferSpace(access); });
+    if (auto access = dyn_cast<ptx::SpaceOpInterface>(op))
+      inferSpace(access);
     return;
   }
   if (auto conversion = dyn_cast<ptx::FromGenericOp>(op))
@@ -175,11 +172,10 @@ static SmallVector<Block *> keepReachable(Region &body,
 void ptxjit::simplify(func::FuncOp function) {
   // Later rounds matter only where folding a branch or a loop's argument lets
   // something earlier fold.
-  constexpr unsigned kMaxRounds = 4;
   Region &body = function.getBody();
   IRRewriter rewriter(function.getContext());
   bool again = true;
-  for (unsigned round = 0; again && round < kMaxRounds; ++round) {
+  for (unsigned round = 0; again && round < budget::kSimplifyRounds; ++round) {
     again = false;
     OperationFolder folder(function.getContext());
     for (Block *block : keepReachable(body, rewriter)) {
@@ -204,6 +200,6 @@ void ptxjit::simplify(func::FuncOp function) {
 
 namespace {
 struct SimplifyPass : ptxjit::impl::SimplifyBase<SimplifyPass> {
-  void runOnOperation() override { simplify(getOperation()); }
+  void transform() override { simplify(getOperation()); }
 };
 } // namespace

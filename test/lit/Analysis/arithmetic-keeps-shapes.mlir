@@ -1,7 +1,8 @@
 // RUN: ptx-opt %s --ptx-print-shapes --verify-diagnostics -o /dev/null
 
-func.func @rows_of_four() attributes {ptx.gang = array<i32: 8, 4>,
-                                      ptx.block = array<i32: 4, 8, 1>} {
+func.func @rows_of_four() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 8, chunk = 4>,
+                                      ptx.block = #ptx.block<4, 8, 1>} {
   %c2 = arith.constant 2 : i32
   %c3 = arith.constant 3 : i32
   %c8 = arith.constant 8 : i32

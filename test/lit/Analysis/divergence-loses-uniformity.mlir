@@ -1,6 +1,7 @@
 // RUN: ptx-opt %s --ptx-print-shapes --verify-diagnostics -o /dev/null
 
-func.func @join() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @join() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %a = ptx.sreg ctaid_x
   %b = ptx.sreg ctaid_y
   %lane = ptx.lane_constant [0, 1, 2, 3] : i32
@@ -19,7 +20,8 @@ func.func @join() attributes {ptx.gang = array<i32: 4, 4>} {
 }
 
 // for (i = 0; i < lane; ++i);
-func.func @counter() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @counter() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %lane = ptx.lane_constant [0, 1, 2, 3] : i32

@@ -8,7 +8,7 @@
 #define PTXJIT_DIALECT_PTX_KERNEL_H
 
 #include "ptxjit/ABI/Kernel.h"
-#include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 
 #include <array>
@@ -18,10 +18,15 @@ namespace ptxjit::ptx {
 /// How threads are packed: `width` consecutive threads run in step, as
 /// `chunks()` vectors of `chunk` lanes each.
 struct Gang {
-  unsigned width = abi::kWarpSize;
-  unsigned chunk = abi::kWarpSize;
+  unsigned width, chunk;
 
   unsigned chunks() const { return width / chunk; }
+};
+
+struct KnownParam {
+  /// A power of two that divides it.
+  uint32_t multiple = 1;
+  std::optional<int64_t> value;
 };
 
 /// Typed access to what passes record on a kernel.
@@ -31,6 +36,7 @@ public:
 
   explicit Kernel(mlir::func::FuncOp function) : function(function) {}
 
+  /// From the stage `gang` on.
   Gang getGang() const;
   void setGang(Gang gang);
 
@@ -44,7 +50,9 @@ public:
 
   /// Of `Const` or `Param`.
   uint32_t getWindowBytes(Space space) const;
-  void setWindowBytes(Space space, uint32_t bytes);
+
+  /// What `load` gives in every launch, as far as `ptx.known_params` tells.
+  KnownParam getKnown(LoadOp load) const;
 
   /// For each thread.
   uint32_t getLocalBytes() const;
@@ -54,23 +62,20 @@ public:
   void setFrameBytes(uint64_t bytes);
   void setResumePoints(llvm::ArrayRef<abi::ResumePoint> points);
 
+  bool isResumable() const { return bool(getFact<ResumePointsAttr>(function)); }
+
   abi::KernelLayout getLayout() const;
 
   /// Whether passes should explain their decisions, as remarks.
-  bool wantsRemarks() const { return getNumber("ptx.remarks"); }
-  void requestRemarks() { setNumber("ptx.remarks", 1); }
+  bool wantsRemarks() const { return function->hasAttr(kRemarksAttr); }
+  void requestRemarks();
 
 private:
   int64_t getNumber(llvm::StringRef name) const;
   void setNumber(llvm::StringRef name, int64_t number);
-  llvm::ArrayRef<int32_t> getArray(llvm::StringRef name) const;
-  void setArray(llvm::StringRef name, llvm::ArrayRef<int32_t> values);
 
   mlir::func::FuncOp function;
 };
-
-/// On an extension: no two lanes' operands lie on either side of a wrap-around.
-inline constexpr llvm::StringLiteral kNoWrapAttr = "ptx.no_wrap";
 
 /// The PTX line that `loc` stands for, or 0.
 unsigned getLine(mlir::Location loc);

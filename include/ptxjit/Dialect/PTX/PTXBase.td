@@ -31,21 +31,40 @@ def PTX_Dialect : Dialect {
     in another state space is an `i32` offset into that space's *window*. An access
     must be aligned to its size, or to its `ptx.alignment` if it has one.
 
-    | Attribute of a kernel | Meaning |
-    | --- | --- |
-    | `ptx.block` | The block shape that it is specialised for; 0 is any extent |
-    | `ptx.gang` | The threads that run in step, and how many share a vector |
-    | `ptx.const_bytes`, `ptx.param_bytes` | The sizes of those windows |
-    | `ptx.local_bytes` | Local memory for each thread |
-    | `ptx.frame_bytes` | What each gang keeps across synchronisation |
-    | `ptx.resume_points` | For a resumable kernel, what each region waits for |
-    | `ptx.statistics` | If it is there, how often each optimisation has fired |
+    A function records its stage, and what is known of it, in these attributes.
+    Any other attribute whose name starts with `ptx.` is an error.
+
+    | Attribute of a function | From stage | Meaning |
+    | --- | --- | --- |
+    | `ptx.kernel` | `thread` | It is a kernel |
+    | `ptx.stage` | `thread` | Its stage, which is `thread` if this is absent |
+    | `ptx.windows` | `thread` | The sizes of the `const` and `param` windows |
+    | `ptx.known_params` | `thread` | What every launch's parameters have in common |
+    | `ptx.nounroll` | `thread` | Its loops are unrolled only where a pragma asks |
+    | `ptx.remarks` | `thread` | Passes explain their decisions, as remarks |
+    | `ptx.statistics` | `thread` | How often each optimisation has fired |
+    | `ptx.local_bytes` | `thread` | The local memory of each thread |
+    | `ptx.block` | `gang` | The block shape that it is specialised for |
+    | `ptx.gang` | `gang` | The threads that run in step; required |
+    | `ptx.frame_bytes` | `regions` | What a block keeps while its threads wait |
+    | `ptx.resume_points` | `regions` | What each region of a resumable kernel waits for |
+
+    | Other attribute | On | Meaning |
+    | --- | --- | --- |
+    | `ptx.target` | the module | The CPU, which is the host's if this is absent |
+    | `ptx.alignment` | an access | The power of two that must divide its address |
+    | `ptx.incoherent` | a load | It need not see what threads write during the launch |
+    | `ptx.no_wrap` | an extension | No two lanes' operands lie on either side of a wrap-around |
+    | `ptx.uniform` | a branch | All lanes of a gang take the same edge |
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::math::MathDialect"
   ];
+  let hasOperationAttrVerify = 1;
+  let useDefaultAttributePrinterParser = 1;
   let extraClassDeclaration = [{
+    void registerAttributes();
     void registerMathOps();
   }];
 }

@@ -7,6 +7,8 @@
 #ifndef PTXJIT_DIALECT_PTX_PTXDIALECT_H
 #define PTXJIT_DIALECT_PTX_PTXDIALECT_H
 
+#include "ptxjit/Dialect/PTX/PTXInterfaces.h"
+
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -16,22 +18,7 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
-namespace ptxjit::ptx::trait {
-
-/// The op computes on the registers of all 32 lanes at once, as `mma` does,
-/// and the program promises that the whole warp executes it together.
-template <typename ConcreteType>
-class WholeWarp : public mlir::OpTrait::TraitBase<ConcreteType, WholeWarp> {};
-
-/// Threads get different results even when they pass the same operands.
-template <typename ConcreteType>
-class PerThread : public mlir::OpTrait::TraitBase<ConcreteType, PerThread> {};
-
-} // namespace ptxjit::ptx::trait
-
 #include "ptxjit/Dialect/PTX/PTXDialect.h.inc"
-#include "ptxjit/Dialect/PTX/PTXEnums.h.inc"
-#include "ptxjit/Dialect/PTX/PTXInterfaces.h.inc"
 #include "ptxjit/Dialect/PTX/PTXMathEnums.h.inc"
 
 #define GET_OP_CLASSES
@@ -41,19 +28,32 @@ class PerThread : public mlir::OpTrait::TraitBase<ConcreteType, PerThread> {};
 
 namespace ptxjit::ptx {
 
-/// The unit attribute that makes a function a kernel.
-inline constexpr llvm::StringLiteral kKernelAttr = "ptx.kernel";
-/// The unit attribute of a function whose loops all inherit `nounroll`.
-inline constexpr llvm::StringLiteral kNoUnrollAttr = "ptx.nounroll";
-
 /// Whether addresses in `space` are 32-bit offsets, not host addresses.
 inline bool isWindowed(Space space) {
   return space != Space::Generic && space != Space::Global;
 }
 
-/// Whether `op` waits for, and exchanges data with, a set of member lanes.
-inline bool isWarpCollective(mlir::Operation *op) {
-  return mlir::isa<WarpSyncOp, ShuffleOp, VoteOp, MatchOp, ReduceOp>(op);
+/// Whether nothing changes `space` during a launch.
+inline bool isReadOnly(Space space) {
+  return space == Space::Const || space == Space::Param;
+}
+
+/// The three components of a special register.
+using Axes = std::array<SpecialRegister, 3>;
+inline constexpr Axes kThreadIndex = {
+    SpecialRegister::TidX, SpecialRegister::TidY, SpecialRegister::TidZ};
+inline constexpr Axes kBlockExtent = {
+    SpecialRegister::NtidX, SpecialRegister::NtidY, SpecialRegister::NtidZ};
+inline constexpr Axes kBlockIndex = {
+    SpecialRegister::CtaidX, SpecialRegister::CtaidY, SpecialRegister::CtaidZ};
+inline constexpr Axes kGridExtent = {SpecialRegister::NctaidX,
+                                     SpecialRegister::NctaidY,
+                                     SpecialRegister::NctaidZ};
+
+/// Whether `op`, which may be null, reads one of `axes`.
+inline bool readsAxis(mlir::Operation *op, const Axes &axes) {
+  auto special = mlir::dyn_cast_if_present<SpecialRegisterOp>(op);
+  return special && llvm::is_contained(axes, special.getReg());
 }
 
 } // namespace ptxjit::ptx

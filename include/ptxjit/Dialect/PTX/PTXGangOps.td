@@ -12,13 +12,13 @@
 #ifndef PTXJIT_DIALECT_PTX_PTXGANGOPS_TD
 #define PTXJIT_DIALECT_PTX_PTXGANGOPS_TD
 
-def PTX_GangIdOp : PTX_Op<"gangid", [Pure]> {
+def PTX_GangIdOp : PTX_Op<"gangid", [Pure, PTX_UntilSplitBarriers]> {
   let summary = "The gang's index in its block";
   let results = (outs I32:$result);
   let assemblyFormat = "attr-dict";
 }
 
-def PTX_SlotOp : PTX_Op<"slot", [Pure]> {
+def PTX_SlotOp : PTX_Op<"slot", [Pure, PTX_UntilSplitBarriers]> {
   let summary = "Which gang-sized part of the block's local memory is the gang's";
   let description = [{
     Gangs that are under way at the same time have different ones. Only
@@ -33,6 +33,7 @@ def PTX_LaneConstantOp : PTX_Op<"lane_constant", [Pure]> {
   let arguments = (ins DenseI64ArrayAttr:$values);
   let results = (outs AnySignlessInteger:$result);
   let assemblyFormat = "$values attr-dict `:` type($result)";
+  let hasVerifier = 1;
 }
 
 def PTX_ExpectOp : PTX_Op<"expect", [Pure, SameOperandsAndResultType]> {
@@ -43,6 +44,7 @@ def PTX_ExpectOp : PTX_Op<"expect", [Pure, SameOperandsAndResultType]> {
   let arguments = (ins AnySignlessInteger:$value, DenseI64ArrayAttr:$pattern);
   let results = (outs AnySignlessInteger:$result);
   let assemblyFormat = "$value $pattern attr-dict `:` type($result)";
+  let hasVerifier = 1;
 }
 
 def PTX_AnyOp : PTX_Op<"any", [Pure]> {

@@ -13,11 +13,12 @@
 #ifndef PTXJIT_DIALECT_PTX_PTXMATHOPS_TD
 #define PTXJIT_DIALECT_PTX_PTXMATHOPS_TD
 
-include "ptxjit/Dialect/PTX/PTXBase.td"
+include "ptxjit/Dialect/PTX/PTXInterfaces.td"
 
 /// Takes scalars or vectors alike, so that no pass needs to know it by name.
 class PTX_MathOp<string mnemonic, list<Trait> traits = []>
-    : PTX_Op<mnemonic, !listconcat(traits, [Pure], ElementwiseMappable.traits)>;
+    : PTX_Op<mnemonic, !listconcat(traits, ElementwiseMappable.traits,
+          [Pure, PTX_Until<"Vector", "ptx-expand-math">])>;
 
 def PTX_Float : TypeOrValueSemanticsContainer<AnyTypeOf<[F32, F64]>,
                                               "f32 or f64">;

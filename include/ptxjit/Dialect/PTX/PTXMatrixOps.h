@@ -26,7 +26,10 @@ inline constexpr unsigned kMaxTilesAccessed = 4;
 unsigned getWidth(MatrixElement element);
 
 inline bool isFloat(MatrixElement element) {
-  return element <= MatrixElement::F64;
+  return !llvm::is_contained({MatrixElement::S8, MatrixElement::U8,
+                              MatrixElement::S4, MatrixElement::U4,
+                              MatrixElement::B1},
+                             element);
 }
 
 } // namespace ptxjit::ptx

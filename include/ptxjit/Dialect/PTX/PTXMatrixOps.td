@@ -25,7 +25,8 @@ def PTX_MmaMode : PTX_Enum<"MmaMode", "way to multiply and add", [
   ["Plain", "plain"], ["Sparse", "sparse"], ["Zero", "rz"], ["Down", "rm"],
   ["Up", "rp"], ["Satfinite", "satfinite"], ["And", "and"], ["Xor", "xor"]]>;
 
-def PTX_MmaOp : PTX_Op<"mma", [Pure, PTX_WholeWarp, AttrSizedOperandSegments,
+def PTX_MmaOp : PTX_Op<"mma", [Pure, PTX_Syncs<"WholeWarp">,
+                               AttrSizedOperandSegments,
                                RangedTypesMatchWith<"results are like `c`",
                                    "c", "d", "$_self">]> {
   let summary = "D = A B + C, for 8 columns and for 8 or 16 rows";
@@ -58,12 +59,16 @@ def PTX_MmaOp : PTX_Op<"mma", [Pure, PTX_WholeWarp, AttrSizedOperandSegments,
   let hasVerifier = 1;
 }
 
+defvar PTX_PartialAccess =
+    DeclareOpInterfaceMethods<PTX_AccessOpInterface, ["buildCondition"]>;
+
 class PTX_TileAccessOp<string mnemonic, dag args, string format, string types,
                        list<Trait> traits = []>
     : PTX_GuardedOp<mnemonic,
           !con((ins AnyTypeOf<[I32, I64]>:$address, UnitAttr:$transposed), args),
           "(`transposed` $transposed^)? ` ` `[` $address `]`" # format,
-          "type($address)" # types, !listconcat(traits, [PTX_WholeWarp])> {
+          "type($address)" # types,
+          !listconcat(traits, [PTX_Syncs<"WholeWarp">, PTX_PartialAccess])> {
   let description = [{
     Lane 8i + r gives the address of the 16 bytes of row r of tile i. With
     `transposed`, they are column r of a tile of 16-bit elements. The guard is
@@ -86,7 +91,8 @@ def PTX_StoreTilesOp : PTX_TileAccessOp<"store_tiles",
 def PTX_CopyOp : PTX_GuardedOp<"copy",
     (ins ConfinedAttr<I32Attr, [IntPositive, IntMaxValue<16>]>:$size,
          I32:$target, I64:$source, I32:$available),
-    "$size `to` `[` $target `]` `from` `[` $source `]` `,` $available"> {
+    "$size `to` `[` $target `]` `from` `[` $source `]` `,` $available", "",
+    [PTX_PartialAccess]> {
   let summary = "Copies `size` bytes from a host address to shared memory";
   let description = [{
     Only the first `available` bytes are read; zeros stand for the others.

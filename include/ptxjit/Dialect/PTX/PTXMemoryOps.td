@@ -30,7 +30,7 @@ def PTX_WindowOp : PTX_Op<"window", [Pure]> {
   let hasVerifier = 1;
 }
 
-def PTX_ToGenericOp : PTX_Op<"to_generic", [Pure]> {
+def PTX_ToGenericOp : PTX_Op<"to_generic", [Pure, PTX_UntilSpecialize]> {
   let summary = "The generic address of an offset into a window";
   let description = [{
     As on a GPU, that of a local variable is the same in all threads, and each
@@ -42,7 +42,7 @@ def PTX_ToGenericOp : PTX_Op<"to_generic", [Pure]> {
   let hasVerifier = 1;
 }
 
-def PTX_FromGenericOp : PTX_Op<"from_generic", [Pure]> {
+def PTX_FromGenericOp : PTX_Op<"from_generic", [Pure, PTX_UntilSpecialize]> {
   let summary = "The offset into a window of a generic address";
   let arguments = (ins PTX_Space:$space, I64:$address);
   let results = (outs I32:$result);
@@ -50,14 +50,15 @@ def PTX_FromGenericOp : PTX_Op<"from_generic", [Pure]> {
   let hasVerifier = 1;
 }
 
-def PTX_InSpaceOp : PTX_Op<"in_space", [Pure]> {
+def PTX_InSpaceOp : PTX_Op<"in_space", [Pure, PTX_UntilSpecialize]> {
   let summary = "Whether a generic address lies in a state space";
   let arguments = (ins PTX_Space:$space, I64:$address);
   let results = (outs I1:$result);
   let assemblyFormat = "$space $address attr-dict";
 }
 
-def PTX_VariableOp : PTX_Op<"variable", [MemoryEffects<[MemAlloc]>]> {
+def PTX_VariableOp : PTX_Op<"variable",
+    [MemoryEffects<[MemAlloc]>, PTX_UntilLowerCalls]> {
   let summary = "The local address of a variable of this function";
   let description = [{
     Stands in the entry block. The `.param` variables of a call are local
@@ -68,20 +69,20 @@ def PTX_VariableOp : PTX_Op<"variable", [MemoryEffects<[MemAlloc]>]> {
   let assemblyFormat = "$size `align` $alignment attr-dict";
 }
 
-def PTX_AllocaOp : PTX_Op<"alloca"> {
+def PTX_AllocaOp : PTX_Op<"alloca", [PTX_UntilLowerCalls]> {
   let summary = "Takes local memory from the stack until the function returns";
   let arguments = (ins I32:$size, I32Attr:$alignment);
   let results = (outs I32:$result);
   let assemblyFormat = "$size `align` $alignment attr-dict";
 }
 
-def PTX_StackSaveOp : PTX_Op<"stack_save"> {
+def PTX_StackSaveOp : PTX_Op<"stack_save", [PTX_UntilLowerCalls]> {
   let summary = "Reads the stack pointer";
   let results = (outs I32:$result);
   let assemblyFormat = "attr-dict";
 }
 
-def PTX_StackRestoreOp : PTX_Op<"stack_restore"> {
+def PTX_StackRestoreOp : PTX_Op<"stack_restore", [PTX_UntilLowerCalls]> {
   let summary = "Sets the stack pointer";
   let arguments = (ins I32:$pointer);
   let assemblyFormat = "$pointer attr-dict";
@@ -93,7 +94,9 @@ class PTX_AccessOp<string mnemonic, dag args, string format, string types,
           !con((ins PTX_Space:$space, PTX_Ordering:$ordering,
                     PTX_Address:$address), args),
           "$ordering $space `[` $address `]`" # format,
-          "type($address) `,` " # types, traits> {
+          "type($address) `,` " # types,
+          !listconcat(traits, [PTX_SpaceOpInterface,
+              DeclareOpInterfaceMethods<PTX_AccessOpInterface>])> {
   let hasVerifier = 1;
 }
 
@@ -150,7 +153,7 @@ def PTX_PrefetchOp : PTX_Op<"prefetch"> {
   let assemblyFormat = "$address attr-dict";
 }
 
-def PTX_FenceOp : PTX_Op<"fence"> {
+def PTX_FenceOp : PTX_Op<"fence", [PTX_Syncs<"Fence", true>]> {
   let summary = "Orders the thread's accesses as other blocks see them";
   let description = [{
     A `relaxed` fence is one of block scope. A block runs on one CPU thread at a

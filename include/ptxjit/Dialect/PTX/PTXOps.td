@@ -10,6 +10,11 @@
 include "ptxjit/Dialect/PTX/PTXBase.td"
 include "ptxjit/Dialect/PTX/PTXInterfaces.td"
 
+
+def PTX_UntilLowerCalls : PTX_Until<"Thread", "ptx-lower-calls">;
+def PTX_UntilSpecialize : PTX_Until<"Thread", "ptx-specialize">;
+def PTX_UntilSplitBarriers : PTX_Until<"Gang", "ptx-split-barriers">;
+
 include "ptxjit/Dialect/PTX/PTXThreadOps.td"
 include "ptxjit/Dialect/PTX/PTXMemoryOps.td"
 include "ptxjit/Dialect/PTX/PTXSyncOps.td"

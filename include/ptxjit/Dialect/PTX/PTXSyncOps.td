@@ -7,7 +7,9 @@
 #ifndef PTXJIT_DIALECT_PTX_PTXSYNCOPS_TD
 #define PTXJIT_DIALECT_PTX_PTXSYNCOPS_TD
 
-def PTX_BarrierOp : PTX_Op<"barrier", [AttrSizedOperandSegments]> {
+def PTX_BarrierOp : PTX_Op<"barrier",
+    [AttrSizedOperandSegments, PTX_Syncs<"Barrier", true>, PTX_WaitOpInterface,
+     PTX_UntilSplitBarriers]> {
   let summary = "Waits for other threads of the block";
   let description = [{
     Waits for `count` threads, or for all that have not exited. With `arrive`
@@ -21,17 +23,30 @@ def PTX_BarrierOp : PTX_Op<"barrier", [AttrSizedOperandSegments]> {
     (`arrive` $arrive^)? $id (`count` $count^)? (`vote` $vote^)? attr-dict
     (`:` type($votes)^)?
   }];
+  let extraClassDeclaration = [{
+    abi::Wait getWait() {
+      return getArrive() ? abi::Wait::Arrive : abi::Wait::Barrier;
+    }
+    ::mlir::Value getKey() { return getId(); }
+  }];
   let hasVerifier = 1;
 }
 
 /// Waits for the lanes in `members` that have not exited, wherever they are in
 /// the program, and exchanges data with them.
 class PTX_WarpOp<string mnemonic, dag args, string format, string types = "",
-                 list<Trait> traits = []>
+                 bit ordersMemory = false>
     : PTX_GuardedOp<mnemonic, !con((ins I32:$members), args),
-                    format # " `among` $members", types, traits>;
+                    format # " `among` $members", types,
+                    [PTX_Syncs<"MemberLanes", ordersMemory>,
+                     PTX_WaitOpInterface]> {
+  let extraClassDeclaration = [{
+    abi::Wait getWait();
+    ::mlir::Value getKey() { return getMembers(); }
+  }];
+}
 
-def PTX_WarpSyncOp : PTX_WarpOp<"warp_sync", (ins), ""> {
+def PTX_WarpSyncOp : PTX_WarpOp<"warp_sync", (ins), "", "", true> {
   let summary = "Waits for the member lanes";
 }
 
@@ -62,7 +77,8 @@ def PTX_ReduceOp : PTX_WarpOp<"reduce", (ins PTX_ReduceKind:$kind, I32:$value),
   let results = (outs I32:$result);
 }
 
-def PTX_ActiveMaskOp : PTX_GuardedOp<"activemask", (ins), ""> {
+def PTX_ActiveMaskOp : PTX_GuardedOp<"activemask", (ins), "", "",
+                                     [PTX_Syncs<"ActiveLanes">]> {
   let summary = "The set of lanes that execute this op together";
   let results = (outs I32:$result);
 }

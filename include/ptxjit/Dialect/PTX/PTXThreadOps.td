@@ -18,7 +18,8 @@ def PTX_SpecialRegister : PTX_Enum<"SpecialRegister", "special register", [
   ["ResumeRegion", "resume_region"], ["ResumeThread", "resume_thread"],
   ["ResumeLanes", "resume_lanes"]]>;
 
-def PTX_SpecialRegisterOp : PTX_Op<"sreg", [Pure]> {
+def PTX_SpecialRegisterOp : PTX_Op<"sreg",
+    [Pure, DeclareOpInterfaceMethods<PTX_TransientOpInterface>]> {
   let summary = "Reads a special register";
   let description = [{
     All but `tid` are the same throughout a block, and are fields of
@@ -29,13 +30,13 @@ def PTX_SpecialRegisterOp : PTX_Op<"sreg", [Pure]> {
   let assemblyFormat = "$reg attr-dict";
 }
 
-def PTX_ThreadIdOp : PTX_Op<"threadid", [Pure]> {
+def PTX_ThreadIdOp : PTX_Op<"threadid", [Pure, PTX_UntilSpecialize]> {
   let summary = "The thread's linear index in its block";
   let results = (outs I32:$result);
   let assemblyFormat = "attr-dict";
 }
 
-def PTX_LaneIdOp : PTX_Op<"laneid", [Pure]> {
+def PTX_LaneIdOp : PTX_Op<"laneid", [Pure, PTX_UntilSpecialize]> {
   let summary = "The thread's index in its warp";
   let results = (outs I32:$result);
   let assemblyFormat = "attr-dict";
@@ -82,7 +83,7 @@ def PTX_WriteOp : PTX_Op<"write"> {
   let assemblyFormat = "$index `,` $value attr-dict `:` type($value)";
 }
 
-def PTX_ExitOp : PTX_Op<"exit", [Terminator]> {
+def PTX_ExitOp : PTX_Op<"exit", [Terminator, PTX_UntilSplitBarriers]> {
   let summary = "Ends the thread, from any depth of calls";
   let assemblyFormat = "attr-dict";
 }
@@ -105,12 +106,13 @@ def PTX_TrapOp : PTX_GuardedOp<"trap",
             /*live=*/false);
     }]>
   ];
+  let hasVerifier = 1;
 }
 
 def PTX_HostCallOp : PTX_GuardedOp<"host_call",
     (ins StrAttr:$callee, Variadic<I64>:$inputs, Optional<I32>:$thread),
     "$callee `(` $inputs `)` (`by` $thread^)?", "",
-    [AttrSizedOperandSegments, PTX_PerThread]> {
+    [AttrSizedOperandSegments, PTX_PerThread, PTX_Syncs<"Turns">]> {
   let summary = "Calls a function of the runtime, one thread after another";
   let description = [{
     The callee is one of `abi::HostFunction`, by name. `thread` is as for
@@ -124,9 +126,11 @@ def PTX_HostCallOp : PTX_GuardedOp<"host_call",
             /*live=*/false);
     }]>
   ];
+  let hasVerifier = 1;
 }
 
-def PTX_UnrollHintOp : PTX_Op<"unroll_hint"> {
+def PTX_UnrollHintOp : PTX_Op<"unroll_hint",
+                              [PTX_Until<"Gang", "ptx-unroll">]> {
   let summary = "An unrolling pragma, in the header of its loop";
   let description = [{
     A count of 1 is `nounroll`, and 0 asks for the whole loop.

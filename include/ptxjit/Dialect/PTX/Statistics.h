@@ -21,6 +21,8 @@ enum class Optimization : uint8_t {
 #include "ptxjit/Dialect/PTX/Statistics.def"
 };
 
+int64_t countOptimizations();
+
 /// Starts counting for `kernel`.
 void requestStatistics(mlir::func::FuncOp kernel);
 /// Counts `what` for the function that is or holds `op`, if it keeps counts.

@@ -12,7 +12,7 @@
 #ifndef PTXJIT_RUNTIME_MEMORY_MEMORY_H
 #define PTXJIT_RUNTIME_MEMORY_MEMORY_H
 
-#include "ptxjit/JIT/CompileOptions.h"
+#include "ptxjit/Pipeline/CompileOptions.h"
 #include "ptxjit/Runtime/Error.h"
 
 #include <atomic>

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_RUNTIME_SETTINGS_OPTIONS_H
 #define PTXJIT_RUNTIME_SETTINGS_OPTIONS_H
 
-#include "ptxjit/JIT/CompileOptions.h"
+#include "ptxjit/Pipeline/CompileOptions.h"
 #include "ptxjit/Runtime/Settings/DeviceLimits.h"
 
 #include <span>

@@ -242,10 +242,6 @@ Exprs expand::applyWithShortcut(ArrayRef<Expr> xs, Formula general,
                                 Formula isRare, Formula usual) {
   ExprBuilder &builder = xs.front().getBuilder();
   Block *head = builder.getInsertionBlock();
-  // The regions of other ops hold a single block.
-  if (!isa<func::FuncOp>(head->getParentOp()))
-    return llvm::map_to_vector<4>(xs, general);
-
   Expr rare = isRare(xs.front());
   for (Expr x : xs.drop_front())
     rare = rare | isRare(x);

@@ -270,6 +270,7 @@ void Linearizer::lowerBranch(Operation *branch, Value mask, bool live,
 
   ptx::count(kernel, ptx::Optimization::UniformBranches);
   auto copy = cast<BranchOpInterface>(b.clone(*branch));
+  copy->setDiscardableAttr(ptx::kUniformAttr, b.getUnitAttr());
   bool testsFull = branch->getOperand(0).getDefiningOp<ptx::FullOp>();
   for (auto [index, edge] : llvm::enumerate(edges)) {
     copy.getSuccessorOperands(index).getMutableForwardedOperands().clear();
@@ -349,14 +350,8 @@ void Linearizer::run() {
 namespace {
 struct DivergenceToMaskPass
     : ptxjit::impl::DivergenceToMaskBase<DivergenceToMaskPass> {
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
-    for (Operation &op : kernel.getOps()) {
-      if (isa<ptx::BarrierOp, func::CallOp>(op)) {
-        op.emitOpError("must be lowered before branches become masks");
-        return signalPassFailure();
-      }
-    }
     normalizeLoops(kernel);
     Linearizer(kernel).run();
     simplify(kernel);

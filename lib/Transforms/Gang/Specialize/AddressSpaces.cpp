@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Specialize.h"
-#include "ptxjit/Dialect/PTX/Accesses.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -44,11 +43,16 @@ private:
 
 } // namespace
 
-template <typename... OpTs>
-static bool isInSpace(Operation *op, Space space) {
-  return TypeSwitch<Operation *, bool>(op)
-      .Case<OpTs...>([&](auto typed) { return typed.getSpace() == space; })
-      .Default(false);
+static bool isLocalUpdate(Operation &op) {
+  return llvm::any_of(ptx::getAccesses(&op), [](const ptx::Access &access) {
+    return access.space == Space::Local && access.reads && access.writes;
+  });
+}
+
+/// Whether the access that has `use` may put it in memory.
+static bool mayBeStored(OpOperand &use) {
+  auto access = dyn_cast<ptx::SpaceOpInterface>(use.getOwner());
+  return !access || &access.getAddressMutable() != &use;
 }
 
 /// Follows generic addresses of local memory forwards. Once one is in memory,
@@ -61,7 +65,7 @@ static DenseSet<Value> findLocalPointers(func::FuncOp function) {
   bool escaped = false;
   auto escape = [&] {
     for (Operation &op : function.getOps())
-      if (!ptx::getAccesses(&op).empty() && !ptx::isParameterLoad(&op))
+      if (isa<ptx::AccessOpInterface>(op) && !ptx::isParameterLoad(&op))
         found.insert_range(op.getResults());
   };
   for (size_t next = 0; next < found.size(); ++next) {
@@ -71,8 +75,8 @@ static DenseSet<Value> findLocalPointers(func::FuncOp function) {
         if (auto argument =
                 branch.getSuccessorBlockArgument(use.getOperandNumber()))
           found.insert(*argument);
-      } else if (!ptx::getAccesses(user).empty()) {
-        if (use.getOperandNumber() != 0 && !std::exchange(escaped, true))
+      } else if (isa<ptx::AccessOpInterface>(user)) {
+        if (mayBeStored(use) && !std::exchange(escaped, true))
           escape();
       } else if (!isa<arith::CmpIOp, ptx::InSpaceOp>(user)) {
         found.insert_range(user->getResults());
@@ -87,11 +91,8 @@ SpaceLowering::SpaceLowering(func::FuncOp function, Value lane)
       slot(kernel.getMaxGangs() == 1 ? b.i32(0)
                                      : Value(ptx::SlotOp::create(b))),
       lane(lane), localPointers(findLocalPointers(function)) {
-  interleaved =
-      kernel.getGang().width > 1 && localPointers.empty() &&
-      llvm::none_of(function.getOps(), [](Operation &op) {
-        return isInSpace<ptx::AtomicOp, ptx::AtomicUpdateOp>(&op, Space::Local);
-      });
+  interleaved = kernel.getGang().width > 1 && localPointers.empty() &&
+                llvm::none_of(function.getOps(), isLocalUpdate);
   if (interleaved && kernel.getLocalBytes())
     ptx::count(function, ptx::Optimization::InterleavedLocals);
 }
@@ -197,7 +198,7 @@ void SpaceLowering::rewrite(Operation *op) {
     op->getResult(0).replaceAllUsesWith(value);
     op->erase();
   };
-  auto place = [&](auto access) {
+  auto place = [&](ptx::SpaceOpInterface access) {
     if (access.getSpace() == Space::Local)
       access.getAddressMutable().set(placeLocal(access.getAddress()));
     else if (access.getSpace() == Space::Generic)
@@ -220,7 +221,7 @@ void SpaceLowering::rewrite(Operation *op) {
           return interleave(access);
         place(access);
       })
-      .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>(place)
+      .Case(place)
       .Case([&](ptx::HostCallOp call) {
         bool prints = call.getCallee() == "vprintf";
         if (prints || call.getCallee() == "assertfail")

@@ -7,10 +7,10 @@
 #include "Specialize.h"
 #include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Synchronization.h"
+#include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/Utils.h"
 
 #include "mlir/IR/OwningOpRef.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -48,11 +48,12 @@ static bool needsLockstep(func::FuncOp kernel) {
   bool hasGenericShared =
       llvm::any_of(kernel.getOps<ptx::WindowOp>(), isShared) ||
       llvm::any_of(kernel.getOps<ptx::ToGenericOp>(), isShared);
-  auto isVisible = [&](auto access) {
-    return isShared(access) ||
-           (access.getSpace() == ptx::Space::Generic && hasGenericShared) ||
-           access.getOrdering() != ptx::Ordering::Weak;
+  auto isVisible = [&](const ptx::Access &access) {
+    return access.space == ptx::Space::Shared ||
+           (access.space == ptx::Space::Generic && hasGenericShared) ||
+           !access.isWeak();
   };
+
   // What may have happened since the last barrier, where each block starts.
   DenseMap<Block *, uint8_t> before;
   SmallVector<Block *> blocks = getReversePostOrder(kernel.getBody());
@@ -60,11 +61,12 @@ static bool needsLockstep(func::FuncOp kernel) {
     for (Block *block : blocks) {
       uint8_t seen = before[block];
       for (Operation &op : *block) {
-        TypeSwitch<Operation *>(&op)
-            .Case([&](ptx::BarrierOp) { seen = 0; })
-            .Case([&](ptx::LoadOp load) { seen |= isVisible(load) * kReads; })
-            .Case<ptx::StoreOp, ptx::AtomicOp, ptx::AtomicUpdateOp>(
-                [&](auto write) { seen |= isVisible(write) * kWrites; });
+        if (ptx::isBarrier(&op))
+          seen = 0;
+        // No program can know when a copy takes place.
+        for (const ptx::Access &access : ptx::getAccesses(&op))
+          if (isVisible(access) && !ptx::isCopy(&op))
+            seen |= access.writes ? kWrites : kReads;
         if (seen == (kReads | kWrites))
           return true;
       }
@@ -78,9 +80,10 @@ static bool needsLockstep(func::FuncOp kernel) {
 }
 
 static bool isGather(Operation *op, const ShapeAnalysis &shapes) {
-  if (!isa<ptx::LoadOp, ptx::StoreOp, ptx::AtomicOp, ptx::AtomicUpdateOp>(op))
+  auto access = dyn_cast<ptx::SpaceOpInterface>(op);
+  if (!access)
     return false;
-  LaneShape address = shapes.get(op->getOperand(0));
+  LaneShape address = shapes.get(access.getAddress());
   return address.isVarying() && !address.isLikely();
 }
 
@@ -110,11 +113,10 @@ static DenseSet<Value> findInputs(FlowOrder::Loop *loop) {
 }
 
 static Profile measure(func::FuncOp original, ptx::Gang gang,
-                       double gatherCost) {
+                       const CostModel &costs) {
   // A loop is taken to run this often, and to idle this share of lanes if they
   // leave it at different times. A thread on its own then mispredicts its end.
   constexpr double kTrips = 8, kSearchTrips = 2, kDivergentSlowdown = 2;
-  constexpr double kScalarOp = 0.33, kVectorOp = 0.7, kMisprediction = 15;
 
   OwningOpRef<func::FuncOp> kernel = original.clone();
   specializeForGang(*kernel, gang);
@@ -138,7 +140,8 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
     runs[loop] = {weight * (counted ? kTrips : kSearchTrips),
                   diverges ? kDivergentSlowdown : slowdown};
     (diverges ? profile.hasDivergentLoop : profile.hasUniformLoop) = true;
-    profile.scalarCost += diverges && !counted ? weight * kMisprediction : 0;
+    profile.scalarCost +=
+        diverges && !counted ? weight * costs.mispredictionCycles : 0;
     auto isVector = [&](Value value) { return shapes.get(value).isVarying(); };
     size_t carried =
         llvm::count_if(loop->getHeader()->getArguments(), isVector);
@@ -157,14 +160,15 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
       if (isa<arith::ConstantOp, arith::BitcastOp>(op))
         continue;
       ++profile.ops;
-      profile.hasBarrier |= isa<ptx::BarrierOp>(op);
+      profile.hasBarrier |= ptx::isBarrier(&op);
       profile.floatOps += op.hasTrait<OpTrait::Elementwise>() &&
                           op.getResult(0).getType().isFloat();
-      profile.scalarCost += weight * kScalarOp;
+      profile.scalarCost += weight * costs.scalarOpCycles;
       profile.vectorCost +=
           weight * slowdown *
-          (isGather(&op, shapes) ? gatherCost * std::max(op.getNumResults(), 1U)
-                                 : kVectorOp / gang.chunk);
+          (isGather(&op, shapes)
+               ? costs.gatherCycles * std::max(op.getNumResults(), 1U)
+               : costs.vectorOpCycles / gang.chunk);
     }
   }
   return profile;
@@ -172,40 +176,38 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
 
 /// Independent chunks hide each other's latency and share scalar work, but each
 /// takes registers and compile time.
-static unsigned chooseChunks(const Profile &profile) {
-  constexpr size_t kTinyKernel = 128, kSmallKernel = 400, kHugeKernel = 2000,
-                   kLongChain = 32;
-  if (profile.ops > kHugeKernel)
+static unsigned chooseChunks(const Profile &profile, const CostModel &costs) {
+  constexpr size_t kLongChain = 32;
+  if (profile.ops > budget::kTwoChunkOps)
     return 1;
-  if (profile.ops > kSmallKernel || profile.hasDivergentLoop ||
-      std::max(profile.carried, profile.held) > 4)
+  if (profile.ops > budget::kFourChunkOps || profile.hasDivergentLoop ||
+      4 * std::max(profile.carried, profile.held) > costs.vectorRegisters)
     return 2;
   if (!profile.hasUniformLoop)
     return profile.floatOps >= kLongChain ? 4 : 2;
   // It takes eight sums to keep two pipelined FMA units busy.
   // Between barriers, the branches that fill a tile are a region of their own.
-  bool isTight = profile.hasBarrier
-                     ? profile.ops <= 2 * kTinyKernel
-                     : profile.ops <= kTinyKernel && !profile.branchesInLoop;
+  bool isTight = profile.hasBarrier ? profile.ops <= 2 * budget::kEightChunkOps
+                                    : profile.ops <= budget::kEightChunkOps &&
+                                          !profile.branchesInLoop;
   return isTight && profile.carried == 1 ? 8 : 4;
 }
 
-static unsigned chooseWidth(const Profile &profile, unsigned chunk, bool jam) {
+static unsigned chooseWidth(const Profile &profile, const CostModel &costs,
+                            unsigned chunk, bool jam) {
   if (profile.resumable)
     return abi::kWarpSize;
-  // Each place has a mask and values, which every path to it carries along.
-  constexpr size_t kMaxWaitingPlaces = 10'000;
   if (!profile.needsLockstep && !profile.hasBarrier &&
       (profile.scalarCost < profile.vectorCost ||
-       profile.waitingPlaces > kMaxWaitingPlaces))
+       profile.waitingPlaces > budget::kWaitingPlaces))
     return 1;
-  return std::max(chunk * (jam ? chooseChunks(profile) : 1),
+  return std::max(chunk * (jam ? chooseChunks(profile, costs) : 1),
                   profile.needsLockstep ? abi::kWarpSize : 1);
 }
 
-ptx::Gang ptxjit::chooseGang(func::FuncOp function,
-                             const SpecializeOptions &options) {
-  unsigned width = options.width, vectorLanes = options.vectorLanes;
+ptx::Gang ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
+                             unsigned width, bool jam) {
+  unsigned vectorLanes = costs.vectorLanes;
   ptx::Kernel kernel(function);
   // A chunk that stays within a row of the block has one scalar for `%tid.y`.
   auto [x, y, z] = kernel.getBlock();
@@ -218,23 +220,21 @@ ptx::Gang ptxjit::chooseGang(func::FuncOp function,
 
   bool seesWarp = false;
   for (Operation &op : function.getOps()) {
-    if (op.hasTrait<ptx::trait::WholeWarp>())
+    if (ptx::needsWholeWarp(&op))
       return {abi::kWarpSize, std::min(vectorLanes, abi::kWarpSize)};
-    seesWarp |= ptx::isWarpCollective(&op) || isa<ptx::ActiveMaskOp>(op);
+    seesWarp |= ptx::isWarpCollective(&op) ||
+                ptx::getSync(&op) == ptx::Sync::ActiveLanes;
   }
   if (seesWarp)
     return gangOf(width ? std::min(width, abi::kWarpSize) : abi::kWarpSize);
   if (width)
     return gangOf(width);
-  // LLVM's quick instruction selector knows few vector instructions.
-  constexpr size_t kMaxQuickVectorOps = 100'000;
-  if (!options.jam && countOps(function.getBody()) > kMaxQuickVectorOps &&
+  if (!jam && countOps(function.getBody()) > budget::kQuickVectorOps &&
       function.getOps<ptx::BarrierOp>().empty() && !needsLockstep(function))
     return gangOf(1);
 
-  width =
-      chooseWidth(measure(function, gangOf(abi::kWarpSize), options.gatherCost),
-                  chunk, options.jam);
+  width = chooseWidth(measure(function, gangOf(abi::kWarpSize), costs), costs,
+                      chunk, jam);
   // A wide gang is not worth a partly empty one.
   unsigned threads = kernel.getThreads().value_or(abi::kWarpSize);
   while (width > abi::kWarpSize && threads % width)

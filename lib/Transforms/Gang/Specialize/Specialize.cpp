@@ -5,10 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Specialize.h"
+#include "ptxjit/Target/TargetInfo.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
-
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace ptxjit {
 #define GEN_PASS_DEF_SPECIALIZE
@@ -20,23 +19,24 @@ using namespace ptxjit;
 using ptx::IntBuilder;
 using ptx::SpecialRegister;
 
-/// `%tid` and then `%ntid`, in the order of `SpecialRegister`.
-static std::array<Value, 6> buildCoordinates(IntBuilder &b, Value thread,
-                                             ptx::Kernel::Block block) {
-  std::array<Value, 6> values;
+/// The values of `%tid` and `%ntid`.
+using Coordinates = llvm::SmallDenseMap<SpecialRegister, Value, 8>;
+
+static Coordinates buildCoordinates(IntBuilder &b, Value thread,
+                                    ptx::Kernel::Block block) {
+  Coordinates values;
   for (unsigned axis : llvm::seq(3)) {
-    Value extent = values[3 + axis] =
-        block[axis] ? b.i32(block[axis])
-                    : b.special(SpecialRegister(
-                          unsigned(SpecialRegister::NtidX) + axis));
+    Value extent = values[ptx::kBlockExtent[axis]] =
+        block[axis] ? b.i32(block[axis]) : b.special(ptx::kBlockExtent[axis]);
+    Value &index = values[ptx::kThreadIndex[axis]];
     bool isLast = llvm::all_of(llvm::drop_begin(block, axis + 1),
                                [](uint32_t rest) { return rest == 1; });
     if (block[axis] == 1) {
-      values[axis] = b.i32(0);
+      index = b.i32(0);
     } else if (isLast) {
-      values[axis] = thread;
+      index = thread;
     } else {
-      values[axis] = b.rem(thread, extent);
+      index = b.rem(thread, extent);
       thread = b.div(thread, extent);
     }
   }
@@ -68,18 +68,18 @@ void ptxjit::specializeForGang(func::FuncOp function, ptx::Gang gang) {
   Value lane = b.laneIndex(gang.width), first = b.mul(gangId, gang.width);
   Value thread = b.add(first, lane);
   Value laneInWarp = b.bitAnd(thread, abi::kWarpSize - 1);
-  std::array<Value, 6> coordinates =
-      buildCoordinates(b, thread, kernel.getBlock());
+  Coordinates coordinates = buildCoordinates(b, thread, kernel.getBlock());
   if (kernel.getThreads().value_or(1) % gang.width)
     exitUnless(b, b.compare(IntBuilder::Predicate::ult, thread,
-                            b.mul(b.mul(coordinates[3], coordinates[4]),
-                                  coordinates[5])));
+                            b.mul(b.mul(coordinates[SpecialRegister::NtidX],
+                                        coordinates[SpecialRegister::NtidY]),
+                                  coordinates[SpecialRegister::NtidZ])));
 
   for (Operation *op : identities) {
     Value result = op->getResult(0);
     if (auto special = dyn_cast<ptx::SpecialRegisterOp>(op)) {
-      if (unsigned(special.getReg()) < coordinates.size())
-        result.replaceAllUsesWith(coordinates[unsigned(special.getReg())]);
+      if (Value known = coordinates.lookup(special.getReg()))
+        result.replaceAllUsesWith(known);
     } else if (!isa<ptx::ActiveMaskOp>(op)) {
       result.replaceAllUsesWith(isa<ptx::LaneIdOp>(op) ? laneInWarp : thread);
     } else if (gang.width < abi::kWarpSize) {
@@ -98,62 +98,63 @@ void ptxjit::specializeForGang(func::FuncOp function, ptx::Gang gang) {
   simplify(function);
 }
 
-/// The value of the `bits` that start at word `first`, if all are known.
-static std::optional<int64_t> getKnownValue(ArrayRef<int> values, size_t first,
-                                            unsigned bits) {
-  if ((bits != 32 && bits != 64) || first + bits / 32 > values.size() ||
-      values[first] < 0 || (bits == 64 && values[first + 1] != 0))
-    return std::nullopt;
-  return values[first];
-}
-
 /// Of a multiple, clears the low bits that are zero anyway, so that analyses
 /// know of them.
-static void assumeParameters(func::FuncOp function,
-                             ArrayRef<unsigned> multiples,
-                             ArrayRef<int> values) {
+static void assumeParameters(func::FuncOp function) {
   for (auto load : function.getOps<ptx::LoadOp>()) {
-    if (!ptx::isParameterLoad(load) || load->getNumResults() != 1)
-      continue;
     Value value = load->getResult(0);
     auto type = dyn_cast<IntegerType>(value.getType());
-    uint64_t offset = *getConstantIntValue(load.getAddress());
-    if (offset % 4 || !type)
+    if (!type)
       continue;
-    size_t word = offset / 4;
+    ptx::KnownParam known = ptx::Kernel(function).getKnown(load);
     IntBuilder b(load.getLoc(), load->getNextNode());
-    if (auto known = getKnownValue(values, word, type.getWidth())) {
-      value.replaceAllUsesWith(b.constant(type, *known));
+    if (known.value) {
+      value.replaceAllUsesWith(b.constant(type, *known.value));
       ptx::count(function, ptx::Optimization::AssumedValues);
-    } else if (word < multiples.size() && multiples[word] > 1) {
+    } else if (known.multiple > 1) {
       auto cleared = arith::AndIOp::create(
-          b, value, b.constant(type, -int64_t(multiples[word])));
+          b, value, b.constant(type, -int64_t(known.multiple)));
       value.replaceAllUsesExcept(cleared, cleared);
       ptx::count(function, ptx::Optimization::AssumedMultiples);
     }
   }
 }
 
+/// Checks a function and the pass's options, and gives the block's extents.
+static FailureOr<ptx::Kernel::Block>
+checkRequest(func::FuncOp function, ArrayRef<unsigned> block, unsigned width) {
+  auto refuse = [&] { return emitError(function.getLoc()); };
+  if (function.getNumArguments() || function.getNumResults())
+    return refuse()
+           << "'ptx-specialize' needs a function without arguments or results";
+  ptx::Kernel::Block extents{};
+  if (block.size() > extents.size())
+    return refuse() << "a block has 3 extents, but this one has "
+                    << block.size();
+  if (!block.empty())
+    extents.fill(1);
+  llvm::copy(block, extents.begin());
+  if (failed(
+          ptx::BlockAttr::verify(refuse, extents[0], extents[1], extents[2])) ||
+      (width && failed(ptx::GangAttr::verify(refuse, width, width))))
+    return failure();
+  return extents;
+}
+
 namespace {
 struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp function = getOperation();
-    if (block.size() > 3 || (width && !llvm::isPowerOf2_32(width)) ||
-        !llvm::isPowerOf2_32(vectorLanes) || vectorLanes == 1) {
-      function.emitError("expected up to three block extents, and widths that "
-                         "are powers of two");
+    const TargetInfo *target = TargetInfo::lookup(function);
+    FailureOr<ptx::Kernel::Block> extents =
+        checkRequest(function, block, width);
+    if (!target || failed(extents))
       return signalPassFailure();
-    }
-    ptx::Kernel::Block extents{};
-    if (!block.empty())
-      extents.fill(1);
-    llvm::copy(block, extents.begin());
-    ptx::Kernel(function).setBlock(extents);
-    assumeParameters(function, multiples, values);
-    ptx::Gang gang =
-        chooseGang(function, {{}, width, vectorLanes, gatherCost, jam, {}, {}});
+    ptx::Kernel(function).setBlock(*extents);
+    assumeParameters(function);
+    ptx::Gang gang = chooseGang(function, target->getCosts(), width, jam);
     specializeForGang(function, gang);
     ptx::count(function, ptx::Optimization::ScalarGangs, gang.width == 1);
     ptx::count(function, ptx::Optimization::WideGangs,

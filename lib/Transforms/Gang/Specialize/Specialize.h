@@ -9,7 +9,7 @@
 
 #include "ptxjit/Dialect/PTX/Kernel.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
-#include "ptxjit/Transforms/Passes.h"
+#include "ptxjit/Target/CostModel.h"
 
 namespace ptxjit {
 
@@ -20,8 +20,9 @@ void specializeForGang(mlir::func::FuncOp kernel, ptx::Gang gang);
 /// state spaces into arithmetic on the windows.
 void lowerAddressSpaces(mlir::func::FuncOp kernel, mlir::Value lane);
 
-ptx::Gang chooseGang(mlir::func::FuncOp kernel,
-                     const SpecializeOptions &options);
+/// `width` and `jam` are the options of the pass.
+ptx::Gang chooseGang(mlir::func::FuncOp kernel, const CostModel &costs,
+                     unsigned width, bool jam);
 
 } // namespace ptxjit
 

@@ -14,27 +14,16 @@
 #include "Regions.h"
 #include "ptxjit/Analysis/Polling.h"
 #include "ptxjit/Analysis/Synchronization.h"
+#include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/Utils.h"
-
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace ptxjit;
 using abi::Wait;
 
 static Wait getWait(Operation *op) {
-  return TypeSwitch<Operation *, Wait>(op)
-      .Case([](ptx::BarrierOp barrier) {
-        return barrier.getArrive() ? Wait::Arrive : Wait::Barrier;
-      })
-      .Case([](ptx::WarpSyncOp) { return Wait::WarpSync; })
-      .Case([](ptx::ShuffleOp) { return Wait::Shuffle; })
-      .Case([](ptx::VoteOp) { return Wait::Vote; })
-      .Case([](ptx::MatchOp) { return Wait::Match; })
-      .Case([](ptx::ReduceOp reduce) {
-        return Wait(unsigned(Wait::ReduceAdd) + unsigned(reduce.getKind()));
-      })
-      .Default(Wait::Converge);
+  return ptx::needsWholeWarp(op) ? Wait::Converge
+                                 : cast<ptx::WaitOpInterface>(op).getWait();
 }
 
 std::optional<unsigned> RegionPartition::findRegion(Block *block) const {
@@ -48,9 +37,9 @@ void RegionPartition::splitAtWaits() {
   for (Block &block : kernel) {
     bool converged = false;
     for (Operation &op : block) {
-      bool needsWarp = op.hasTrait<ptx::trait::WholeWarp>();
+      bool needsWarp = ptx::needsWholeWarp(&op);
       if (resumable ? isWaitPoint(&op) || (needsWarp && !converged)
-                    : isa<ptx::BarrierOp>(op)) {
+                    : ptx::isBarrier(&op)) {
         converged = needsWarp;
         if (&op != &block.front() || !waits.contains(&block))
           ops.push_back(&op);
@@ -97,16 +86,16 @@ void RegionPartition::chooseEntries(
 
 /// Fails if the regions would copy too much code.
 bool RegionPartition::collectBlocks(const FlowOrder &order) {
-  constexpr size_t kGrowth = 3, kAllowance = 1000;
-  size_t budget = kGrowth * countOps(kernel.getBody()) + kAllowance;
+  size_t room = budget::kRegionFactor * countOps(kernel.getBody()) +
+                budget::kRegionAllowance;
   for (WaitFreeRegion &region : regions) {
     DenseSet<Block *> seen;
     for (size_t i = 0; i < region.blocks.size(); ++i) {
       Block *block = region.blocks[i];
       size_t ops = block->getOperations().size();
-      if (ops > budget)
+      if (ops > room)
         return false;
-      budget -= ops;
+      room -= ops;
       for (Block *next : block->getSuccessors())
         if (!numbers.contains(next) && !next->hasNoSuccessors() &&
             seen.insert(next).second)

@@ -83,7 +83,8 @@ void ResumableBuilder::publish(Operation *wait) {
   constexpr size_t kOperand = offsetof(WarpState, operand);
   constexpr size_t kValue = offsetof(WarpState, value);
   auto orZero = [&](Value value) { return value ? lookup(value) : b.i32(0); };
-  set(offsetof(WarpState, key), lookup(wait->getOperand(0)));
+  set(offsetof(WarpState, key),
+      lookup(cast<ptx::WaitOpInterface>(wait).getKey()));
   TypeSwitch<Operation *>(wait)
       .Case([&](ptx::BarrierOp op) {
         set(kOperand, orZero(op.getCount()));
@@ -98,8 +99,8 @@ void ResumableBuilder::publish(Operation *wait) {
         set(kOperand, b.shr(value, 32));
         set(kValue, value);
       })
-      .Case<ptx::VoteOp, ptx::ReduceOp>(
-          [&](auto) { set(kValue, lookup(wait->getOperand(1))); });
+      .Case([&](ptx::VoteOp op) { set(kValue, lookup(op.getPredicate())); })
+      .Case([&](ptx::ReduceOp op) { set(kValue, lookup(op.getValue())); });
 }
 
 void ResumableBuilder::leave(unsigned, std::optional<unsigned> to) {

@@ -22,7 +22,7 @@ namespace {
 struct SplitBarriersPass : ptxjit::impl::SplitBarriersBase<SplitBarriersPass> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
     shareCounters(kernel);
     normalizeLoops(kernel);

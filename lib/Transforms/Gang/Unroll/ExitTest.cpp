@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ExitTest.h"
-#include "ptxjit/Analysis/Induction.h"
+#include "ptxjit/Target/Budgets.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -74,7 +74,6 @@ private:
 } // namespace
 
 bool Simulation::includeSources(Value value) {
-  constexpr size_t kMaxValues = 64;
   if (!known.try_emplace(value).second ||
       matchPattern(value, m_Constant(&known[value])))
     return true;
@@ -85,7 +84,7 @@ bool Simulation::includeSources(Value value) {
                         m_Constant(&known[value]));
   }
   Operation *op = value.getDefiningOp();
-  if (known.size() > kMaxValues || op->getNumResults() != 1 ||
+  if (known.size() > budget::kSimulatedValues || op->getNumResults() != 1 ||
       !(isa<arith::ArithDialect>(op->getDialect()) || isa<ptx::BlendOp>(op)) ||
       !llvm::all_of(op->getOperands(),
                     [&](Value operand) { return includeSources(operand); }))
@@ -143,47 +142,6 @@ std::optional<unsigned> ptxjit::countTests(Loop *loop, ExitTest test,
   return limit + 1;
 }
 
-static bool isInvariant(Loop *loop, Value value) {
-  return !loop->contains(value.getParentBlock());
-}
-
-std::optional<Counter::Sum> Counter::Sum::match(Loop *loop, Value value) {
-  Sum sum;
-  sum.constant = APInt::getZero(value.getType().getIntOrFloatBitWidth());
-  while (Operation *op = value.getDefiningOp()) {
-    if (!isa<arith::AddIOp, arith::SubIOp>(op))
-      return std::nullopt;
-    bool adds = isa<arith::AddIOp>(op);
-    Value term = op->getOperand(1);
-    value = op->getOperand(0);
-    if (adds && isInvariant(loop, value))
-      std::swap(value, term);
-    if (APInt number; matchPattern(term, m_ConstantInt(&number)))
-      sum.constant += adds ? number : -number;
-    else if (adds && isInvariant(loop, term))
-      sum.terms.push_back(term);
-    else
-      return std::nullopt;
-  }
-  if (value.getParentBlock() != loop->getHeader())
-    return std::nullopt;
-  sum.argument = cast<BlockArgument>(value).getArgNumber();
-  return sum;
-}
-
-/// The predicate that gives the same result with its operands exchanged.
-static Predicate mirror(Predicate predicate) {
-  static constexpr std::pair<Predicate, Predicate> kPairs[] = {
-      {Predicate::slt, Predicate::sgt},
-      {Predicate::sle, Predicate::sge},
-      {Predicate::ult, Predicate::ugt},
-      {Predicate::ule, Predicate::uge}};
-  for (auto [less, greater] : kPairs)
-    if (predicate == less || predicate == greater)
-      return predicate == less ? greater : less;
-  return predicate;
-}
-
 /// Whether a counter that goes up approaches the end of `predicate`.
 static bool endsUpwards(Predicate predicate) {
   return llvm::is_contained({Predicate::ne, Predicate::slt, Predicate::sle,
@@ -191,61 +149,36 @@ static bool endsUpwards(Predicate predicate) {
                             predicate);
 }
 
-std::optional<Counter> Counter::match(Loop *loop, ExitTest test) {
-  Value condition = test.branch.getCondition();
-  if (auto negation = condition.getDefiningOp<arith::XOrIOp>();
-      negation && matchPattern(negation.getRhs(), m_One())) {
-    condition = negation.getLhs();
-    test.staysOn = !test.staysOn;
-  }
-  auto compare = condition.getDefiningOp<arith::CmpIOp>();
-  if (!compare)
+std::optional<Forecast> Forecast::match(Loop *loop, ExitTest exit) {
+  std::optional<LoopTest> test =
+      matchLoopTest(loop, exit.branch.getCondition(), exit.staysOn);
+  Forecast forecast;
+  if (!test ||
+      !matchPattern(test->counter.step, m_ConstantInt(&forecast.step)) ||
+      !endsUpwards(forecast.step.isNegative() ? mirror(test->stays)
+                                              : test->stays))
     return std::nullopt;
-
-  Counter counter;
-  counter.value = compare.getLhs();
-  counter.bound = compare.getRhs();
-  counter.predicate = test.staysOn
-                          ? compare.getPredicate()
-                          : arith::invertPredicate(compare.getPredicate());
-  if (isInvariant(loop, counter.value)) {
-    std::swap(counter.value, counter.bound);
-    counter.predicate = mirror(counter.predicate);
-  }
-  std::optional<Sum> sum = Sum::match(loop, counter.value);
-  if (!sum || !isInvariant(loop, counter.bound))
-    return std::nullopt;
-  std::optional<Sum> next =
-      Sum::match(loop, getPassedValues(loop->getLoopLatch())[sum->argument]);
-  if (!next || next->argument != sum->argument || !next->terms.empty() ||
-      !endsUpwards(next->constant.isNegative() ? mirror(counter.predicate)
-                                               : counter.predicate))
-    return std::nullopt;
-  counter.sum = *sum;
-  counter.step = next->constant;
-  return counter;
+  forecast.test = *test;
+  return forecast;
 }
 
-bool Counter::canLookAhead(unsigned tests) const {
+bool Forecast::canLookAhead(unsigned tests) const {
   return step.abs().getActiveBits() + llvm::bit_width(tests) <
          step.getBitWidth();
 }
 
-// The counter cannot wrap before it reaches the bound, so the unsigned distance
+// The counter cannot wrap before it reaches the limit, so the unsigned distance
 // between them says how many steps are left.
-Value Counter::createLookAhead(ptx::IntBuilder &b, ValueRange arguments,
-                               unsigned tests) const {
-  auto constant = [&](const APInt &number) -> Value {
-    return arith::ConstantIntOp::create(b, bound.getType(), number);
-  };
-  Value now = b.add(arguments[sum.argument], constant(sum.constant));
-  for (Value term : sum.terms)
-    now = b.add(now, term);
-  Value distance = step.isNegative() ? b.sub(now, bound) : b.sub(bound, now);
-  bool staysAtBound = arith::applyCmpPredicate(predicate, step, step);
-  Value isFar = b.compare(staysAtBound ? Predicate::uge : Predicate::ugt,
-                          distance, constant(step.abs() * (tests - 1)));
-  return predicate == Predicate::ne
+Value Forecast::createLookAhead(ptx::IntBuilder &b, ValueRange arguments,
+                                unsigned tests) const {
+  Value now = test.sum.build(b, arguments[test.sum.argument.getArgNumber()]);
+  Value distance =
+      step.isNegative() ? b.sub(now, test.limit) : b.sub(test.limit, now);
+  bool staysAtLimit = arith::applyCmpPredicate(test.stays, step, step);
+  Value isFar = b.compare(
+      staysAtLimit ? Predicate::uge : Predicate::ugt, distance,
+      arith::ConstantIntOp::create(b, now.getType(), step.abs() * (tests - 1)));
+  return test.stays == Predicate::ne
              ? isFar
-             : b.bitAnd(b.compare(predicate, now, bound), isFar);
+             : b.bitAnd(b.compare(test.stays, now, test.limit), isFar);
 }

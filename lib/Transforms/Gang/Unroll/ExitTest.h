@@ -11,8 +11,7 @@
 #ifndef PTXJIT_LIB_TRANSFORMS_GANG_UNROLL_EXITTEST_H
 #define PTXJIT_LIB_TRANSFORMS_GANG_UNROLL_EXITTEST_H
 
-#include "ptxjit/Analysis/FlowOrder.h"
-#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
+#include "ptxjit/Analysis/Induction.h"
 
 namespace ptxjit {
 
@@ -34,36 +33,25 @@ struct ExitTest {
 std::optional<unsigned> countTests(FlowOrder::Loop *loop, ExitTest test,
                                    unsigned limit);
 
-/// A test that compares a counter, which moves by a constant step, with a bound
-/// that the loop does not change.
-class Counter {
+/// A test whose counter moves towards its limit by a constant step, so that its
+/// outcomes can be foreseen.
+class Forecast {
 public:
-  static std::optional<Counter> match(FlowOrder::Loop *loop, ExitTest test);
+  static std::optional<Forecast> match(FlowOrder::Loop *loop, ExitTest exit);
+
+  const LoopTest &getTest() const { return test; }
 
   /// Whether `createLookAhead` can look that far.
   bool canLookAhead(unsigned tests) const;
+
   /// Builds a condition that, if true, proves that the next `tests` tests stay
   /// in the loop, given the header's `arguments`.
   mlir::Value createLookAhead(ptx::IntBuilder &b, mlir::ValueRange arguments,
                               unsigned tests) const;
 
-  /// The two sides of the comparison.
-  mlir::Value value, bound;
-
 private:
-  /// An argument of the header, plus what the loop does not change.
-  struct Sum {
-    static std::optional<Sum> match(FlowOrder::Loop *loop, mlir::Value value);
-
-    unsigned argument = 0;
-    llvm::APInt constant;
-    llvm::SmallVector<mlir::Value, 1> terms;
-  };
-
-  Sum sum;
+  LoopTest test;
   llvm::APInt step;
-  /// Holds while the loop goes on.
-  mlir::arith::CmpIPredicate predicate = {};
 };
 
 } // namespace ptxjit

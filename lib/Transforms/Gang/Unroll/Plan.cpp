@@ -47,7 +47,7 @@ static void branchOnLookAhead(Block *block, const UnrollPlan &plan,
   ptx::IntBuilder b(plan.test.branch->getLoc(), branch);
   ValueRange arguments = branch->getOperands();
   cf::CondBranchOp::create(b,
-                           plan.counter->createLookAhead(b, arguments, tests),
+                           plan.forecast->createLookAhead(b, arguments, tests),
                            far, arguments, near, arguments);
   branch->erase();
 }

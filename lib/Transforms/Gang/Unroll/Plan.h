@@ -41,7 +41,7 @@ struct UnrollPlan {
   /// How often `test` runs, for `Complete` and `OneTest`.
   unsigned testCount = 0;
   /// For `Remainder` and `Guarded`.
-  std::optional<Counter> counter;
+  std::optional<Forecast> forecast;
 };
 
 } // namespace ptxjit

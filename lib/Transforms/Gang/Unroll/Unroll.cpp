@@ -49,7 +49,7 @@ private:
                            UnrollPlan &plan);
   std::string decideSplit(Loop *loop, UnrollPlan &plan);
   void findTestCount(Loop *loop, unsigned limit, UnrollPlan &plan);
-  bool mayRegroup(Loop *loop, const Counter &counter);
+  bool mayRegroup(Loop *loop, const LoopTest &test);
   bool polls(Loop *loop);
 
   func::FuncOp kernel;
@@ -88,14 +88,14 @@ bool Planner::polls(Loop *loop) {
 
 /// Whether no thread could tell if threads with different trip counts ran
 /// different versions of the loop.
-bool Planner::mayRegroup(Loop *loop, const Counter &counter) {
+bool Planner::mayRegroup(Loop *loop, const LoopTest &test) {
   auto isPrivate = [](Operation &op) {
-    if (auto load = dyn_cast<ptx::LoadOp>(op))
-      return load.getOrdering() == ptx::Ordering::Weak;
-    if (auto store = dyn_cast<ptx::StoreOp>(op))
-      return store.getOrdering() == ptx::Ordering::Weak;
-    return isa<ptx::UnrollHintOp>(op) ||
-           (isMemoryEffectFree(&op) && !op.hasTrait<ptx::trait::WholeWarp>());
+    if (ptx::getSync(&op) != ptx::Sync::None)
+      return false;
+    if (auto access = dyn_cast<ptx::AccessOpInterface>(op))
+      return llvm::all_of(access.getAccesses(),
+                          std::mem_fn(&ptx::Access::isWeak));
+    return isa<ptx::UnrollHintOp>(op) || isMemoryEffectFree(&op);
   };
   if (llvm::all_of(order.getBlocks(loop), [&](Block *block) {
         return llvm::all_of(*block, isPrivate);
@@ -103,8 +103,8 @@ bool Planner::mayRegroup(Loop *loop, const Counter &counter) {
     return true;
   if (!shapes)
     shapes.emplace(kernel, order);
-  return shapes->get(counter.value).isUniform(Level::Block) &&
-         shapes->get(counter.bound).isUniform(Level::Block);
+  return shapes->get(test.value).isUniform(Level::Block) &&
+         shapes->get(test.limit).isUniform(Level::Block);
 }
 
 void Planner::findTestCount(Loop *loop, unsigned limit, UnrollPlan &plan) {
@@ -122,10 +122,10 @@ std::string Planner::decideSplit(Loop *loop, UnrollPlan &plan) {
   plan.scheme = Scheme::EveryTest;
   for (ExitTest test : ExitTest::findAll(order, loop)) {
     plan.test = test;
-    plan.counter = Counter::match(loop, test);
-    if (!plan.counter || !plan.counter->canLookAhead(plan.copies))
+    plan.forecast = Forecast::match(loop, test);
+    if (!plan.forecast || !plan.forecast->canLookAhead(plan.copies))
       continue;
-    if (!mayRegroup(loop, *plan.counter))
+    if (!mayRegroup(loop, plan.forecast->getTest()))
       return "its threads cooperate, and their trip counts may differ";
     plan.scheme = options.strategy == UnrollStrategy::Guarded
                       ? Scheme::Guarded
@@ -262,7 +262,6 @@ static bool carryOut(func::FuncOp kernel, ArrayRef<Decision> decisions) {
 static void unrollLoops(func::FuncOp kernel, const UnrollOptions &options) {
   // A loop that goes may make the trip counts of others known, so complete
   // unrolling has the first rounds to itself.
-  constexpr unsigned kMaxRounds = 4;
   size_t maxOps = 0;
   auto isComplete = [](const Decision &decision) {
     return decision.plan.scheme == Scheme::Complete;
@@ -276,7 +275,8 @@ static void unrollLoops(func::FuncOp kernel, const UnrollOptions &options) {
       maxOps = ops + options.maxGrowth;
     SmallVector<Decision, 0> decisions =
         Planner(kernel, options, maxOps - std::min(ops, maxOps)).run();
-    again = round < kMaxRounds && llvm::any_of(decisions, isComplete);
+    again =
+        round < budget::kUnrollRounds && llvm::any_of(decisions, isComplete);
     if (again)
       llvm::erase_if(decisions, std::not_fn(isComplete));
     if (carryOut(kernel, decisions))
@@ -288,7 +288,7 @@ namespace {
 struct UnrollPass : ptxjit::impl::UnrollBase<UnrollPass> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void transform() override {
     func::FuncOp kernel = getOperation();
     if (!UnrollMode::parse(mode)) {
       kernel.emitError("expected 'auto', 'off', 'full' or a positive factor");

@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=32},ptx-split-barriers),ptx-vectorize)' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=32' \
+// RUN:   --ptx-split-barriers --ptx-divergence-to-mask --ptx-vectorize \
 // RUN:   | FileCheck %s
 
 // CHECK-COUNT-2: vector.shuffle {{.*}} [1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14]

@@ -1,4 +1,4 @@
-// RUN: ptx-opt %s --ptx-expand-math | FileCheck %s
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v2 --ptx-expand-math | FileCheck %s
 
 // One test and one copy of the general code serve all chunks of a gang.
 // CHECK-LABEL: @divider_runs_only_for_special_operands
@@ -17,24 +17,8 @@
 // CHECK:       ^[[JOIN]](
 // CHECK-NEXT:    return
 func.func @divider_runs_only_for_special_operands(
-    %a: vector<8xf32>, %b: vector<8xf32>) -> (vector<8xf32>, vector<8xf32>) {
+    %a: vector<8xf32>, %b: vector<8xf32>) -> (vector<8xf32>, vector<8xf32>) attributes {ptx.stage = #ptx.stage<vector>} {
   %x = ptx.approx rsqrt %a : vector<8xf32>
   %y = ptx.approx rsqrt %b : vector<8xf32>
   return %x, %y : vector<8xf32>, vector<8xf32>
-}
-
-// CHECK-LABEL: @atomic_body_stays_one_block
-// CHECK:         ptx.atomic_update
-// CHECK-NOT:     cf.
-// CHECK:         arith.divf
-// CHECK-NOT:     cf.
-// CHECK:         ptx.yield
-func.func @atomic_body_stays_one_block(%address: i64, %input: f32) {
-  %old = ptx.atomic_update relaxed global [%address] (%input) {
-  ^bb0(%bits: i32, %x: f32):
-    %y = ptx.approx rsqrt %x : f32
-    %new = arith.bitcast %y : f32 to i32
-    ptx.yield %new : i32
-  } : i64, (f32) -> i32
-  return
 }

@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=32},ptx-split-barriers,ptx-divergence-to-mask),ptx-vectorize)' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=32' \
+// RUN:   --ptx-split-barriers --ptx-divergence-to-mask --ptx-vectorize \
 // RUN:   | FileCheck %s --implicit-check-not=call
 
 // One function serves all products of a form, with no loop over lanes.

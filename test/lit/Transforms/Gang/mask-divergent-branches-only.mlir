@@ -7,7 +7,8 @@
 // CHECK: ptx.store weak shared{{.*}} if %[[MASK]] live
 // CHECK: ptx.blend %[[MASK]]
 // CHECK: ptx.store weak shared[%{{[^ ]*}}], %{{[^ ]*}} : i32, i32
-func.func @divergent_if() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @divergent_if() attributes {
+    ptx.stage = #ptx.stage<regions>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
   %lane = ptx.lane_constant [0, 4, 8, 12] : i32
   %taken = arith.cmpi ult, %lane, %n : i32
@@ -22,15 +23,16 @@ func.func @divergent_if() attributes {ptx.gang = array<i32: 4, 4>} {
 
 // CHECK-LABEL: @uniform_if
 // CHECK: %[[TAKEN:.*]] = arith.cmpi
-// CHECK: cf.cond_br %[[TAKEN]]
+// CHECK: cf.cond_br %[[TAKEN]]{{.*}} {ptx.uniform}
 // CHECK-NOT: if %
-func.func @uniform_if() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @uniform_if() attributes {
+    ptx.stage = #ptx.stage<regions>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
-  %gang = ptx.gangid
-  %taken = arith.cmpi ult, %gang, %n : i32
+  %block = ptx.sreg ctaid_x
+  %taken = arith.cmpi ult, %block, %n : i32
   cf.cond_br %taken, ^then, ^join
 ^then:
-  ptx.store weak shared[%gang], %n : i32, i32
+  ptx.store weak shared[%block], %n : i32, i32
   cf.br ^join
 ^join:
   return
@@ -43,7 +45,8 @@ func.func @uniform_if() attributes {ptx.gang = array<i32: 4, 4>} {
 // CHECK: %[[STAYING:.*]] = arith.andi %{{.*}}, %[[ACTIVE]]
 // CHECK: ptx.blend %{{.*}}, %[[NEXT]], %[[KEPT]]
 // CHECK: ptx.any %[[STAYING]]
-func.func @divergent_loop() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @divergent_loop() attributes {
+    ptx.stage = #ptx.stage<regions>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %lane = ptx.lane_constant [0, 4, 8, 12] : i32

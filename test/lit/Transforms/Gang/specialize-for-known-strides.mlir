@@ -1,4 +1,4 @@
-// RUN: ptx-opt %s --ptx-specialize='block=64 values=12,-1,5,0,5,-1' | FileCheck %s
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64' | FileCheck %s
 
 // CHECK-DAG: %[[STRIDE:.*]] = arith.constant 12 : i32
 // CHECK-DAG: %[[WIDE:.*]] = arith.constant 5 : i64
@@ -6,7 +6,8 @@
 // CHECK-DAG: %[[HALF:.*]] = ptx.load weak param[%c16_i32]
 // CHECK: ptx.store weak shared[%[[STRIDE]]], %[[UNKNOWN]]
 // CHECK: ptx.store weak global[%[[HALF]]], %[[WIDE]]
-func.func @kernel() attributes {ptx.kernel} {
+func.func @kernel() attributes {
+    ptx.known_params = #ptx.known_params<multiples = [], values = [12, -1, 5, 0, 5, -1]>, ptx.kernel} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %c8 = arith.constant 8 : i32

@@ -1,8 +1,9 @@
-// RUN: ptx-opt %s --ptx-specialize='block=6 width=4 vector-lanes=4' | FileCheck %s
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v2 --ptx-specialize='block=6 width=4' \
+// RUN:   | FileCheck %s
 
 // Six threads leave two lanes of the second gang over, which exit at once.
 // CHECK-LABEL: @extents
-// CHECK-SAME: ptx.block = array<i32: 6, 1, 1>, ptx.gang = array<i32: 4, 4>
+// CHECK-SAME: ptx.block = #ptx.block<6, 1, 1>, ptx.gang = #ptx.gang<width = 4, chunk = 4>
 // CHECK-DAG: %[[SIX:.*]] = arith.constant 6
 // CHECK-DAG: ptx.lane_constant [0, 1, 2, 3]
 // CHECK: %[[THREAD:.*]] = arith.addi

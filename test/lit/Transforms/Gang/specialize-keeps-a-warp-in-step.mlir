@@ -1,6 +1,7 @@
-// RUN: ptx-opt %s --ptx-specialize='block=256 vector-lanes=8 jam=false' | FileCheck %s
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v3 --ptx-specialize='block=256 jam=false' \
+// RUN:   | FileCheck %s
 
-// CHECK: @exchange_without_barrier{{.*}} ptx.gang = array<i32: 32, 8>
+// CHECK: @exchange_without_barrier{{.*}} ptx.gang = #ptx.gang<width = 32, chunk = 8>
 func.func @exchange_without_barrier() attributes {ptx.kernel} {
   %c1 = arith.constant 1 : i32
   %tid = ptx.sreg tid_x
@@ -12,7 +13,7 @@ func.func @exchange_without_barrier() attributes {ptx.kernel} {
   return
 }
 
-// CHECK: @exchange_at_barriers{{.*}} ptx.gang = array<i32: 8, 8>
+// CHECK: @exchange_at_barriers{{.*}} ptx.gang = #ptx.gang<width = 8, chunk = 8>
 func.func @exchange_at_barriers() attributes {ptx.kernel} {
   %c1 = arith.constant 1 : i32
   %tid = ptx.sreg tid_x

@@ -3,7 +3,8 @@
 // Only another thread can end this loop.
 // CHECK-LABEL: @plain_load
 // CHECK-SAME: ptx.resume_points
-func.func @plain_load() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @plain_load() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %flag = arith.constant 1024 : i64
@@ -21,7 +22,8 @@ func.func @plain_load() attributes {ptx.gang = array<i32: 4, 4>} {
 // The fence shows that the program expects memory to change.
 // CHECK-LABEL: @block_fence
 // CHECK-SAME: ptx.resume_points
-func.func @block_fence() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @block_fence() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %flag = arith.constant 1024 : i64
@@ -40,7 +42,8 @@ func.func @block_fence() attributes {ptx.gang = array<i32: 4, 4>} {
 // The value that is waited for is stored and loaded again.
 // CHECK-LABEL: @through_global_memory
 // CHECK-SAME: ptx.resume_points
-func.func @through_global_memory() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @through_global_memory() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %flag = arith.constant 1024 : i64
@@ -60,7 +63,8 @@ func.func @through_global_memory() attributes {ptx.gang = array<i32: 4, 4>} {
 // It decides only whether a constant is stored.
 // CHECK-LABEL: @through_a_branch
 // CHECK-SAME: ptx.resume_points
-func.func @through_a_branch() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @through_a_branch() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %flag = arith.constant 1024 : i64
@@ -85,7 +89,8 @@ func.func @through_a_branch() attributes {ptx.gang = array<i32: 4, 4>} {
 // This reads data that is already there.
 // CHECK-LABEL: @search
 // CHECK-NOT: ptx.resume_points
-func.func @search() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @search() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %flag = arith.constant 1024 : i64
@@ -103,7 +108,8 @@ func.func @search() attributes {ptx.gang = array<i32: 4, 4>} {
 // So does this, which its counter ends.
 // CHECK-LABEL: @loaded_bound
 // CHECK-NOT: ptx.resume_points
-func.func @loaded_bound() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @loaded_bound() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %flag = arith.constant 1024 : i64
@@ -121,7 +127,8 @@ func.func @loaded_bound() attributes {ptx.gang = array<i32: 4, 4>} {
 // A result that is stored elsewhere is not taken to reach such a bound.
 // CHECK-LABEL: @loaded_bound_and_tickets
 // CHECK-NOT: ptx.resume_points
-func.func @loaded_bound_and_tickets() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @loaded_bound_and_tickets() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %bound = arith.constant 1024 : i64

@@ -12,8 +12,9 @@
 // CHECK: %[[KEPT:.*]] = ptx.load weak frame
 // CHECK: ptx.store weak shared[%{{.*}}], %[[KEPT]]
 // CHECK: cf.cond_br %{{.*}}, ^[[SECOND]](
-func.func @exchange() attributes {ptx.gang = array<i32: 4, 4>,
-                                  ptx.block = array<i32: 16, 1, 1>} {
+func.func @exchange() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>,
+                                  ptx.block = #ptx.block<16, 1, 1>} {
   %c0 = arith.constant 0 : i32
   %c16 = arith.constant 16 : i32
   %gang = ptx.gangid

@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=64 width=16},ptx-split-barriers))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64 width=16' \
+// RUN:   --ptx-split-barriers \
 // RUN:   | FileCheck %s --implicit-check-not=ptx.resume_points
 
 // A later gang loads what an earlier one stored, so each has its own place.

@@ -3,7 +3,8 @@
 // Each gang ends before the next starts, and leaves its memory to it.
 // CHECK-LABEL: @one_region
 // CHECK: ptx.store weak local[%c0_i32{{[_0-9]*}}]
-func.func @one_region() attributes {ptx.block = array<i32: 16, 1, 1>, ptx.gang = array<i32: 4, 4>} {
+func.func @one_region() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.block = #ptx.block<16, 1, 1>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %slot = ptx.slot
   ptx.store weak local[%slot], %slot : i32, i32
   return
@@ -11,7 +12,8 @@ func.func @one_region() attributes {ptx.block = array<i32: 16, 1, 1>, ptx.gang =
 
 // CHECK-LABEL: @two_regions
 // CHECK: ptx.store weak local[%{{[0-9]+}}]
-func.func @two_regions() attributes {ptx.block = array<i32: 16, 1, 1>, ptx.gang = array<i32: 4, 4>} {
+func.func @two_regions() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.block = #ptx.block<16, 1, 1>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %slot = ptx.slot
   ptx.store weak local[%slot], %slot : i32, i32

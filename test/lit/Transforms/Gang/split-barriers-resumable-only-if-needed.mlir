@@ -2,7 +2,8 @@
 
 // CHECK-LABEL: @barrier_after_some_exit
 // CHECK-NOT: ptx.resume_points
-func.func @barrier_after_some_exit() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @barrier_after_some_exit() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
   %lane = ptx.lane_constant [0, 1, 2, 3] : i32
   %stays = arith.cmpi ult, %lane, %n : i32
@@ -18,7 +19,8 @@ func.func @barrier_after_some_exit() attributes {ptx.gang = array<i32: 4, 4>} {
 // CHECK-SAME: ptx.resume_points
 // CHECK: ptx.sreg resume_region
 // CHECK-NOT: ptx.barrier
-func.func @barriers_on_both_sides() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @barriers_on_both_sides() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
   %lane = ptx.lane_constant [0, 1, 2, 3] : i32
   %left = arith.cmpi ult, %lane, %n : i32
@@ -33,7 +35,8 @@ func.func @barriers_on_both_sides() attributes {ptx.gang = array<i32: 4, 4>} {
 
 // CHECK-LABEL: @polling
 // CHECK-SAME: ptx.resume_points
-func.func @polling() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @polling() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   cf.br ^spin
 ^spin:
@@ -48,7 +51,8 @@ func.func @polling() attributes {ptx.gang = array<i32: 4, 4>} {
 // CHECK-LABEL: @counted_loop_with_tickets
 // CHECK-NOT: ptx.resume_points
 // CHECK: ptx.atomic
-func.func @counted_loop_with_tickets() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @counted_loop_with_tickets() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i32
   %n = ptx.sreg nctaid_x

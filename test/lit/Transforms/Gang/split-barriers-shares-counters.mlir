@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=64 width=16},ptx-split-barriers))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64 width=16' \
+// RUN:   --ptx-split-barriers \
 // RUN:   | FileCheck %s --implicit-check-not='frame[%{{[0-9]+}}]'
 
 // The index follows from the block's count, so no gang keeps anything.

@@ -1,7 +1,8 @@
-// RUN: ptx-opt %s --ptx-check-alignment='multiples=16' | FileCheck %s --implicit-check-not=ptx.trap
+// RUN: ptx-opt %s --ptx-check-alignment | FileCheck %s --implicit-check-not=ptx.trap
 
 // CHECK-LABEL: @proved
-func.func @proved(%i: i64) {
+func.func @proved(%i: i64) attributes {
+    ptx.known_params = #ptx.known_params<multiples = [16], values = []>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i64
   %base = ptx.load weak param[%c0] : i32, i64
@@ -15,7 +16,8 @@ func.func @proved(%i: i64) {
 // CHECK-LABEL: @wider_than_the_step
 // CHECK: arith.andi %{{.*}}, %c7_i64
 // CHECK: ptx.trap misaligned
-func.func @wider_than_the_step(%i: i64) {
+func.func @wider_than_the_step(%i: i64) attributes {
+    ptx.known_params = #ptx.known_params<multiples = [16], values = []>} {
   %c0 = arith.constant 0 : i32
   %c4 = arith.constant 4 : i64
   %base = ptx.load weak param[%c0] : i32, i64
@@ -31,7 +33,8 @@ func.func @wider_than_the_step(%i: i64) {
 // CHECK: arith.andi %[[BASE]], %c3_i64
 // CHECK: ptx.trap misaligned
 // CHECK-NEXT: cf.br
-func.func @loop(%base: i64, %end: i64) {
+func.func @loop(%base: i64, %end: i64) attributes {
+    ptx.known_params = #ptx.known_params<multiples = [16], values = []>} {
   %c4 = arith.constant 4 : i64
   cf.br ^loop(%base : i64)
 ^loop(%address: i64):
@@ -49,7 +52,8 @@ func.func @loop(%base: i64, %end: i64) {
 // CHECK: ^bb1(%[[ADDRESS:[0-9]+]]:
 // CHECK: arith.andi %[[ADDRESS]], %c3_i64
 // CHECK: ptx.trap misaligned
-func.func @loop_by_bytes(%base: i64, %end: i64) {
+func.func @loop_by_bytes(%base: i64, %end: i64) attributes {
+    ptx.known_params = #ptx.known_params<multiples = [16], values = []>} {
   %c1 = arith.constant 1 : i64
   cf.br ^loop(%base : i64)
 ^loop(%address: i64):
@@ -68,7 +72,8 @@ func.func @loop_by_bytes(%base: i64, %end: i64) {
 // CHECK: ptx.trap misaligned
 // CHECK: ^bb2:
 // CHECK: ptx.trap misaligned
-func.func @guarded(%address: i64, %p: i1, %more: i1) {
+func.func @guarded(%address: i64, %p: i1, %more: i1) attributes {
+    ptx.known_params = #ptx.known_params<multiples = [16], values = []>} {
   cf.br ^loop
 ^loop:
   %value = ptx.load weak global[%address] if %p : i64, i32

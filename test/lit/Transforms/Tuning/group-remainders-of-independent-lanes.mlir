@@ -3,7 +3,8 @@
 // Lanes take turns by their remainder, from 0 to 3.
 // CHECK-LABEL: @independent
 // CHECK: arith.cmpi ult, %{{.*}}, %c3_i32
-func.func @independent() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @independent() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %c3 = arith.constant 3 : i32
@@ -35,7 +36,8 @@ func.func @independent() attributes {ptx.gang = array<i32: 4, 4>} {
 // Lanes that took turns would not meet.
 // CHECK-LABEL: @barrier
 // CHECK-NOT: arith.cmpi ult, %{{.*}}, %c3_i32
-func.func @barrier() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @barrier() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %c3 = arith.constant 3 : i32
@@ -68,7 +70,8 @@ func.func @barrier() attributes {ptx.gang = array<i32: 4, 4>} {
 // All lanes have the same turn.
 // CHECK-LABEL: @one_remainder
 // CHECK-NOT: arith.cmpi ult, %{{.*}}, %c3_i32
-func.func @one_remainder() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @one_remainder() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %c3 = arith.constant 3 : i32

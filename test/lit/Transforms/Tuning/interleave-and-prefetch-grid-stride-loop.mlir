@@ -1,6 +1,8 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=64 width=16},ptx-interleave-loops))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64 width=16' \
+// RUN:   --ptx-interleave-loops \
 // RUN:   | FileCheck %s
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=64 width=16},ptx-prefetch))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64 width=16' \
+// RUN:   --ptx-prefetch \
 // RUN:   | FileCheck %s --check-prefix=PREFETCH
 
 // The copy counts down, and has no test of the index; the loop itself ends the job.

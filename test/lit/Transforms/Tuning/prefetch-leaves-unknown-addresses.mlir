@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=64 width=16},ptx-prefetch))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64 width=16' \
+// RUN:   --ptx-prefetch \
 // RUN:   | FileCheck %s --implicit-check-not=ptx.prefetch
 
 // Only the table of indices is read in an order that is known.

@@ -3,7 +3,8 @@
 // CHECK-LABEL: @two_lanes
 // CHECK: %[[LANE:.*]] = ptx.lane_constant [0, 4, 8, 12]
 // CHECK: ptx.store weak shared[%[[LANE]]], %[[LANE]]
-func.func @two_lanes() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @two_lanes() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %lane = ptx.lane_constant [0, 4, 8, 12] : i32
   %chosen = ptx.lane_constant [0, 1, 0, 1] : i1
   cf.cond_br %chosen, ^store, ^done
@@ -17,7 +18,8 @@ func.func @two_lanes() attributes {ptx.gang = array<i32: 4, 4>} {
 // CHECK-LABEL: @all_lanes_but_one
 // CHECK: %[[LANE:.*]] = ptx.lane_constant [0, 4, 8, 12]
 // CHECK: ptx.store weak shared[%[[LANE]]], %[[LANE]]
-func.func @all_lanes_but_one() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @all_lanes_but_one() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %lane = ptx.lane_constant [0, 4, 8, 12] : i32
   %chosen = ptx.lane_constant [0, 1, 0, 0] : i1
   cf.cond_br %chosen, ^done, ^store
@@ -31,7 +33,8 @@ func.func @all_lanes_but_one() attributes {ptx.gang = array<i32: 4, 4>} {
 // CHECK-LABEL: @lane_unknown
 // CHECK: %[[LANE:.*]] = ptx.lane_constant [0, 4, 8, 12]
 // CHECK: ptx.store weak shared[%[[LANE]]], %[[LANE]]
-func.func @lane_unknown() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @lane_unknown() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
   %lane = ptx.lane_constant [0, 4, 8, 12] : i32
   %chosen = arith.cmpi eq, %lane, %n : i32

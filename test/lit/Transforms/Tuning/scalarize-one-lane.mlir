@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=4 width=4},ptx-scalarize-lanes,ptx-divergence-to-mask),ptx-vectorize)' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=4 width=4' \
+// RUN:   --ptx-scalarize-lanes --ptx-split-barriers --ptx-divergence-to-mask --ptx-vectorize \
 // RUN:   | FileCheck %s
 
 // if (tid == 3) shared[tid * n] = 3

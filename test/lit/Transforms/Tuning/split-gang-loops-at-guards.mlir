@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=32 width=4},ptx-split-barriers,ptx-split-gang-loops))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=32 width=4' \
+// RUN:   --ptx-split-barriers --ptx-split-gang-loops \
 // RUN:   | FileCheck %s
 
 // if (tid < 2) store: one gang, with a known mask and no loop.

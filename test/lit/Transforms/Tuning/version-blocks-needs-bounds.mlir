@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=64 width=16},ptx-version-blocks))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64 width=16' \
+// RUN:   --ptx-version-blocks \
 // RUN:   | FileCheck %s
 
 // The others differ from this one, which gets a copy, in one thing each.

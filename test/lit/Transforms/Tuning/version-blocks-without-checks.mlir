@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --pass-pipeline='builtin.module(func.func(ptx-specialize{block=64 width=16},ptx-version-blocks,ptx-divergence-to-mask))' \
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=64 width=16' \
+// RUN:   --ptx-version-blocks --ptx-split-barriers --ptx-divergence-to-mask \
 // RUN:   | FileCheck %s
 
 // for (k = 0; k < 8; ++k) if (i + k < n) shared[tid] = ...

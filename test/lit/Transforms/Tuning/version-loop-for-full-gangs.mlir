@@ -4,7 +4,8 @@
 // CHECK: cf.cond_br %[[FULL]]
 // CHECK-DAG: ptx.load weak shared[%{{[^ ]*}}] : i32, i32
 // CHECK-DAG: ptx.load weak shared[%{{[^ ]*}}] if %[[MASK]] live : i32, i32
-func.func @guarded_loop() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @guarded_loop() attributes {
+    ptx.stage = #ptx.stage<regions>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
   %lane = ptx.lane_constant [0, 4, 8, 12] : i32
   %inside = arith.cmpi ult, %lane, %n : i32

@@ -2,7 +2,8 @@
 
 // A full gang at the start would not stay full.
 // CHECK-LABEL: @lanes_leave_apart
-func.func @lanes_leave_apart() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @lanes_leave_apart() attributes {
+    ptx.stage = #ptx.stage<regions>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
   %lane = ptx.lane_constant [0, 4, 8, 12] : i32
   %inside = arith.cmpi ult, %lane, %n : i32
@@ -16,7 +17,8 @@ func.func @lanes_leave_apart() attributes {ptx.gang = array<i32: 4, 4>} {
 }
 
 // CHECK-LABEL: @has_no_mask
-func.func @has_no_mask() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @has_no_mask() attributes {
+    ptx.stage = #ptx.stage<regions>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %n = ptx.sreg nctaid_x
   cf.br ^loop(%n : i32)
 ^loop(%link: i32):

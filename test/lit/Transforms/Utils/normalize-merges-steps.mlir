@@ -15,3 +15,32 @@ func.func @unrolled_twice(%first: i32, %step: i32, %n: i32) {
 ^done:
   return
 }
+
+// CHECK-LABEL: @counts_down
+// CHECK: %[[STEP:.*]] = arith.subi %c0_i32, %arg1
+// CHECK: %[[NEXT:.*]] = arith.addi %{{.*}}, %[[STEP]]
+// CHECK: arith.cmpi sgt, %[[NEXT]]
+func.func @counts_down(%first: i32, %step: i32, %n: i32) {
+  cf.br ^loop(%first : i32)
+^loop(%i: i32):
+  %next = arith.subi %i, %step : i32
+  %more = arith.cmpi sgt, %next, %n : i32
+  cf.cond_br %more, ^loop(%next : i32), ^done
+^done:
+  return
+}
+
+// What is subtracted from the step is no counter.
+// CHECK-LABEL: @alternates
+// CHECK-NOT: arith.addi
+// CHECK: arith.subi %arg1, %{{.*}}
+// CHECK-NOT: arith.addi
+func.func @alternates(%first: i32, %step: i32, %n: i32) {
+  cf.br ^loop(%first : i32)
+^loop(%i: i32):
+  %next = arith.subi %step, %i : i32
+  %more = arith.cmpi sgt, %next, %n : i32
+  cf.cond_br %more, ^loop(%next : i32), ^done
+^done:
+  return
+}

@@ -1,7 +1,8 @@
 // RUN: ptx-opt %s --ptx-unroll=unroll=2 --verify-diagnostics -o %t
 
 // With a remainder loop, lanes would run one iteration in different places.
-func.func @divergent_count() attributes {ptx.gang = array<i32: 4, 4>, ptx.remarks = 1} {
+func.func @divergent_count() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>, ptx.remarks} {
   %one = arith.constant 1 : i32
   %n = ptx.sreg nctaid_x
   %lane = ptx.lane_constant [0, 1, 2, 3] : i32
@@ -17,7 +18,8 @@ func.func @divergent_count() attributes {ptx.gang = array<i32: 4, 4>, ptx.remark
   return
 }
 
-func.func @uniform_count() attributes {ptx.gang = array<i32: 4, 4>, ptx.remarks = 1} {
+func.func @uniform_count() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>, ptx.remarks} {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
   %n = ptx.sreg nctaid_x
@@ -32,7 +34,8 @@ func.func @uniform_count() attributes {ptx.gang = array<i32: 4, 4>, ptx.remarks 
   return
 }
 
-func.func @polling() attributes {ptx.gang = array<i32: 4, 4>, ptx.remarks = 1} {
+func.func @polling() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>, ptx.remarks} {
   %zero = arith.constant 0 : i32
   cf.br ^loop
 ^loop:

@@ -3,7 +3,8 @@
 // CHECK-LABEL: @whole
 // CHECK: ptx.store
 // CHECK-NOT: ptx.store
-func.func @whole() attributes {ptx.remarks = 1} {
+func.func @whole() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 32, chunk = 32>, ptx.remarks} {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
   %n = arith.constant 30 : i32
@@ -22,7 +23,8 @@ func.func @whole() attributes {ptx.remarks = 1} {
 // CHECK-LABEL: @huge_factor
 // CHECK-COUNT-7: ptx.store
 // CHECK-NOT: ptx.store
-func.func @huge_factor() attributes {ptx.remarks = 1} {
+func.func @huge_factor() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 32, chunk = 32>, ptx.remarks} {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
   %n = ptx.sreg nctaid_x

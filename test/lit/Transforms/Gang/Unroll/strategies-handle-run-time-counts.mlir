@@ -24,7 +24,8 @@
 // GUARDED: ptx.store
 // GUARDED: cf.cond_br
 // GUARDED-NOT: ptx.store
-func.func @counted() attributes {ptx.gang = array<i32: 4, 4>} {
+func.func @counted() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %zero = arith.constant 0 : i32
   %four = arith.constant 4 : i32
   %n = ptx.sreg nctaid_x

@@ -1,24 +1,22 @@
-//===- Target.h - What a CPU offers to the expansions ---------------------===//
+//===- MathShortcuts.h - What a CPU offers to the expansions --------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_LIB_CONVERSION_MATH_TARGET_H
-#define PTXJIT_LIB_CONVERSION_MATH_TARGET_H
+#ifndef PTXJIT_TARGET_MATHSHORTCUTS_H
+#define PTXJIT_TARGET_MATHSHORTCUTS_H
 
 #include "ptxjit/Dialect/PTX/PTXDialect.h"
 #include "ptxjit/Dialect/PTX/Utils/Expr.h"
-
-#include <memory>
 
 namespace ptxjit::expand {
 
 /// Shortcuts that give the very bits of the portable code. A method builds
 /// nothing and returns nothing for operands that it has no shortcut for.
-class Target {
+class MathShortcuts {
 public:
-  virtual ~Target() = default;
+  virtual ~MathShortcuts() = default;
 
   /// Whether `arith` converts between f16 and f32 without calling a library.
   virtual bool convertsHalves() const { return false; }
@@ -47,9 +45,6 @@ public:
   }
 };
 
-/// `features` is a list such as "+avx2,+fma".
-std::unique_ptr<Target> createX86Target(llvm::StringRef features);
-
 } // namespace ptxjit::expand
 
-#endif // PTXJIT_LIB_CONVERSION_MATH_TARGET_H
+#endif // PTXJIT_TARGET_MATHSHORTCUTS_H

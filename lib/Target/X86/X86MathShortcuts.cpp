@@ -1,14 +1,13 @@
-//===- X86Target.cpp - Shortcuts on x86 -----------------------------------===//
+//===- X86MathShortcuts.cpp - Shortcuts on x86 ----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Target.h"
+#include "X86.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/ADT/StringExtras.h"
 
 #include <numeric>
 
@@ -31,12 +30,11 @@ enum RoundingControl : uint8_t {
   kZero = 11
 };
 
-class X86Target : public Target {
+class X86Shortcuts : public MathShortcuts {
 public:
-  explicit X86Target(StringRef features)
-      : hasF16C(llvm::is_contained(llvm::split(features, ','), "+f16c")),
-        hasAVX512(llvm::is_contained(llvm::split(features, ','), "+avx512dq")) {
-  }
+  explicit X86Shortcuts(const llvm::MCSubtargetInfo &cpu)
+      : hasF16C(cpu.checkFeatures("+f16c")),
+        hasAVX512(cpu.checkFeatures("+avx512dq")) {}
 
   bool convertsHalves() const override { return hasF16C; }
   std::optional<Expr> round(Arithmetic kind, Rounding rounding,
@@ -92,8 +90,8 @@ static Expr roundInRegister(Arithmetic kind, Rounding rounding,
                        inputs[0], arguments);
 }
 
-std::optional<Expr> X86Target::round(Arithmetic kind, Rounding rounding,
-                                     ArrayRef<Expr> inputs) const {
+std::optional<Expr> X86Shortcuts::round(Arithmetic kind, Rounding rounding,
+                                        ArrayRef<Expr> inputs) const {
   if (fills(inputs[0], 1))
     return roundInRegister(kind, rounding, inputs);
   if (!fills(inputs[0], 2))
@@ -107,8 +105,8 @@ std::optional<Expr> X86Target::round(Arithmetic kind, Rounding rounding,
   return takeLanes(low, roundHalf(lanes / 2), 0, lanes);
 }
 
-std::optional<Expr> X86Target::exp2(Expr x,
-                                    function_ref<Expr(Expr)> nearZero) const {
+std::optional<Expr>
+X86Shortcuts::exp2(Expr x, function_ref<Expr(Expr)> nearZero) const {
   if (!fills(x, 1))
     return std::nullopt;
   ExprBuilder &builder = x.getBuilder();
@@ -123,7 +121,7 @@ std::optional<Expr> X86Target::exp2(Expr x,
       {nearZero(fraction), x - fraction, x, allLanes, current});
 }
 
-std::optional<Expr> X86Target::fixReciprocalRoot(Expr root, Expr x) const {
+std::optional<Expr> X86Shortcuts::fixReciprocalRoot(Expr root, Expr x) const {
   if (!fills(x, 1))
     return std::nullopt;
   // One digit for each class of x, from the right: 3, the CPU's own NaN, for
@@ -138,7 +136,7 @@ std::optional<Expr> X86Target::fixReciprocalRoot(Expr root, Expr x) const {
                         getImmediate(builder, kCurrent)});
 }
 
-std::optional<Expr> X86Target::isNotPositiveNormal(Expr x) const {
+std::optional<Expr> X86Shortcuts::isNotPositiveNormal(Expr x) const {
   if (!fills(x, 1))
     return std::nullopt;
   // Positive normal numbers are the one class that has no bit.
@@ -148,6 +146,7 @@ std::optional<Expr> X86Target::isNotPositiveNormal(Expr x) const {
                        x.getTypeOf(builder.getI1Type()));
 }
 
-std::unique_ptr<Target> expand::createX86Target(StringRef features) {
-  return std::make_unique<X86Target>(features);
+std::unique_ptr<MathShortcuts>
+X86::createMathShortcuts(const llvm::MCSubtargetInfo &cpu) const {
+  return std::make_unique<X86Shortcuts>(cpu);
 }

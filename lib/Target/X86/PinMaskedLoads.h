@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_LIB_JIT_PINMASKEDLOADS_H
-#define PTXJIT_LIB_JIT_PINMASKEDLOADS_H
+#ifndef PTXJIT_LIB_TARGET_X86_PINMASKEDLOADS_H
+#define PTXJIT_LIB_TARGET_X86_PINMASKEDLOADS_H
 
 #include "llvm/Pass.h"
 
@@ -17,4 +17,4 @@ llvm::Pass *createPinMaskedLoadsPass();
 
 } // namespace ptxjit
 
-#endif // PTXJIT_LIB_JIT_PINMASKEDLOADS_H
+#endif // PTXJIT_LIB_TARGET_X86_PINMASKEDLOADS_H

@@ -4,9 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_JIT_COMPILEOPTIONS_H
-#define PTXJIT_JIT_COMPILEOPTIONS_H
+#ifndef PTXJIT_PIPELINE_COMPILEOPTIONS_H
+#define PTXJIT_PIPELINE_COMPILEOPTIONS_H
 
+#include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/UnrollOptions.h"
 
 #include <array>
@@ -45,7 +47,7 @@ struct CompileOptions {
 
   /// The options of `ptx-unroll`; `UnrollMode::parse` reads the first.
   std::string unroll = "auto";
-  unsigned unrollThreshold = UnrollMode::kDefaultThreshold;
+  unsigned unrollThreshold = budget::kUnrollThreshold;
   bool unrollIgnorePragmas = false;
   UnrollStrategy unrollStrategy = UnrollStrategy::Remainder;
 
@@ -65,7 +67,7 @@ struct CompileOptions {
   bool statistics = false;
   bool timePasses = false;
 
-  static constexpr unsigned kMaxVectorWidth = 256;
+  static constexpr unsigned kMaxVectorWidth = abi::kMaxGangWidth;
 
   /// Every option that changes the code, for the cache's key.
   auto getCodeChoices() const {
@@ -111,4 +113,4 @@ enum class Stage : uint8_t {
 
 } // namespace ptxjit
 
-#endif // PTXJIT_JIT_COMPILEOPTIONS_H
+#endif // PTXJIT_PIPELINE_COMPILEOPTIONS_H

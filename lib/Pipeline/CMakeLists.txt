@@ -1,0 +1,1 @@
+ptxjit_add_component(PtxJitPipeline MLIR Pipeline.cpp Registration.cpp)

@@ -1,0 +1,94 @@
+//===- Pipeline.cpp - The passes, in their order --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ptxjit/Pipeline/Pipeline.h"
+#include "ptxjit/Conversion/Passes.h"
+#include "ptxjit/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace ptxjit;
+
+/// The width of a gang, or 0 to have it chosen.
+static unsigned getWidth(const CompileOptions &options) {
+  if (options.profile)
+    return abi::kWarpSize;
+  if (options.debug)
+    return 1;
+  return options.alwaysResumable ? std::min(options.vectorWidth, abi::kWarpSize)
+                                 : options.vectorWidth;
+}
+
+void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
+                      Stage stage) {
+  const CompileOptions &options = request.options;
+  unsigned level = options.optLevel;
+  auto onFunctions = [&](std::unique_ptr<Pass> pass) {
+    pm.addNestedPass<func::FuncOp>(std::move(pass));
+  };
+  switch (stage) {
+  case Stage::PtxDialect:
+  case Stage::Assembly:
+    return;
+
+  case Stage::Unrolled:
+    // Up to the choice of fused operations, nothing may depend on an option.
+    pm.addPass(createInline());
+    onFunctions(createSimplify());
+    onFunctions(createPromoteVariables());
+    onFunctions(createFuseMultiplyAdd());
+
+    if (const Checks &checks = options.checks; options.hasProbes())
+      onFunctions(
+          createInsertProbes({.bounds = checks.memory,
+                              .accesses = options.profile || checks.init,
+                              .races = checks.race,
+                              .synchronization = checks.race || checks.sync,
+                              .paramBytes = request.paramBytes}));
+    onFunctions(createCheckAlignment());
+    pm.addPass(createLowerCalls({options.stackBytes}));
+    onFunctions(createSpecialize({llvm::to_vector(request.block),
+                                  getWidth(options), /*jam=*/level >= 2}));
+    onFunctions(
+        createUnroll({options.unroll, options.unrollThreshold,
+                      options.unrollIgnorePragmas, options.unrollStrategy}));
+    return;
+
+  case Stage::Masked:
+    if (level >= 2) {
+      onFunctions(createScalarizeLanes());
+      onFunctions(createVersionBlocks());
+      onFunctions(createInterleaveLoops());
+    }
+    if (level >= 1)
+      onFunctions(createGroupRemainders());
+    if (level >= 2)
+      onFunctions(createPrefetch());
+    onFunctions(createSplitBarriers({options.alwaysResumable}));
+    if (level >= 2) {
+      onFunctions(createSplitGangLoops());
+      onFunctions(createVersionLoops());
+    }
+    onFunctions(createDivergenceToMask());
+    return;
+
+  case Stage::Vector:
+    pm.addPass(createVectorize());
+    onFunctions(createExpandMath());
+    return;
+
+  case Stage::LLVM:
+    pm.addPass(createConvertToLLVM());
+    return;
+  }
+}
+
+void ptxjit::buildPipeline(OpPassManager &pm, const PipelineRequest &request,
+                           Stage last) {
+  for (Stage stage :
+       {Stage::Unrolled, Stage::Masked, Stage::Vector, Stage::LLVM})
+    if (stage <= last)
+      addStage(pm, request, stage);
+}
