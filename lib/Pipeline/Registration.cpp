@@ -32,6 +32,7 @@ struct Options : PassPipelineOptions<Options> {
                              cl::init(CompileOptions().unroll)};
   Option<bool> resumable{*this, "resumable",
                          cl::desc("As for ptx-split-barriers")};
+  Option<bool> profile{*this, "profile", cl::desc("As `ptx-jit --profile`")};
 };
 } // namespace
 
@@ -46,6 +47,7 @@ void ptxjit::registerPasses() {
         options.vectorWidth = given.width;
         options.unroll = given.unroll;
         options.alwaysResumable = given.resumable;
+        options.profile = given.profile;
         buildPipeline(pm, {options, llvm::to_vector(given.block)}, given.until);
       });
 }

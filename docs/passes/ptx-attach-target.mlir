@@ -1,0 +1,4 @@
+// FLAGS: --ptx-attach-target=cpu=haswell
+// The module records the CPU.
+module {
+}
