@@ -51,7 +51,9 @@ Grid::Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services)
     crew.emplace();
 }
 
-Error Grid::run() {
+/// Inlined, since each frame above the system calls that review the signals
+/// costs a mispredicted return.
+LLVM_ATTRIBUTE_ALWAYS_INLINE Error Grid::run() {
   float expected = launch.code.blockNanoseconds.load(std::memory_order_relaxed);
   auto onStop = [&](Watch::Reason reason) { stop(reason); };
   {

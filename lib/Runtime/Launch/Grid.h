@@ -35,8 +35,6 @@ class Grid {
 public:
   Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services);
 
-  Error run();
-
   /// The next blocks for `worker`; none if there are no more.
   BlockRange take(unsigned worker);
   /// How many waiting blocks `worker` may hold without asking the crew.
@@ -59,6 +57,9 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
+  friend Error runGrid(const GridLaunch &, WorkerPool &, HostServices &);
+
+  Error run();
   void stop(Watch::Reason reason);
   Error takeError();
   void operator()(unsigned worker);

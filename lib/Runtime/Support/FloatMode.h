@@ -3,10 +3,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// The only part of the runtime that depends on the host's architecture.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef PTXJIT_LIB_RUNTIME_SUPPORT_FLOATMODE_H
 #define PTXJIT_LIB_RUNTIME_SUPPORT_FLOATMODE_H
