@@ -8,6 +8,7 @@
 
 #include "Runtime/Launch/GridLaunch.h"
 #include "Runtime/Support/MakeError.h"
+#include "ptxjit/Frontend/DisplayName.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -27,7 +28,7 @@ static uint32_t getThreadBound(const KernelInfo &info,
 static Error exceeds(const Kernel &kernel, const char *what, uint64_t limit,
                      uint64_t value, ErrorCode code = ErrorCode::InvalidValue) {
   return makeError(code, "kernel '{0}' can have at most {1} {2}, not {3}",
-                   kernel.getInfo().name, limit, what, value);
+                   getDisplayName(kernel.getInfo().name), limit, what, value);
 }
 
 uint32_t Kernel::estimateRegisters() const {
@@ -108,8 +109,9 @@ Error Kernel::check(const LaunchConfig &config) const {
     return error;
   if (info.requiredThreads && config.block != *info.requiredThreads)
     return makeError(ErrorCode::InvalidValue,
-                     "kernel '{0}' requires a block of {1}, not {2}", info.name,
-                     toString(*info.requiredThreads), toString(config.block));
+                     "kernel '{0}' requires a block of {1}, not {2}",
+                     getDisplayName(info.name), toString(*info.requiredThreads),
+                     toString(config.block));
 
   uint32_t threads = getVolume(config.block);
   if (uint32_t bound = getThreadBound(info, limits); threads > bound)
@@ -129,7 +131,7 @@ Error Kernel::check(const LaunchConfig &config) const {
     return makeError(ErrorCode::LaunchOutOfResources,
                      "kernel '{0}' can have at most {1} registers in a block, "
                      "not an estimated {2} ({3} for each of {4} threads)",
-                     info.name, limits.registersPerBlock,
+                     getDisplayName(info.name), limits.registersPerBlock,
                      countBlockRegisters(limits, threads, estimateRegisters()),
                      estimateRegisters(), threads);
   if (!config.cooperative)

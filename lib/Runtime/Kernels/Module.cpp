@@ -7,6 +7,7 @@
 #include "ptxjit/Runtime/Kernels/Module.h"
 
 #include "Runtime/Support/MakeError.h"
+#include "ptxjit/Frontend/DisplayName.h"
 
 #include <cstring>
 
@@ -23,7 +24,7 @@ static Error checkLimits(const ModuleInfo &info, const DeviceLimits &limits) {
         info.name, user, bytes, space, limit);
   };
   for (const KernelInfo &kernel : info.kernels) {
-    std::string user = "kernel '" + kernel.name + "'";
+    std::string user = "kernel '" + getDisplayName(kernel.name) + "'";
     if (Error error =
             check(user, "static shared memory", kernel.staticSharedBytes,
                   limits.sharedBytesPerBlock))

@@ -7,6 +7,7 @@
 #include "ptxjit/Runtime/Kernels/Params.h"
 
 #include "Runtime/Support/MakeError.h"
+#include "ptxjit/Frontend/DisplayName.h"
 
 namespace ptxjit::runtime {
 
@@ -15,8 +16,8 @@ packParams(const KernelInfo &kernel, size_t count,
            const std::function<ArgumentBytes(size_t)> &getArgument) {
   if (count != kernel.params.size())
     return makeError(ErrorCode::InvalidValue,
-                     "kernel '{0}' takes {1} arguments, not {2}", kernel.name,
-                     kernel.params.size(), count);
+                     "kernel '{0}' takes {1} arguments, not {2}",
+                     getDisplayName(kernel.name), kernel.params.size(), count);
   std::vector<char> window(kernel.paramBytes);
   for (auto [index, param] : llvm::enumerate(kernel.params)) {
     ArgumentBytes bytes = getArgument(index);
@@ -24,8 +25,8 @@ packParams(const KernelInfo &kernel, size_t count,
       return makeError(ErrorCode::InvalidValue,
                        "argument {0} of kernel '{1}' ({2} {3}) must have {4} "
                        "bytes, not {5}",
-                       index, kernel.name, param.type, param.name, param.size,
-                       bytes.size());
+                       index, getDisplayName(kernel.name), param.type,
+                       param.name, param.size, bytes.size());
     llvm::copy(bytes,
                reinterpret_cast<std::byte *>(window.data()) + param.offset);
   }

@@ -9,6 +9,7 @@
 #include "HostFunctions.h"
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Support/RunCompiler.h"
+#include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Frontend/Listing.h"
 #include "ptxjit/JIT/Compiler.h"
 
@@ -22,7 +23,8 @@ std::string describeLine(const GridLaunch &launch, uint32_t line) {
 
 std::string describeBlock(const GridLaunch &launch,
                           const abi::BlockContext &block) {
-  return llvm::formatv("kernel '{0}', block {1}", launch.kernelName,
+  return llvm::formatv("kernel '{0}', block {1}",
+                       getDisplayName(launch.kernelName),
                        toString(std::to_array(block.ctaid)));
 }
 

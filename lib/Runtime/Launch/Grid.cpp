@@ -11,6 +11,7 @@
 #include "Runtime/Support/HostStack.h"
 #include "Runtime/Support/MakeError.h"
 #include "Worker.h"
+#include "ptxjit/Frontend/DisplayName.h"
 
 #include "llvm/Support/Format.h"
 #include "llvm/Support/MathExtras.h"
@@ -77,10 +78,11 @@ void Grid::stop(Watch::Reason reason) {
   firstError =
       reason == Watch::Reason::Timeout
           ? makeError(ErrorCode::LaunchTimeout,
-                      "kernel '{0}' ran for more than {1} s", launch.kernelName,
+                      "kernel '{0}' ran for more than {1} s",
+                      getDisplayName(launch.kernelName),
                       llvm::format("%g", launch.timeoutSeconds))
           : makeError(ErrorCode::LaunchFailed, "kernel '{0}' was interrupted",
-                      launch.kernelName);
+                      getDisplayName(launch.kernelName));
 }
 
 void Grid::noteUnfinished(const abi::BlockContext &block,

@@ -7,6 +7,7 @@
 #include "ptxjit/Runtime/Streams/Graph.h"
 
 #include "Runtime/Support/MakeError.h"
+#include "ptxjit/Frontend/DisplayName.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -296,9 +297,10 @@ std::string Graph::toDot() const {
   std::string text = "digraph {\n";
   for (const Node &node : compact()) {
     const auto *launch = std::get_if<KernelWork>(&node->work);
-    text += llvm::formatv("  {0} [label=\"{1}\"];\n", node->index,
-                          launch ? launch->kernel->getInfo().name
-                                 : kKinds[node->work.index()]);
+    text +=
+        llvm::formatv("  {0} [label=\"{1}\"];\n", node->index,
+                      launch ? getDisplayName(launch->kernel->getInfo().name)
+                             : kKinds[node->work.index()]);
     for (const GraphNode *dependency : node->dependencies)
       text += llvm::formatv("  {0} -> {1};\n", dependency->index, node->index);
   }

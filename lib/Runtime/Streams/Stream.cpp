@@ -11,6 +11,7 @@
 #include "Runtime/Memory/Arena.h"
 #include "Runtime/Support/MakeError.h"
 #include "Submit.h"
+#include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Runtime/Streams/Capture.h"
 #include "ptxjit/Runtime/Streams/MemoryPool.h"
 
@@ -50,8 +51,8 @@ Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
   if (params.size() != kernel.getInfo().paramBytes)
     return makeError(ErrorCode::InvalidValue,
                      "kernel '{0}' takes {1} bytes of parameters, not {2}",
-                     kernel.getInfo().name, kernel.getInfo().paramBytes,
-                     params.size());
+                     getDisplayName(kernel.getInfo().name),
+                     kernel.getInfo().paramBytes, params.size());
   if (context.captures->isAnyActive())
     if (auto outcome =
             context.captures->add(*this, KernelWork(kernel, config, params)))

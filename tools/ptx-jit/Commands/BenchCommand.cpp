@@ -6,6 +6,7 @@
 
 #include "Input/Input.h"
 #include "Launch/Timing.h"
+#include "ptxjit/Frontend/DisplayName.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -32,7 +33,7 @@ static void printText(llvm::raw_ostream &os, const Launch &launch,
       "compile  {4:f3} ms\n"
       "run      min {5:f4} ms, median {6:f4} ms, spread {7:f4} ms "
       "({8} runs)\n",
-      launch.getKernelInfo().name, launch.getDevice().getName(),
+      getDisplayName(launch.getKernelInfo().name), launch.getDevice().getName(),
       launch.getDevice().getWorkerCount(), times.parse, times.compile,
       times.runs.getMin(), times.runs.getMedian(), times.runs.getSpread(),
       times.runs.size());

@@ -5,10 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Input/Input.h"
+#include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Frontend/Version.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
-
-#include "llvm/Demangle/Demangle.h"
 
 namespace ptxjit::cli {
 
@@ -21,7 +20,7 @@ static void printBound(llvm::raw_ostream &os, StringRef what,
 
 static void printKernel(llvm::raw_ostream &os, const KernelInfo &kernel) {
   os << "\nkernel " << kernel.name << '\n';
-  if (std::string source = llvm::demangle(kernel.name); source != kernel.name)
+  if (std::string source = getDisplayName(kernel.name); source != kernel.name)
     os << "  source name: " << source << '\n';
   for (auto [index, param] : llvm::enumerate(kernel.params))
     os << llvm::formatv("  argument {0}: {1} {2}\n", index, param.type,

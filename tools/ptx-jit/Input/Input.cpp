@@ -7,8 +7,7 @@
 #include "Input.h"
 
 #include "CudaCompiler.h"
-
-#include "llvm/Demangle/Demangle.h"
+#include "ptxjit/Frontend/DisplayName.h"
 
 namespace ptxjit::cli {
 
@@ -51,7 +50,7 @@ static std::string withoutSpaces(std::string text) {
 /// Whether `name` is how C++ would refer to the function `symbol`, with or
 /// without its namespaces, template arguments and parameters.
 static bool isSourceName(const std::string &symbol, StringRef name) {
-  std::string demangled = llvm::demangle(symbol);
+  std::string demangled = getDisplayName(symbol);
   auto normalize = [](StringRef text) {
     text.consume_front("void ");
     return withoutSpaces(text.str());
@@ -66,7 +65,7 @@ static bool isSourceName(const std::string &symbol, StringRef name) {
 static std::string listKernels(llvm::ArrayRef<const KernelInfo *> kernels) {
   std::string list;
   for (const KernelInfo *kernel : kernels)
-    list += "\n  " + llvm::demangle(kernel->name);
+    list += "\n  " + getDisplayName(kernel->name);
   return list;
 }
 
@@ -94,7 +93,8 @@ Result<const KernelInfo *> selectKernel(const CommandLine &line,
 }
 
 std::string getSignature(const KernelInfo &kernel) {
-  std::string text = kernel.name + "(";
+  std::string text = getDisplayName(kernel.name);
+  text += text == kernel.name ? "(" : ", in PTX (";
   for (const ParamInfo &param : kernel.params)
     text += (text.back() == '(' ? "" : ", ") + param.type + " " + param.name;
   return text + ")";

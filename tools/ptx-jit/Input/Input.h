@@ -28,7 +28,7 @@ Result<runtime::Program> readProgram(const CommandLine &line,
 Result<const KernelInfo *> selectKernel(const CommandLine &line,
                                         const ModuleInfo &module);
 
-/// Such as "saxpy(.u32 n, .u64 x)".
+/// Such as "saxpy(.u32 n, .u64 x)", or "f(int), in PTX (.u32 n)".
 std::string getSignature(const KernelInfo &kernel);
 
 } // namespace ptxjit::cli
