@@ -20,7 +20,7 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 nanobind_add_module(ptxjit-python NB_SUPPRESS_WARNINGS Interrupts.cpp Native.cpp)
 target_compile_definitions(ptxjit-python PRIVATE
   PTXJIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ptxjit-python PRIVATE ptxjit)
+target_link_libraries(ptxjit-python PRIVATE ptxjit ptxjit-llvm)
 # With RPATH rather than RUNPATH, the loader also searches Python's own path. So
 # conda's libstdc++ is the one loaded, and its other packages still import.
 target_link_options(ptxjit-python PRIVATE LINKER:--disable-new-dtags)

@@ -10,12 +10,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Interrupts.h"
+#include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -102,18 +104,23 @@ static void launch(const Executable &executable, std::string_view kernel,
   check(error);
 }
 
-static std::string emit(const Executable &executable, std::string_view kernel,
+/// Without a kernel's name, gives all kernels.
+static std::string emit(const Executable &executable,
+                        std::optional<std::string_view> kernel,
                         std::string_view stageName, const BlockShape &block) {
   Module &module = executable.getModule();
-  const KernelInfo &info = unwrap(module.getKernel(kernel))->getInfo();
+  std::span kernels(module.getProgram().getInfo().kernels);
+  if (kernel)
+    kernels = {&unwrap(module.getKernel(*kernel))->getInfo(), 1};
   Result<Stage> stage = parseStage(stageName);
   if (!stage)
     throw nb::value_error(
         ("the stage must be " + stage.takeError().message).c_str());
   return unwrap(withoutGil([&] {
-    return module.getProgram().emit(
-        info, block, module.getDevice().getOptions().compile, *stage);
-  }));
+           return module.getProgram().emit(
+               kernels, block, module.getDevice().getOptions().compile, *stage);
+         }))
+      .text;
 }
 
 static nb::dict describeDevice() {
@@ -187,6 +194,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   module.attr("version") = PTXJIT_VERSION;
   module.def("describe_device", describeDevice);
+  module.def("get_display_name", getDisplayName);
 
   nb::class_<Loan>(module, "Loan")
       .def(nb::init<nb::handle>(), "array"_a)
@@ -201,5 +209,6 @@ NB_MODULE(_native, module) {
       .def("find_variable", findVariable)
       .def("estimate_registers", countRegisters)
       .def("launch", launch)
-      .def("emit", emit);
+      .def("emit", emit, nb::arg("kernel").none(), nb::arg("stage"),
+           nb::arg("block"));
 }

@@ -10,7 +10,7 @@ endfunction()
 configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)
 set(lit ${Python3_EXECUTABLE} ${LLVM_TOOLS_BINARY_DIR}/lit -sv
         ${CMAKE_CURRENT_BINARY_DIR}/lit)
-set(lit_tools gdb nvcc)
+set(lit_tools chromium gdb nvcc)
 list(JOIN lit_tools , without)
 add_test(NAME lit COMMAND ${lit} --param without=${without})
 foreach(tool IN LISTS lit_tools)

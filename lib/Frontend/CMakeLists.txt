@@ -27,6 +27,7 @@ ptxjit_add_component(PtxJitParser
 
 ptxjit_add_component(PtxJitImport MLIR
   Import/EmitFunction.cpp
+  Import/EmitNames.cpp
   Import/EmitOperands.cpp
   Import/EmitProbes.cpp
   Import/Floats.cpp

@@ -194,6 +194,8 @@ std::string Backend::generateCode(Module &module, CodeGenFileType type) {
   legacy::PassManager passes;
   // What `addPassesToEmitFile` does, but with a say in the passes.
   auto &generator = static_cast<CodeGenTargetMachineImpl &>(*machine);
+  generator.Options.MCOptions.AsmVerbose =
+      type == CodeGenFileType::AssemblyFile;
   if (hasTooMuchFlow(module))
     generator.setOptLevel(CodeGenOptLevel::None);
   auto *info = new MachineModuleInfoWrapperPass(&generator);

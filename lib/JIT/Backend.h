@@ -24,8 +24,11 @@ public:
 
   llvm::Error optimize(llvm::Module &module) const;
 
-  /// The bytes of an object file, or assembly text.
+  /// The bytes of an object file, or assembly text with comments.
   std::string generateCode(llvm::Module &module, llvm::CodeGenFileType type);
+  const llvm::MCAsmInfo &getAssemblySyntax() const {
+    return *machine->getMCAsmInfo();
+  }
 
 private:
   const TargetInfo &target;

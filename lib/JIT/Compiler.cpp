@@ -5,24 +5,20 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/JIT/Compiler.h"
-#include "Backend.h"
+#include "Compilation.h"
 #include "DebugInfo.h"
-
 #include "ptxjit/Dialect/PTX/Kernel.h"
+#include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Frontend/Import.h"
 #include "ptxjit/Pipeline/Pipeline.h"
 #include "ptxjit/Target/Budgets.h"
 
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Pass/PassManager.h"
-#include "mlir/Support/Timing.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "llvm/Support/ScopedPrinter.h"
-
-#include <set>
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -41,73 +37,37 @@ static CompileOptions getOptions(const CompileRequest &request) {
   return options;
 }
 
-namespace {
+Compilation::Compilation(const CompileRequest &request,
+                         const TargetInfo &target, IRContexts &contexts)
+    : request(request), options(getOptions(request)),
+      backend(target, options.optLevel, options.verify), contexts(contexts),
+      handler(&contexts.forMLIR,
+              [this](Diagnostic &diagnostic) { report(diagnostic); }) {
+  timing.setEnabled(options.timePasses);
+  timer = timing.getRootScope();
+}
 
-/// One kernel on its way through the stages.
-class Compilation {
-public:
-  Compilation(const CompileRequest &request, const TargetInfo &target)
-      : request(request), options(getOptions(request)),
-        backend(target, options.optLevel, options.verify),
-        context(MLIRContext::Threading::DISABLED) {
-    context.getDiagEngine().registerHandler(
-        [this](Diagnostic &diagnostic) { report(diagnostic); });
-    timing.setEnabled(options.timePasses);
-    timer = timing.getRootScope();
-  }
-
-  /// Runs the MLIR passes up to `stage`.
-  Error transform(Stage stage);
-  /// Goes on from vector code to optimised LLVM IR.
-  Error translate(bool withLines);
-
-  std::string generate(llvm::CodeGenFileType type) {
-    TimingScope scope = timer.nest("LLVM code generation");
-    return backend.generateCode(*llvmModule, type);
-  }
-
-  const CompileRequest &request;
-  const CompileOptions options;
-  Backend backend;
-  /// Prints its report when it is destroyed.
-  DefaultTimingManager timing;
-  TimingScope timer;
-  MLIRContext context;
-  OwningOpRef<ModuleOp> module;
-  abi::KernelLayout layout;
-  llvm::LLVMContext llvmContext;
-  std::unique_ptr<llvm::Module> llvmModule;
-
-  /// A kernel may have the name of a function that generated code calls.
-  std::string getSymbol() const { return "ptx_" + request.kernel.name; }
-
-private:
-  void report(Diagnostic &diagnostic);
-  Error run(PassManager &pm);
-  func::FuncOp getKernel() {
-    return module->lookupSymbol<func::FuncOp>(request.kernel.name);
-  }
-
-  /// The first error.
-  std::string message;
-  /// By line, and each once, though copies of the code repeat them.
-  std::set<std::pair<unsigned, std::string>> remarks;
-};
-
-} // namespace
+/// Such as "k.ptx:18:3: error: text".
+static std::string describe(const CompileRequest &request, StringRef severity,
+                            const Remark &what) {
+  std::string place;
+  if (what.line)
+    place = llvm::formatv("{0}:{1}:{2}: ", request.module.info.name, what.line,
+                          what.column);
+  return llvm::formatv("{0}{1}: {2}", place, severity, what.text);
+}
 
 void Compilation::report(Diagnostic &diagnostic) {
-  bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
-  std::string text;
-  llvm::raw_string_ostream os(text);
-  if (auto at = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-    os << at.getFilename().getValue() << ':' << at.getLine() << ':'
-       << at.getColumn() << ": ";
-  os << (isError ? "error: " : "remark: ") << diagnostic;
-  if (isError && message.empty())
-    message = text;
-  else if (diagnostic.getSeverity() == DiagnosticSeverity::Remark)
-    remarks.emplace(ptx::getLine(diagnostic.getLocation()), text);
+  Remark what{.text = diagnostic.str()};
+  if (auto at = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>()) {
+    what.line = at.getLine();
+    what.column = at.getColumn();
+  }
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Remark)
+    remarks.insert(what);
+  else if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+           message.empty())
+    message = describe(request, "error", what);
 }
 
 Error Compilation::run(PassManager &pm) {
@@ -121,7 +81,7 @@ Error Compilation::run(PassManager &pm) {
 Error Compilation::transform(Stage stage) {
   if (request.kernel.unsupported)
     return llvm::createStringError(*request.kernel.unsupported);
-  context.loadDialect<ptx::PTXDialect>();
+  MLIRContext &context = contexts.forMLIR;
   {
     TimingScope scope = timer.nest("Import");
     module = importKernel(request.module, request.kernel, context,
@@ -129,7 +89,8 @@ Error Compilation::transform(Stage stage) {
                            .profile = options.profile,
                            .namesInstructions = options.hasProbes(),
                            .tracksCopies = options.checks.race,
-                           .debug = options.debug});
+                           .debug = options.debug,
+                           .names = contexts.keepsNames()});
   }
   if (!module)
     return llvm::createStringError(message);
@@ -154,42 +115,58 @@ Error Compilation::transform(Stage stage) {
                 std::min(stage, Stage::Vector));
   if (Error error = run(pm))
     return error;
-  for (const std::string &remark : llvm::make_second_range(remarks))
-    llvm::errs() << remark << "\n";
-  llvm::errs() << ptx::formatStatistics(getKernel());
   if (stage >= Stage::Vector)
     layout = kernel.getLayout();
   return Error::success();
 }
 
-/// Leaves each op of `kernel` its PTX position alone. A routine serves many
-/// lines, so its ops get none.
+void Compilation::printReports() {
+  std::string reports;
+  for (const Remark &remark : remarks)
+    reports += describe(request, "remark", remark) + "\n";
+  reports += ptx::formatStatistics(getKernel());
+  if (reports.empty())
+    return;
+  // The only kernel needs no heading, unless it goes by another name.
+  if (std::string name = getDisplayName(request.kernel.name);
+      name != request.kernel.name || request.module.info.kernels.size() > 1)
+    reports.insert(0, "ptx-jit: compiling kernel '" + name + "'\n");
+  llvm::errs() << reports;
+}
+
+/// Leaves each op of `kernel` its PTX position alone, and its name if it has
+/// one. A routine serves many lines, so its ops get none.
 static void simplifyLocations(ModuleOp module, func::FuncOp kernel) {
   module.walk([&](Operation *op) {
     auto position = op->getLoc()->findInstanceOf<FileLineColLoc>();
-    if (position && !kernel->isAncestor(op))
+    if (!position)
+      return;
+    if (!kernel->isAncestor(op))
       position = FileLineColLoc::get(position.getFilename(), 0, 0);
-    if (position)
-      op->setLoc(position);
+    auto named = dyn_cast<NameLoc>(op->getLoc());
+    op->setLoc(named ? NameLoc::get(named.getName(), position)
+                     : Location(position));
   });
 }
 
-Error Compilation::translate(bool withLines) {
+Error Compilation::convert(LLVM::DIEmissionKind lines) {
+  MLIRContext &context = contexts.forMLIR;
   func::FuncOp kernel = getKernel();
   kernel.setName(getSymbol());
   PassManager pm(&context);
   addStage(pm, {options, request.block}, Stage::LLVM);
-  if (withLines || request.options.debug) {
+  if (lines != LLVM::DIEmissionKind::None) {
     simplifyLocations(*module, kernel);
-    pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
+    pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass({lines}));
   }
-  if (Error error = run(pm))
-    return error;
+  return run(pm);
+}
 
+Error Compilation::translate() {
+  llvm::LLVMContext &llvmContext = contexts.forLLVM;
   TimingScope scope = timer.nest("Translation to LLVM IR");
-  registerBuiltinDialectTranslation(context);
-  registerLLVMDialectTranslation(context);
-  llvmContext.setDiscardValueNames(true);
+  registerBuiltinDialectTranslation(contexts.forMLIR);
+  registerLLVMDialectTranslation(contexts.forMLIR);
   llvmModule =
       translateModuleToLLVMIR(*module, llvmContext, request.module.info.name,
                               /*disableVerification=*/!options.verify);
@@ -201,6 +178,11 @@ Error Compilation::translate(bool withLines) {
     return backend.optimize(*llvmModule);
   describeForDebugger(*llvmModule->getFunction(getSymbol()), request);
   return Error::success();
+}
+
+std::string Compilation::generate(llvm::CodeGenFileType type) {
+  TimingScope scope = timer.nest("LLVM code generation");
+  return backend.generateCode(*llvmModule, type);
 }
 
 Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
@@ -226,17 +208,23 @@ static Expected<KernelObject> compile(const CompileRequest &request,
   Expected<const TargetInfo &> target = TargetInfo::get(request.options.cpu);
   if (!target)
     return target.takeError();
-  Compilation compilation(request, *target);
+  IRContexts contexts;
+  Compilation compilation(request, *target, contexts);
   if (Error error = compilation.transform(Stage::Vector))
     return error;
-  if (Error error = compilation.translate(withLines))
+  compilation.printReports();
+  if (Error error =
+          compilation.convert(withLines ? LLVM::DIEmissionKind::LineTablesOnly
+                                        : LLVM::DIEmissionKind::None))
+    return error;
+  if (Error error = compilation.translate())
     return error;
   return KernelObject{compilation.generate(llvm::CodeGenFileType::ObjectFile),
                       compilation.getSymbol(), compilation.layout};
 }
 
 Expected<KernelObject> ptxjit::compileKernel(const CompileRequest &request) {
-  return compile(request, /*withLines=*/false);
+  return compile(request, /*withLines=*/request.options.debug);
 }
 
 unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
@@ -252,19 +240,14 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
   return object ? readLine(*object, text.size(), address - text.begin()) : 0;
 }
 
-Expected<std::string> ptxjit::emitKernel(const CompileRequest &request,
-                                         Stage stage) {
+Expected<std::vector<Remark>>
+ptxjit::collectRemarks(const CompileRequest &request) {
   Expected<const TargetInfo &> target = TargetInfo::get(request.options.cpu);
   if (!target)
     return target.takeError();
-  Compilation compilation(request, *target);
-  if (Error error = compilation.transform(stage))
+  IRContexts contexts;
+  Compilation compilation(request, *target, contexts);
+  if (Error error = compilation.transform(Stage::Vector))
     return error;
-  if (stage <= Stage::Vector)
-    return llvm::to_string(*compilation.module) + "\n";
-  if (Error error = compilation.translate(/*withLines=*/true))
-    return error;
-  if (stage == Stage::LLVM)
-    return llvm::to_string(*compilation.llvmModule);
-  return compilation.generate(llvm::CodeGenFileType::AssemblyFile);
+  return std::vector(compilation.remarks.begin(), compilation.remarks.end());
 }

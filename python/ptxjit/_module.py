@@ -13,7 +13,7 @@ from typing import SupportsIndex
 
 from ._arguments import Parameter, pack
 from ._errors import PtxWarning
-from ._native import Executable, Loan
+from ._native import Executable, Loan, get_display_name
 
 Extents = SupportsIndex | Sequence[SupportsIndex]
 
@@ -24,6 +24,10 @@ def _to_dim3(what: str, extents: Extents) -> tuple[int, int, int]:
         raise ValueError(f"the {what} must have one to three extents, each from 1 to 2^32 - 1, not {extents}")
     x, y, z = [*given, 1, 1][:3]
     return x, y, z
+
+
+def _to_block_shape(block: Extents | None) -> tuple[int, int, int]:
+    return (0, 0, 0) if block is None else _to_dim3("block", block)
 
 
 def _raises_on_interrupt() -> bool:
@@ -43,7 +47,9 @@ class Kernel:
         return f"<kernel {self._get_signature()}>"
 
     def _get_signature(self) -> str:
-        return f"{self.name}({', '.join(f'{param.type} {param.name}' for param in self.parameters)})"
+        if (name := get_display_name(self.name)) != self.name:
+            return name
+        return f"{name}({', '.join(f'{param.type} {param.name}' for param in self.parameters)})"
 
     def __getitem__(self, shape: tuple[Extents, Extents] | tuple[Extents, Extents, int]) -> Callable[..., None]:
         if not isinstance(shape, tuple) or len(shape) not in (2, 3):
@@ -64,7 +70,7 @@ class Kernel:
             try:
                 packed.append(pack(param, argument, loans))
             except (OverflowError, TypeError, ValueError) as error:
-                place = f"argument {len(packed)} of {self.name} ({param.type} {param.name})"
+                place = f"argument {len(packed)} of {get_display_name(self.name)} ({param.type} {param.name})"
                 raise type(error)(f"{place}: {error}") from None
         shape = _to_dim3("grid", grid), _to_dim3("block", block)
         self._executable.launch(self.name, *shape, shared_bytes, cooperative, packed, _raises_on_interrupt())
@@ -75,7 +81,7 @@ class Kernel:
 
     def emit(self, stage: str, block: Extents | None = None) -> str:
         """The kernel as it stands after a stage of the compiler, as `ptx-jit --emit` shows it."""
-        return self._executable.emit(self.name, stage, (0, 0, 0) if block is None else _to_dim3("block", block))
+        return self._executable.emit(self.name, stage, _to_block_shape(block))
 
 
 class Module(Mapping[str, Kernel]):
@@ -131,5 +137,5 @@ class Module(Mapping[str, Kernel]):
         return memoryview(memory).cast("B")
 
     def emit(self, stage: str, block: Extents | None = None) -> str:
-        """`Kernel.emit` for each kernel in turn."""
-        return "".join(kernel.emit(stage, block) for kernel in self.values())
+        """As `Kernel.emit`, with all kernels in one module."""
+        return self._executable.emit(None, stage, _to_block_shape(block))

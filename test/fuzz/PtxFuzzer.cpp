@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ptxjit/JIT/Compiler.h"
+#include "ptxjit/Emit/Emit.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -69,9 +69,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   for (const KernelInfo &kernel : module->info.kernels) {
     if (kernel.unsupported)
       continue;
-    llvm::Error error =
-        emitKernel({*module, kernel, {64, 1, 1}, options}, Stage::LLVM)
-            .takeError();
+    CompileRequest request{*module, kernel, {64, 1, 1}, options};
+    llvm::Error error = emitKernels(*module, request, Stage::LLVM).takeError();
     // A kernel may be over a limit, but MLIR's complaints about an op are bugs.
     std::string message = llvm::toString(std::move(error));
     if (StringRef(message).contains("' op "))

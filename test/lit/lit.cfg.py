@@ -32,7 +32,7 @@ config.substitutions.append(("%docs", os.path.join(config.ptxjit_source_dir, "do
 config.substitutions.append(("%examples", os.path.join(config.ptxjit_source_dir, "examples")))
 
 config.available_features.add(platform.machine())
-config.available_features.update(filter(shutil.which, ["gdb", "nvcc"]))
+config.available_features.update(filter(shutil.which, ["chromium", "gdb", "nvcc"]))
 # CTest runs the tests that need a tool apart, so as to show when it skips them.
 config.available_features -= set(lit_config.params.get("without", "").split(","))
 if tool := lit_config.params.get("needing"):

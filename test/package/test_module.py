@@ -209,8 +209,17 @@ def test_a_forked_child_can_stop_kernels() -> None:
 def test_emit_shows_a_stage() -> None:
     assert "@ptx_saxpy(" in saxpy.emit("llvm", block=32)
     assert kernels.emit("ptx-dialect").count("func.func") == len(kernels) == 3
+    assert kernels.emit("llvm").count("target triple") == 1
     with pytest.raises(ValueError, match=r"the stage must be one of .*, not 'sass'"):
         saxpy.emit("sass")
+
+
+def test_errors_give_demangled_names() -> None:
+    kernel = ptxjit.Module(".version 7.0 .target sm_80 .entry _Z4stopi(.param .u32 n) { trap; }")["_Z4stopi"]
+    with pytest.raises(TypeError, match=r"stop\(int\) takes 1 arguments"):
+        kernel[1, 1]()
+    with pytest.raises(ptxjit.Error, match=r"kernel 'stop\(int\)'"):
+        kernel[1, 1](0)
 
 
 def test_object_files_load(tmp_path: Path) -> None:

@@ -21,8 +21,18 @@ add_executable(ptx-jit
   Input/Input.cpp
   Launch/Launch.cpp
   Launch/Timing.cpp
+  Reports/Html.cpp
   Reports/ProfileReport.cpp
+  Reports/StagesPage.cpp
   Support/CommandLine.cpp
   ptx-jit.cpp)
 target_compile_definitions(ptx-jit PRIVATE PTXJIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptx-jit PRIVATE ptxjit ptxjit-data)
+
+# The pages' styles and script, each as a string literal to include.
+foreach(name Page.css Profile.css Stages.css Stages.js)
+  file(READ Reports/${name} text)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT [[R"file(@text@)file"]] @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Reports/${name})
+endforeach()
+target_include_directories(ptx-jit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -26,6 +26,8 @@ struct ImportOptions {
   bool tracksCopies = false;
   /// Whether to add the calls that a debugger needs; see ABI/Probe.h.
   bool debug = false;
+  /// Whether to name values and blocks; see Dialect/PTX/Utils/Names.h.
+  bool names = false;
 };
 
 /// Builds the IR of `kernel`, which must be supported, and of the functions

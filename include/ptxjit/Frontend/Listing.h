@@ -29,6 +29,18 @@ struct InstructionPlace {
 /// All instructions, function by function.
 std::vector<InstructionPlace> listInstructions(const ParsedModule &module);
 
+/// Says that a line of PTX comes from a line of source code.
+struct SourceLink {
+  uint32_t ptxLine = 0;
+  std::string_view sourceFile;
+  uint32_t sourceLine = 0;
+  /// If so, the next link is to the call.
+  bool isInlined = false;
+};
+
+/// What `.loc` says of each instruction.
+std::vector<SourceLink> listSourceLinks(const ParsedModule &module);
+
 /// Gives "k.ptx:18", "k.ptx:18 (k.cu:5)", or
 /// "k.ptx:18 (k.h:9, inlined at k.cu:5)".
 std::string describeLine(const ParsedModule &module, uint32_t line);

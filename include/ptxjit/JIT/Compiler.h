@@ -14,6 +14,7 @@
 
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Frontend/Parse.h"
+#include "ptxjit/JIT/Remark.h"
 #include "ptxjit/Pipeline/CompileOptions.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -35,6 +36,10 @@ struct CompileRequest {
 /// Whether `kernel` is compiled as at -O0, whatever the options say.
 bool isTooLargeToOptimize(const KernelInfo &kernel);
 
+/// A kernel's symbol starts with this, as it may have the name of a function
+/// that generated code calls.
+inline constexpr const char *kKernelSymbolPrefix = "ptx_";
+
 /// A relocatable object file that holds one kernel.
 struct KernelObject {
   std::string bytes;
@@ -48,9 +53,9 @@ llvm::Error checkOptions(const CompileOptions &options, bool toRun);
 
 llvm::Expected<KernelObject> compileKernel(const CompileRequest &request);
 
-/// The kernel as text, as it stands after `stage`.
-llvm::Expected<std::string> emitKernel(const CompileRequest &request,
-                                       Stage stage);
+/// What the option `remarks`, which must be set, would print.
+llvm::Expected<std::vector<Remark>>
+collectRemarks(const CompileRequest &request);
 
 /// A kernel in executable memory.
 struct LoadedKernel {

@@ -8,6 +8,7 @@
 #include "Lowering.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Conversion/Passes.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 #include "ptxjit/Target/TargetInfo.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -191,6 +192,7 @@ LogicalResult Vectorizer::run() {
     for (BlockArgument argument : block->getArguments())
       values.addArguments(copy, argument);
   }
+  ptx::nameValue(b.getEntry()->getArgument(0), "context");
   b.setInsertionPointToEnd(b.getEntry());
   cf::BranchOp::create(b, blocks[order.front()]);
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "LaneValues.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -65,6 +66,7 @@ Value LaneValues::share(Value from, Attribute key,
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointAfterValue(from);
   Value built = build();
+  ptx::nameAfter(built, from);
   return shared[{from, key}] = built;
 }
 

@@ -11,4 +11,5 @@ ptxjit_add_component(PtxJitDialect MLIR
   Utils/Expr.cpp
   Utils/IntBuilder.cpp
   Utils/LoopDepth.cpp
+  Utils/Names.cpp
   Utils/Registers.cpp)

@@ -43,6 +43,18 @@ ptxjit::listInstructions(const ParsedModule &module) {
   return places;
 }
 
+std::vector<SourceLink> ptxjit::listSourceLinks(const ParsedModule &module) {
+  std::vector<SourceLink> links;
+  for (const ast::Function &function : module.syntax->functions)
+    for (const ast::Instruction &instruction : function.body)
+      for (const auto *source = instruction.source; source;
+           source = source->caller)
+        if (const std::string *file = findFile(*module.syntax, source))
+          links.push_back({instruction.position.line, *file,
+                           source->position.line, source->caller != nullptr});
+  return links;
+}
+
 /// Libraries nest deeply, so only calls from another file are named.
 static std::string describeSource(const ast::Module &module,
                                   const ast::SourcePlace *source) {

@@ -129,4 +129,6 @@ void Emitter::emitBody() {
       emitInstruction(syntax.body[index]);
   }
   emitReturn();
+  if (importer.getOptions().names)
+    nameBlocks();
 }

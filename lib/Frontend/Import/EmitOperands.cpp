@@ -27,8 +27,8 @@ Value Emitter::readRegister(unsigned index, DataType declaredType) {
   return value;
 }
 
-void Emitter::writeRegister(unsigned index, DataType declaredType,
-                            Value value) {
+Value Emitter::writeRegister(unsigned index, DataType declaredType,
+                             Value value) {
   value = bitcast(value, getType(declaredType));
   if (currentGuard)
     value = createOrFold<ptx::BlendOp>(currentGuard, value,
@@ -36,12 +36,13 @@ void Emitter::writeRegister(unsigned index, DataType declaredType,
   if (Value address = registerAddresses.lookup(index)) {
     ptx::IntBuilder(getLoc(), getInsertionBlock(), getInsertionPoint())
         .store(ptx::Space::Local, address, value);
-    return;
+    return value;
   }
   ptx::WriteOp::create(*this, index, value);
   registers[index] = {value, getInsertionBlock()};
   if (importer.getOptions().debug)
     emitDebugWrite(index, value);
+  return value;
 }
 
 Value Emitter::readCarry() {
@@ -58,7 +59,8 @@ Value Emitter::read(const Operand &operand) {
     return constant(type, operand.value);
   Value value;
   if (operand.is(Kind::Register))
-    value = readRegister(operand.index, operand.declaredType);
+    value = nameRegister(operand,
+                         readRegister(operand.index, operand.declaredType));
   else if (operand.is(Kind::Special))
     value = getSpecialRegisters()[operand.index].emit(*this, operand.value);
   else if (const auto *function = dyn_cast<ast::Function>(operand.symbol))
@@ -91,7 +93,8 @@ void Emitter::write(const Operand &operand, Value value) {
          "the result has the wrong size");
   if (unsigned width = operand.declaredType.bits(); width != widthOf(value))
     value = resize(toBits(value), width, operand.type.isSigned());
-  writeRegister(operand.index, operand.declaredType, value);
+  nameRegister(operand,
+               writeRegister(operand.index, operand.declaredType, value));
 }
 
 void Emitter::write(char name, Value value) {

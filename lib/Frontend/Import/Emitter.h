@@ -114,11 +114,15 @@ private:
   void emitProbes(unsigned index);
   void emitDebugStep();
   void emitDebugWrite(unsigned index, mlir::Value value);
+  /// Returns `value`.
+  Value nameRegister(const ast::Operand &operand, Value value);
+  void nameBlocks();
   void createBlocks();
   void fallInto(mlir::Block *block);
   bool isTerminated() const;
   Value readRegister(unsigned index, DataType declaredType);
-  void writeRegister(unsigned index, DataType declaredType, Value value);
+  /// Returns what the register then holds.
+  Value writeRegister(unsigned index, DataType declaredType, Value value);
   Address addressOfSymbol(const ast::Operand &operand);
 
   KernelImporter &importer;

@@ -10,6 +10,7 @@
 
 #include "ptxjit/Dialect/PTX/PTXAttrs.h"
 #include "ptxjit/Dialect/PTX/Utils/LoopDepth.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 #include "ptxjit/Dialect/PTX/Utils/Registers.h"
 
 using namespace mlir;
@@ -81,6 +82,8 @@ func::FuncOp KernelImporter::getFunction(const ast::Function &function) {
     op.setPrivate();
   if (function.noUnroll || syntax.noUnroll)
     op->setAttr(ptx::kNoUnrollAttr, builder.getUnitAttr());
+  if (options.names)
+    ptx::requestNames(op);
   return op;
 }
 

@@ -97,6 +97,7 @@ std::optional<uint32_t> Scopes::defineLabel(StringRef name, Kind kind) {
   if (labels[index].kind || (wasUsed && kind != Kind::Label))
     return std::nullopt;
   labels[index].kind = kind;
+  function.labels[index].name = name;
   function.labels[index].instruction = function.body.size();
   return index;
 }

@@ -246,6 +246,7 @@ struct Signature {
 };
 
 struct Label {
+  StringRef name;
   /// The index of the instruction that follows it.
   uint32_t instruction = 0;
   /// For a `.branchtargets` list, label numbers.

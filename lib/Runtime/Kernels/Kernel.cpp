@@ -11,6 +11,8 @@
 #include "Runtime/Launch/HostFunctions.h"
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Support/RunCompiler.h"
+#include "ptxjit/Emit/Emit.h"
+#include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/JIT/ObjectFile.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
@@ -49,8 +51,9 @@ static void dump(const CompileRequest &request, std::string_view directory) {
                         request.kernel.name.substr(0, 100), x, y, z);
   for (auto [stage, extension] :
        {std::pair(Stage::PtxDialect, ".mlir"), std::pair(Stage::LLVM, ".ll")})
-    if (auto text = llvm::expectedToOptional(emitKernel(request, stage)))
-      writeDump(stem + extension, *text);
+    if (auto text = llvm::expectedToOptional(
+            emitKernels(request.module, request, stage)))
+      writeDump(stem + extension, text->text);
 }
 
 static llvm::Expected<LoadedKernel> compile(const Kernel &kernel,
@@ -65,8 +68,8 @@ static llvm::Expected<LoadedKernel> compile(const Kernel &kernel,
       std::chrono::steady_clock::now() - start;
   if (options.log)
     log(llvm::formatv("code for '{0}' with block {1} took {2:f1} ms",
-                      kernel.getInfo().name, toString(variant.request.block),
-                      time.count())
+                      getDisplayName(kernel.getInfo().name),
+                      toString(variant.request.block), time.count())
             .str());
   if (!object)
     return object.takeError();

@@ -8,6 +8,7 @@
 
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Support/RunCompiler.h"
+#include "ptxjit/Emit/Emit.h"
 #include "ptxjit/JIT/ObjectFile.h"
 #include "ptxjit/Runtime/Loading/Image.h"
 #include "ptxjit/Runtime/Support/Log.h"
@@ -88,46 +89,59 @@ const std::vector<std::string> &Program::getWarnings() const {
   return parsed->warnings;
 }
 
-static Result<std::string>
-compileWith(const CompileOptions &options,
-            llvm::function_ref<llvm::Expected<std::string>()> compile) {
+std::vector<SourceLink> Program::listSourceLinks() const {
+  return ptxjit::listSourceLinks(*parsed);
+}
+
+template <typename T>
+static Result<T> compileWith(const CompileOptions &options,
+                             llvm::function_ref<llvm::Expected<T>()> compile) {
   if (llvm::Error error = checkOptions(options, /*toRun=*/false))
     return Error{ErrorCode::InvalidValue, llvm::toString(std::move(error))};
-  llvm::Expected<std::string> output = runCompiler(compile);
+  llvm::Expected<T> output = runCompiler(compile);
   if (!output)
     return Error{ErrorCode::InvalidPtx, llvm::toString(output.takeError())};
   return std::move(*output);
 }
 
-Result<std::string> Program::emit(const KernelInfo &kernel, BlockShape block,
-                                  const CompileOptions &options,
-                                  Stage stage) const {
-  if (kernel.unsupported)
-    return Error{ErrorCode::NotSupported, *kernel.unsupported};
-  return compileWith(options, [&] {
-    return emitKernel({*parsed, kernel, block, options}, stage);
+Result<StageText> Program::emit(std::span<const KernelInfo> kernels,
+                                BlockShape block, const CompileOptions &options,
+                                Stage stage, LineMarks marks) const {
+  std::vector<CompileRequest> requests;
+  for (const KernelInfo &kernel : kernels) {
+    if (kernel.unsupported)
+      return Error{ErrorCode::NotSupported,
+                   blameKernel(*kernel.unsupported, kernel)};
+    requests.push_back(
+        {*parsed, kernel, kernel.requiredThreads.value_or(block), options});
+  }
+  return compileWith<StageText>(
+      options, [&] { return emitKernels(*parsed, requests, stage, marks); });
+}
+
+Result<std::vector<Remark>>
+Program::collectRemarks(const KernelInfo &kernel, BlockShape block,
+                        CompileOptions options) const {
+  options = options.withoutReports();
+  options.remarks = true;
+  return compileWith<std::vector<Remark>>(options, [&] {
+    return ptxjit::collectRemarks(
+        {*parsed, kernel, kernel.requiredThreads.value_or(block), options});
   });
 }
 
 Result<std::string>
 Program::emitObjectFile(BlockShape block, const CompileOptions &options) const {
-  return compileWith(
+  return compileWith<std::string>(
       options, [&] { return ObjectFile::write(*parsed, block, options); });
 }
 
 Result<Stage> parseStage(std::string_view name) {
-  static constexpr std::pair<std::string_view, Stage> kStages[] = {
-      {"ptx-dialect", Stage::PtxDialect},
-      {"unrolled", Stage::Unrolled},
-      {"masked", Stage::Masked},
-      {"vector", Stage::Vector},
-      {"llvm", Stage::LLVM},
-      {"asm", Stage::Assembly}};
-  for (auto [spelling, stage] : kStages)
+  for (auto [spelling, stage] : kStageNames)
     if (name == spelling)
       return stage;
   return makeError(ErrorCode::InvalidValue, "one of {0}, not '{1}'",
-                   llvm::make_first_range(kStages), name);
+                   llvm::make_first_range(kStageNames), name);
 }
 
 } // namespace ptxjit::runtime

@@ -6,8 +6,10 @@
 
 #include "ProfileReport.h"
 
+#include "Html.h"
+#include "ptxjit/Frontend/DisplayName.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace ptxjit::cli {
@@ -21,10 +23,6 @@ namespace {
 struct Listing {
   StringRef getLine(uint32_t number) const {
     return number - 1 < text.size() ? StringRef(text[number - 1]) : "";
-  }
-  void setText(StringRef whole) {
-    for (StringRef line : llvm::split(whole.rtrim('\n'), '\n'))
-      text.emplace_back(line.rtrim('\r'));
   }
 
   std::string name;
@@ -83,22 +81,13 @@ static std::array<std::string, 5> getCells(const ProfileCounts &counts) {
           show(counts.bankConflicts)};
 }
 
-/// PTX can name any file, and a page may be passed on, so only what looks like
-/// source code is copied into it.
-static bool isSourceFile(StringRef path) {
-  return llvm::is_contained<StringRef>({".cu", ".cuh", ".c", ".cc", ".cpp",
-                                        ".cxx", ".h", ".hpp", ".inl", ".py"},
-                                       llvm::sys::path::extension(path)) &&
-         llvm::sys::fs::is_regular_file(path);
-}
-
 Report::Report(const Launch &launch, const runtime::Program &program,
                const runtime::Profile &profile)
-    : title(formatv("{0} on {1}", launch.getKernelInfo().name,
+    : title(formatv("{0} on {1}", getDisplayName(launch.getKernelInfo().name),
                     launch.getDevice().getLimits().getName())) {
   Listing ptx;
   ptx.name = program.getInfo().name;
-  ptx.setText(profile.text);
+  ptx.text = splitLines(profile.text);
   std::map<StringRef, Listing> sources;
   for (const auto &[number, line] : profile.lines) {
     total += ptx.lines[number] = line.counts;
@@ -107,9 +96,7 @@ Report::Report(const Launch &launch, const runtime::Program &program,
   }
   for (auto &[name, listing] : sources) {
     listing.name = name;
-    if (isSourceFile(name))
-      if (Result<std::string> text = readFile(name))
-        listing.setText(*text);
+    listing.text = readSourceLines(name, ptx.name);
     listings.push_back(std::move(listing));
   }
   listings.push_back(std::move(ptx));
@@ -146,26 +133,12 @@ void Report::printText(llvm::raw_ostream &os) const {
     print(getCells(row.counts), getPlace(row), row.listing->getLine(row.line));
 }
 
-static std::string escape(StringRef text) {
-  std::string escaped;
-  llvm::raw_string_ostream os(escaped);
-  llvm::printHTMLEscaped(text, os);
-  return escaped;
-}
-
-static constexpr StringRef kStyle = R"(
-:root { color-scheme: light dark }
-body { font: 15px system-ui, sans-serif; margin: 2em }
-table { border-collapse: collapse; font: 13px ui-monospace, monospace; width: 100% }
-th { position: sticky; top: 0; background: Canvas; box-shadow: 0 1px GrayText }
-th, td { padding: 1px 10px; text-align: right; white-space: pre }
-th:last-child, td:last-child { text-align: left; width: 100%; tab-size: 4 }
-tr { background: rgb(255 120 0 / calc(var(--heat, 0) * 0.45)); scroll-margin: 6em }
-tr:target { outline: 2px solid Highlight }
-)";
+static constexpr StringRef kStyle =
+#include "Profile.css.inc"
+    ;
 
 static void startTable(llvm::raw_ostream &os, StringRef heading) {
-  os << "<h2>" << escape(heading) << "</h2>\n<table>\n<tr>";
+  os << "<h2>" << escapeHtml(heading) << "</h2>\n<table>\n<tr>";
   for (const char *name : kHeadings)
     os << "<th>" << name;
   os << "<th>line<th>code\n";
@@ -185,7 +158,7 @@ static void printRow(llvm::raw_ostream &os, StringRef id,
   for (const std::string &cell :
        counts ? getCells(*counts) : std::array<std::string, 5>())
     os << "<td>" << cell << "</td>";
-  os << "<td>" << place << "</td><td>" << escape(code) << "</td></tr>\n";
+  os << "<td>" << place << "</td><td>" << escapeHtml(code) << "</td></tr>\n";
 }
 
 void Report::printListing(llvm::raw_ostream &os, const Listing &listing) const {
@@ -205,10 +178,8 @@ void Report::printListing(llvm::raw_ostream &os, const Listing &listing) const {
 }
 
 void Report::printHtml(llvm::raw_ostream &os) const {
-  os << formatv(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-            "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n",
-            escape(title), kStyle)
+  startPage(os, title, kStyle);
+  os << "<h1>" << escapeHtml(title) << "</h1>\n"
      << "<p>Instructions, divergent branches, global memory transactions and "
         "shared memory bank conflicts are counted for each warp. Active lanes "
         "are the mean, of 32.</p>\n";
@@ -217,7 +188,8 @@ void Report::printHtml(llvm::raw_ostream &os) const {
   for (const Row &row : worst)
     printRow(os, "", &row.counts, getCost(worst.front().counts),
              formatv("<a href=\"#{0}\">{1}</a>",
-                     getAnchor(*row.listing, row.line), escape(getPlace(row)))
+                     getAnchor(*row.listing, row.line),
+                     escapeHtml(getPlace(row)))
                  .str(),
              row.listing->getLine(row.line).trim());
   os << "</table>\n";

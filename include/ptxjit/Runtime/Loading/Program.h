@@ -7,10 +7,14 @@
 #ifndef PTXJIT_RUNTIME_LOADING_PROGRAM_H
 #define PTXJIT_RUNTIME_LOADING_PROGRAM_H
 
+#include "ptxjit/Emit/StageText.h"
+#include "ptxjit/Frontend/Listing.h"
 #include "ptxjit/Frontend/ModuleInfo.h"
+#include "ptxjit/JIT/Remark.h"
 #include "ptxjit/Runtime/Settings/Options.h"
 
 #include <memory>
+#include <span>
 #include <string_view>
 
 namespace ptxjit {
@@ -38,9 +42,18 @@ public:
   /// Null unless it was read from one.
   const ObjectFile *getObjectFile() const { return objectFile.get(); }
 
-  /// One of its kernels as text, as it stands after `stage`.
-  Result<std::string> emit(const KernelInfo &kernel, BlockShape block,
-                           const CompileOptions &options, Stage stage) const;
+  /// The lines of source code that the PTX says it came from.
+  std::vector<SourceLink> listSourceLinks() const;
+
+  /// Some of its `kernels` as one module of text, as they stand after `stage`.
+  /// One that requires a block shape is compiled for that, and not for `block`.
+  Result<StageText> emit(std::span<const KernelInfo> kernels, BlockShape block,
+                         const CompileOptions &options, Stage stage,
+                         LineMarks marks = LineMarks::Shown) const;
+  /// What `--remarks` would print for the code that `emit` gives.
+  Result<std::vector<Remark>> collectRemarks(const KernelInfo &kernel,
+                                             BlockShape block,
+                                             CompileOptions options) const;
   /// An object file with code for any block, and faster code for `block`.
   Result<std::string> emitObjectFile(BlockShape block,
                                      const CompileOptions &options) const;
@@ -53,8 +66,16 @@ private:
   std::shared_ptr<const ObjectFile> objectFile;
 };
 
-/// Takes the names that `--emit` does. A failure's message says what was
-/// expected.
+/// As `--emit` takes them, in the compiler's order.
+inline constexpr std::pair<std::string_view, Stage> kStageNames[] = {
+    {"ptx-dialect", Stage::PtxDialect},
+    {"unrolled", Stage::Unrolled},
+    {"masked", Stage::Masked},
+    {"vector", Stage::Vector},
+    {"llvm", Stage::LLVM},
+    {"asm", Stage::Assembly}};
+
+/// A failure's message says what was expected.
 PTXJIT_API Result<Stage> parseStage(std::string_view name);
 
 } // namespace ptxjit::runtime

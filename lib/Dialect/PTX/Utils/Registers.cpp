@@ -12,6 +12,7 @@
 
 #include "ptxjit/Dialect/PTX/Utils/Registers.h"
 #include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/PatternMatch.h"
@@ -24,6 +25,8 @@ using namespace ptxjit;
 namespace {
 
 struct Register {
+  /// Any one of its reads, until renaming starts.
+  Value read;
   Type type;
   SmallVector<Block *, 2> writers;
   /// Blocks that read it before they write it.
@@ -67,6 +70,7 @@ void Promoter::collect() {
         note(registers[write.getIndex()].writers);
       } else if (auto read = dyn_cast<ptx::ReadOp>(op)) {
         Register &reg = registers[read.getIndex()];
+        reg.read = read;
         reg.type = read.getType();
         if (reg.writers.empty() || reg.writers.back() != &block)
           note(reg.readers);
@@ -114,7 +118,8 @@ void Promoter::placeArguments(Register &reg, DominanceInfo &dominance) {
     for (Block *join : frontiers[work.pop_back_val()]) {
       if (!liveIn.erase(join))
         continue;
-      join->addArgument(reg.type, join->front().getLoc());
+      ptx::nameAfter(join->addArgument(reg.type, join->front().getLoc()),
+                     reg.read);
       arguments[join].push_back(&reg);
       work.push_back(join);
     }

@@ -23,6 +23,7 @@
 #include "ptxjit/Analysis/Explain.h"
 #include "ptxjit/Analysis/ShapeAnalysis.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -155,6 +156,7 @@ void Linearizer::openLoop(Block *header, Pending &pending) {
       operands.push_back(value);
       value = head.block->addArgument(value.getType(), value.getLoc());
     }
+    ptx::forgetName(waiting.values.front());
     pending.set(index, std::move(waiting));
   }
   b.setInsertionPointToEnd(preheader);
@@ -218,6 +220,7 @@ void Linearizer::guardOps(Block *block, Value mask, bool live) {
 void Linearizer::send(Pending &pending, BlockOperand &edge, Value mask,
                       bool live) {
   Block *target = edge.get();
+  ptx::nameMask(mask, target);
   Waiting sent{{mask}, live};
   // Its mask will be that of its equivalent, so none needs to be built up.
   if (equivalents.lookup(target))
@@ -295,6 +298,7 @@ void Linearizer::visit(Block *block) {
     own.surelySome = !cheapBlocks.contains(equivalent);
   }
   Value mask = masks[block] = own.values.front();
+  ptx::nameMask(mask, block);
   for (auto [argument, value] :
        llvm::zip(block->getArguments(), llvm::drop_begin(own.values)))
     argument.replaceAllUsesWith(value);
@@ -305,6 +309,8 @@ void Linearizer::visit(Block *block) {
     leave(pending);
     Block *body = newBlock();
     b.setInsertionPointToEnd(test);
+    // The test belongs to the branch that made the mask.
+    b.setLoc(mask.getLoc());
     cf::CondBranchOp::create(b, ptx::AnyOp::create(b, mask), body, skip);
     b.setInsertionPointToEnd(body);
     live = true;

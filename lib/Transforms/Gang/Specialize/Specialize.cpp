@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Specialize.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 #include "ptxjit/Target/TargetInfo.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
@@ -45,6 +46,7 @@ static Coordinates buildCoordinates(IntBuilder &b, Value thread,
 
 /// Ends the lanes of the last gang that lie beyond the block.
 static void exitUnless(IntBuilder &b, Value exists) {
+  ptx::nameValue(exists, "mask.block");
   Block *entry = b.getBlock();
   Block *rest = entry->splitBlock(b.getInsertionPoint());
   Block *exit = b.createBlock(rest);
@@ -67,6 +69,7 @@ void ptxjit::specializeForGang(func::FuncOp function, ptx::Gang gang) {
       kernel.getMaxGangs() == 1 ? b.i32(0) : Value(ptx::GangIdOp::create(b));
   Value lane = b.laneIndex(gang.width), first = b.mul(gangId, gang.width);
   Value thread = b.add(first, lane);
+  ptx::nameValue(thread, "thread");
   Value laneInWarp = b.bitAnd(thread, abi::kWarpSize - 1);
   Coordinates coordinates = buildCoordinates(b, thread, kernel.getBlock());
   if (kernel.getThreads().value_or(1) % gang.width)
@@ -78,8 +81,10 @@ void ptxjit::specializeForGang(func::FuncOp function, ptx::Gang gang) {
   for (Operation *op : identities) {
     Value result = op->getResult(0);
     if (auto special = dyn_cast<ptx::SpecialRegisterOp>(op)) {
-      if (Value known = coordinates.lookup(special.getReg()))
+      if (Value known = coordinates.lookup(special.getReg())) {
+        ptx::nameAfter(known, result);
         result.replaceAllUsesWith(known);
+      }
     } else if (!isa<ptx::ActiveMaskOp>(op)) {
       result.replaceAllUsesWith(isa<ptx::LaneIdOp>(op) ? laneInWarp : thread);
     } else if (gang.width < abi::kWarpSize) {

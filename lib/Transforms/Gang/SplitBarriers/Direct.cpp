@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RegionBuilder.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 #include "ptxjit/Transforms/Utils.h"
 
 using namespace mlir;
@@ -119,6 +120,13 @@ void DirectBuilder::buildLoop(unsigned index, Value gangs) {
       chooses ? b.load(Space::Frame, b.i32(nextRegion), b.getI32Type())
               : Value(),
       loop.successors.getArrayRef());
+
+  for (Value gang : {counter, site.gang, next})
+    ptx::nameValue(gang, "gang");
+  ptx::nameBlock(site.end, "next_gang");
+  ptx::nameBlock(after, "end");
+  if (sites.size() > 1)
+    ptx::nameRegion({loop.preheader, header, site.end, after}, index);
 }
 
 void DirectBuilder::buildSites() {
@@ -135,6 +143,7 @@ void DirectBuilder::buildSites() {
     loop.preheader = newBlock();
   end = newBlock();
   func::ReturnOp::create(b);
+  ptx::nameBlock(end, "end");
   b.setInsertionPointToEnd(entry);
   cf::BranchOp::create(b, loops.front().preheader);
 

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RegionBuilder.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -32,6 +33,12 @@ Value RegionBuilder::threadOf(Value gang) {
   return b.add(b.mul(gang, width), b.laneIndex(width));
 }
 
+Value RegionBuilder::restore(Value value) {
+  Value copy = frame.restore(b, site->gang, value);
+  ptx::nameAfter(copy, value);
+  return copy;
+}
+
 Value RegionBuilder::lookup(Value value) {
   if (value.getDefiningOp<ptx::GangIdOp>())
     return site->gang;
@@ -42,14 +49,14 @@ Value RegionBuilder::lookup(Value value) {
   if (Value copy = imported.lookup(value))
     return copy;
   if (!frame.isRecomputed(value) && frame.getSharing(value) == Level::Varying)
-    return frame.restore(b, site->gang, value);
+    return restore(value);
 
   OpBuilder::InsertionGuard guard(b);
   if (!frame.isRecomputed(value)) {
     b.setInsertionPoint(frame.getSharing(value) == Level::Block
                             ? site->perBlock
                             : site->perGang);
-    return imported[value] = frame.restore(b, site->gang, value);
+    return imported[value] = restore(value);
   }
   Operation *op = value.getDefiningOp();
   auto operands = llvm::map_to_vector(
@@ -106,6 +113,8 @@ void RegionBuilder::copyTerminator(Operation &terminator, unsigned index) {
 
 void RegionBuilder::copyRegion(unsigned index) {
   const WaitFreeRegion &region = partition.getRegions()[index];
+  if (sites.size() > 1)
+    ptx::nameRegion(region.blocks, index);
   site = &sites[index];
   own.clear();
   imported.clear();
@@ -127,6 +136,9 @@ void RegionBuilder::copyRegion(unsigned index) {
     }
     copyTerminator(*block->getTerminator(), index);
   }
+  // What was put in front of the region has the labels of other places.
+  for (Operation *end : {site->perBlock, site->perGang})
+    ptx::nameBlock(end->getBlock(), "");
 }
 
 void RegionBuilder::run() {

@@ -63,6 +63,7 @@ protected:
   llvm::SmallVector<Site> sites;
 
 private:
+  mlir::Value restore(mlir::Value value);
   void copyRegion(unsigned index);
   mlir::Operation *copyOp(mlir::Operation &op);
   void copyTerminator(mlir::Operation &terminator, unsigned index);

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RegionBuilder.h"
+#include "ptxjit/Dialect/PTX/Utils/Names.h"
 #include "ptxjit/Transforms/Utils.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -76,6 +77,8 @@ void ResumableBuilder::buildSites() {
   createNumberedSwitch(b, b.special(Register::ResumeRegion), targets);
   b.setInsertionPointToEnd(entry);
   cf::CondBranchOp::create(b, chosen, dispatch, end);
+  ptx::nameBlock(dispatch, "resume");
+  ptx::nameBlock(end, "end");
 }
 
 /// Hands the operands of `wait` to the scheduler.

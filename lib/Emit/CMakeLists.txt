@@ -1,0 +1,7 @@
+ptxjit_add_component(PtxJitEmit MLIR
+  Emit.cpp
+  Naming.cpp
+  PrintAssembly.cpp
+  PrintLLVM.cpp
+  PrintMLIR.cpp
+  TextBuilder.cpp)
