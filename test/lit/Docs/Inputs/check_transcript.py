@@ -1,6 +1,7 @@
 """Runs the commands in a page's `console` blocks, and compares their output with the page's.
 
-A line of `...` stands for any lines. $PREFIX is an installation, whose command is used.
+A line of `...` stands for any lines, and ` ...` at the end of a line for the rest of it. If $PREFIX names an
+installation, its command is used.
 """
 
 import os
@@ -10,9 +11,14 @@ import sys
 from pathlib import Path
 
 
+def to_pattern(line: str) -> str:
+    if line.strip() == "...":
+        return r"(?:.*\n)*"
+    return re.escape(line.removesuffix("...")) + r".*\n" if line.endswith(" ...") else re.escape(line + "\n")
+
+
 def matches(expected: str, actual: str) -> bool:
-    lines = (r"(?:.*\n)*" if line.strip() == "..." else re.escape(line + "\n") for line in expected.splitlines())
-    return re.fullmatch("".join(lines), actual) is not None
+    return re.fullmatch("".join(map(to_pattern, expected.splitlines())), actual) is not None
 
 
 def main() -> None:
@@ -20,7 +26,8 @@ def main() -> None:
     steps = re.findall(r"^\$ ((?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", blocks, re.M)
     if not steps:
         sys.exit("the page has no commands")
-    os.environ["PATH"] = f"{os.environ['PREFIX']}/bin:{os.environ['PATH']}"
+    if prefix := os.environ.get("PREFIX"):
+        os.environ["PATH"] = f"{prefix}/bin:{os.environ['PATH']}"
     failures = []
     for command, expected in steps:
         result = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
