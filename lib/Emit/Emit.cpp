@@ -94,6 +94,7 @@ Error Gatherer::add(const CompileRequest &request) {
   keepNamesInLLVM(part);
   if (Error error = compilation.translate())
     return error;
+  finishNames(*compilation.llvmModule);
   if (stage == Stage::LLVM) {
     if (llvm::Linker::linkModules(llvmModule,
                                   std::move(compilation.llvmModule)))

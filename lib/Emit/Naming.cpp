@@ -12,30 +12,32 @@
 
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
 #include "mlir/Target/LLVMIR/ModuleTranslation.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Module.h"
 
 using namespace mlir;
 using namespace ptxjit;
 
 namespace {
-/// Gives `x`, `x.1`, `x.2` and so on. No name in PTX has a dot.
+/// Gives `x`, `x.1`, `x.2` and so on.
 class Numbering {
 public:
   std::string makeUnique(StringRef name) {
     // PTX allows names such as `%1`, in labels too.
-    std::string unique = name.str();
-    std::erase(unique, '%');
-    if (unique.empty())
-      return unique;
-    if (llvm::isDigit(unique.front()))
-      unique.insert(0, "_");
-    if (unsigned earlier = uses[unique]++)
-      unique += "." + std::to_string(earlier);
+    std::string stem = name.str();
+    std::erase(stem, '%');
+    if (stem.empty())
+      return stem;
+    if (llvm::isDigit(stem.front()))
+      stem.insert(0, "_");
+    std::string unique = stem;
+    while (!copies.try_emplace(unique).second)
+      unique = stem + "." + std::to_string(++copies[stem]);
     return unique;
   }
 
 private:
-  llvm::StringMap<unsigned> uses;
+  /// Holds every name that has been given.
+  llvm::StringMap<unsigned> copies;
 };
 } // namespace
 
@@ -55,10 +57,19 @@ static std::string findName(Block &block) {
   return name.empty() ? "added" : name;
 }
 
+static Location findPosition(Location loc) {
+  auto found = loc->findInstanceOf<FileLineColLoc>();
+  if (!found)
+    return UnknownLoc::get(loc.getContext());
+  // LLVM puts the file's name into comments, which a line break would end.
+  std::string file = found.getFilename().str();
+  std::ranges::replace_if(file, llvm::isSpace, ' ');
+  return FileLineColLoc::get(loc.getContext(), file, found.getLine(),
+                             found.getColumn());
+}
+
 static Location rename(Location loc, StringRef name) {
-  Location position = UnknownLoc::get(loc.getContext());
-  if (auto found = loc->findInstanceOf<FileLineColLoc>())
-    position = found;
+  Location position = findPosition(loc);
   if (name.empty())
     return position;
   return NameLoc::get(StringAttr::get(loc.getContext(), name), position);
@@ -98,6 +109,7 @@ static void settleFunction(func::FuncOp function) {
 }
 
 void ptxjit::settleNames(ModuleOp module) {
+  module->setLoc(findPosition(module.getLoc()));
   for (auto function : module.getOps<func::FuncOp>())
     settleFunction(function);
 }
@@ -105,6 +117,17 @@ void ptxjit::settleNames(ModuleOp module) {
 StringRef ptxjit::getSettledName(Location loc) {
   auto named = loc->findInstanceOf<NameLoc>();
   return named ? named.getName().getValue() : "";
+}
+
+/// LLVM's passes would call a copy of `r3` `r31`, which is another register. So
+/// while they run, this marks the end of a name.
+static constexpr char kEndOfName = '~';
+
+static void passOn(Location loc, llvm::Value *translated) {
+  StringRef name = getSettledName(loc);
+  if (!name.empty() && !translated->hasName() &&
+      !isa<llvm::Constant>(translated))
+    translated->setName(name + Twine(kEndOfName));
 }
 
 namespace {
@@ -120,21 +143,14 @@ struct NameTranslation : LLVMTranslationDialectInterface {
     auto function = dyn_cast<LLVM::LLVMFuncOp>(attributed);
     if (!function)
       return success();
-    auto pass = [&](Value value) {
-      llvm::Value *translated = translation.lookupValue(value);
-      if (isa_and_present<llvm::Instruction, llvm::Argument>(translated) &&
-          !translated->hasName())
-        translated->setName(getSettledName(value.getLoc()));
-    };
-    for (Block &block : function)
-      translation.lookupBlock(&block)->setName(
-          getSettledName(block.back().getLoc()));
     for (Block &block : function) {
-      llvm::for_each(block.getArguments(), pass);
+      passOn(block.back().getLoc(), translation.lookupBlock(&block));
+      for (BlockArgument argument : block.getArguments())
+        passOn(argument.getLoc(), translation.lookupValue(argument));
       // Where an op became several, the last has its value.
-      for (Operation &op : block)
+      for (Operation &op : block.without_terminator())
         if (op.getNumResults() && op.getLoc() != op.getNextNode()->getLoc())
-          pass(op.getResult(0));
+          passOn(op.getLoc(), translation.lookupValue(op.getResult(0)));
     }
     return success();
   }
@@ -149,4 +165,21 @@ void ptxjit::keepNamesInLLVM(ModuleOp module) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     if (!function.isExternal())
       function->setAttr("ptx.named", UnitAttr::get(context));
+}
+
+void ptxjit::finishNames(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    Numbering numbering;
+    auto finish = [&](llvm::Value &value) {
+      auto [own, added] = value.getName().split(kEndOfName);
+      if (own.size() != value.getName().size())
+        value.setName(
+            numbering.makeUnique((own + added.rtrim("0123456789")).str()));
+    };
+    llvm::for_each(function.args(), finish);
+    for (llvm::BasicBlock &block : function) {
+      finish(block);
+      llvm::for_each(block, finish);
+    }
+  }
 }

@@ -9,6 +9,10 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace ptxjit {
 
 /// Turns the notes of Dialect/PTX/Utils/Names.h into names that are unique in
@@ -21,6 +25,8 @@ llvm::StringRef getSettledName(mlir::Location loc);
 
 /// Has the translation of `module` to LLVM IR pass those names on.
 void keepNamesInLLVM(mlir::ModuleOp module);
+/// Must follow that, once LLVM's passes have run.
+void finishNames(llvm::Module &module);
 
 } // namespace ptxjit
 

@@ -26,10 +26,11 @@ static bool isSymbolCharacter(char c) {
 /// Gives `.LBB0_2.1` for `.LBB0_2` in the second kernel.
 std::string AssemblyPrinter::renameLocals(StringRef line,
                                           StringRef prefix) const {
-  if (!earlierParts || line.contains('"'))
+  if (!earlierParts)
     return line.str();
   std::string renamed;
-  while (!line.empty()) {
+  // No label follows a string.
+  while (!line.empty() && !line.starts_with('"')) {
     StringRef word = line.take_while(isSymbolCharacter);
     if (word.empty())
       word = line.take_front();
@@ -38,7 +39,7 @@ std::string AssemblyPrinter::renameLocals(StringRef line,
       renamed += "." + std::to_string(earlierParts);
     line = line.drop_front(word.size());
   }
-  return renamed;
+  return renamed + line.str();
 }
 
 /// The number at the start of `text`, which is removed, or 0.

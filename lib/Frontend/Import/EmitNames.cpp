@@ -37,8 +37,8 @@ static std::string getParameterName(const ast::Instruction &instruction,
   StringRef name = param->name;
   if (kernel.starts_with("_Z"))
     name.consume_front((kernel + "_").str());
-  return address->value ? (name + ".at" + Twine(address->value)).str()
-                        : name.str();
+  int64_t offset = address->value + address->elements.front().value;
+  return offset ? (name + ".at" + Twine(offset)).str() : name.str();
 }
 
 Value Emitter::nameRegister(const ast::Operand &operand, Value value) {
