@@ -94,8 +94,8 @@ Error Compilation::transform(Stage stage) {
   }
   if (!module)
     return llvm::createStringError(message);
-  ptx::setFact<ptx::TargetAttr>(*module, options.cpu.empty() ? kNativeCpu.str()
-                                                             : options.cpu);
+  ptx::setFact<ptx::TargetAttr>(
+      *module, options.cpu.empty() ? kNativeCpu : StringRef(options.cpu));
   if (!request.multiples.empty() || !request.values.empty())
     ptx::setFact<ptx::KnownParamsAttr>(
         getKernel(),
