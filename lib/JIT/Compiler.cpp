@@ -94,8 +94,9 @@ Error Compilation::transform(Stage stage) {
   }
   if (!module)
     return llvm::createStringError(message);
-  ptx::setFact<ptx::TargetAttr>(
-      *module, options.cpu.empty() ? kNativeCpu : StringRef(options.cpu));
+  StringRef cpu = options.cpu;
+  ptx::setFact<ptx::TargetAttr>(*module,
+                                cpu.empty() ? StringRef(kNativeCpu) : cpu);
   if (!request.multiples.empty() || !request.values.empty())
     ptx::setFact<ptx::KnownParamsAttr>(
         getKernel(),
