@@ -32,7 +32,6 @@ ptxjit_add_component(PtxJitImport MLIR
   Import/EmitProbes.cpp
   Import/Floats.cpp
   Import/Import.cpp
-  Import/ScalarBuilder.cpp
   Instructions/Async.cpp
   Instructions/Atomic.cpp
   Instructions/Bits.cpp

@@ -18,13 +18,6 @@ GangBuilder::GangBuilder(func::FuncOp function, ptx::Gang gang)
       entry(createBlock(&function.getBody(), function.end(), pointerType(),
                         function.getLoc())) {}
 
-Block *GangBuilder::addBlock(TypeRange arguments) {
-  InsertionGuard guard(*this);
-  return createBlock(entry->getParent(), std::next(getBlock()->getIterator()),
-                     arguments,
-                     SmallVector<Location>(arguments.size(), getLoc()));
-}
-
 Value GangBuilder::atEntry(function_ref<Value()> build) {
   InsertionGuard guard(*this);
   setInsertionPoint(entry->getTerminator());
@@ -277,18 +270,9 @@ void GangBuilder::write(LaneArray array, Value lane, Value value) {
 GangBuilder::Values GangBuilder::choosePath(Value condition,
                                             function_ref<Values()> usual,
                                             function_ref<Values()> rare) {
-  Block *join = addBlock(), *rarePath = addBlock(), *usualPath = addBlock();
-  markUnlikely(cf::CondBranchOp::create(*this, condition, usualPath, rarePath));
-  Values results;
-  for (auto [block, build] :
-       {std::pair(usualPath, usual), std::pair(rarePath, rare)}) {
-    setInsertionPointToEnd(block);
-    results = build();
-    cf::BranchOp::create(*this, join, results);
-  }
-  setInsertionPointToEnd(join);
-  for (Value &result : results)
-    result = join->addArgument(result.getType(), getLoc());
+  Block *head = getBlock();
+  Values results = branch(condition, usual, rare);
+  markUnlikely(cast<cf::CondBranchOp>(head->back()));
   return results;
 }
 

@@ -27,8 +27,6 @@ public:
 
   const ptx::Gang gang;
 
-  /// A new block after the current one. The builder stays where it is.
-  mlir::Block *addBlock(mlir::TypeRange arguments = {});
   /// Runs `build` at the end of the entry block, which dominates all.
   mlir::Value atEntry(llvm::function_ref<mlir::Value()> build);
   mlir::Block *getEntry() const { return entry; }
@@ -82,7 +80,6 @@ public:
   mlir::Value read(LaneArray array, mlir::Value lane);
   void write(LaneArray array, mlir::Value lane, mlir::Value value);
 
-  using Values = llvm::SmallVector<mlir::Value>;
   /// Builds `usual` where `condition` holds, as it nearly always does, and
   /// `rare` elsewhere. Returns what the one that ran gave.
   Values choosePath(mlir::Value condition, llvm::function_ref<Values()> usual,

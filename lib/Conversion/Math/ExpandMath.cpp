@@ -98,7 +98,7 @@ static Expr expandOp(const MathShortcuts &target, Operation *op,
 /// Expands the op at the back of `ops` along with its like in front of it,
 /// which the other chunks of a gang make, and removes them from `ops`.
 static void expandApproximations(const MathShortcuts &target,
-                                 ExprBuilder &builder,
+                                 ptx::IntBuilder &builder,
                                  SmallVectorImpl<Operation *> &ops) {
   auto last = cast<ptx::ApproxOp>(ops.pop_back_val());
   SmallVector<ptx::ApproxOp, 4> group{last};
@@ -139,7 +139,8 @@ void ExpandMathPass::transform() {
       ops.push_back(op);
   });
 
-  ExprBuilder builder(getOperation().getLoc(), &getContext());
+  ptx::IntBuilder builder(getOperation().getLoc(), &getContext());
+  builder.shareConstants();
   // Going backwards, an expansion still sees which ops made its operands, and
   // splitting a block moves each op only once.
   while (!ops.empty()) {

@@ -12,21 +12,18 @@ using namespace ptxjit;
 
 Emitter::Emitter(KernelImporter &kernel, const ast::Function &function,
                  func::FuncOp op)
-    : ScalarBuilder(op.getLoc(), op.addEntryBlock()), importer(kernel),
-      syntax(function), entryBlock(&op.front()),
+    : IntBuilder(op.getLoc(), op.getContext()), importer(kernel),
+      syntax(function), entryBlock(op.addEntryBlock()),
       // The last one is the carry.
-      registers(function.registerCount + 1) {}
+      registers(function.registerCount + 1) {
+  shareConstants();
+  continueIn(entryBlock);
+}
 
 const ast::Module &Emitter::module() const { return importer.module(); }
 
 Block *Emitter::blockOf(unsigned label) const {
   return blocks.lookup(syntax.labels[label].instruction);
-}
-
-Block *Emitter::addBlock() {
-  InsertionGuard restore(*this);
-  Block *current = getInsertionBlock();
-  return createBlock(current->getParent(), std::next(current->getIterator()));
 }
 
 void Emitter::continueIn(Block *block) { setInsertionPointToEnd(block); }

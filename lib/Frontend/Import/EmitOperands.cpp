@@ -8,8 +8,6 @@
 #include "Frontend/Syntax/SpecialRegisters.h"
 #include "KernelImporter.h"
 
-#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
-
 using namespace mlir;
 using namespace ptxjit;
 using ast::Operand;
@@ -17,8 +15,7 @@ using Kind = Operand::Kind;
 
 Value Emitter::readRegister(unsigned index, DataType declaredType) {
   if (Value address = registerAddresses.lookup(index))
-    return ptx::IntBuilder(getLoc(), getInsertionBlock(), getInsertionPoint())
-        .load(ptx::Space::Local, address, getType(declaredType));
+    return load(ptx::Space::Local, address, getType(declaredType));
   auto &[value, block] = registers[index];
   if (block != getInsertionBlock()) {
     value = ptx::ReadOp::create(*this, getType(declaredType), index);
@@ -34,8 +31,7 @@ Value Emitter::writeRegister(unsigned index, DataType declaredType,
     value = createOrFold<ptx::BlendOp>(currentGuard, value,
                                        readRegister(index, declaredType));
   if (Value address = registerAddresses.lookup(index)) {
-    ptx::IntBuilder(getLoc(), getInsertionBlock(), getInsertionPoint())
-        .store(ptx::Space::Local, address, value);
+    store(ptx::Space::Local, address, value);
     return value;
   }
   ptx::WriteOp::create(*this, index, value);
@@ -70,7 +66,7 @@ Value Emitter::read(const Operand &operand) {
   if (operand.addend)
     value = add(value, operand.addend);
   if (widthOf(value) != operand.type.bits())
-    value = resize(toBits(value), operand.type.bits());
+    value = resize(bits(value), operand.type.bits());
   return operand.prefix == '!' ? bitNot(value) : bitcast(value, type);
 }
 
@@ -92,7 +88,7 @@ void Emitter::write(const Operand &operand, Value value) {
   assert(widthOf(value) == operand.type.bits() &&
          "the result has the wrong size");
   if (unsigned width = operand.declaredType.bits(); width != widthOf(value))
-    value = resize(toBits(value), width, operand.type.isSigned());
+    value = resize(bits(value), width, operand.type.isSigned());
   nameRegister(operand,
                writeRegister(operand.index, operand.declaredType, value));
 }

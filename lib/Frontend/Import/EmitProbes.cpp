@@ -69,7 +69,7 @@ static size_t countRegisters(const ast::Function &function) {
 void Emitter::emitDebugStep() {
   ptx::HostCallOp::create(
       *this, abi::kStepFunction,
-      ValueRange(constant(64, sumBefore(module(), nullptr, countRegisters))),
+      ValueRange(i64(sumBefore(module(), nullptr, countRegisters))),
       /*guard=*/nullptr);
 }
 
@@ -77,8 +77,7 @@ void Emitter::emitDebugWrite(unsigned index, Value value) {
   if (index == syntax.registerCount)
     return;
   index += sumBefore(module(), &syntax, countRegisters);
-  ptx::HostCallOp::create(
-      *this, abi::kSetFunction,
-      ValueRange{constant(64, index), resize(toBits(value), 64)},
-      /*guard=*/nullptr);
+  ptx::HostCallOp::create(*this, abi::kSetFunction,
+                          ValueRange{i64(index), resize(bits(value), 64)},
+                          /*guard=*/nullptr);
 }

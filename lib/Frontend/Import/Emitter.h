@@ -12,14 +12,16 @@
 #ifndef PTXJIT_LIB_FRONTEND_IMPORT_EMITTER_H
 #define PTXJIT_LIB_FRONTEND_IMPORT_EMITTER_H
 
+#include "Floats.h"
 #include "Frontend/Syntax/InstructionTable.h"
-#include "ScalarBuilder.h"
+
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
 namespace ptxjit {
 
 class KernelImporter;
 
-class Emitter : public ScalarBuilder {
+class Emitter : public ptx::IntBuilder {
 public:
   /// A place in memory, as the dialect's accesses take it.
   struct Address {
@@ -32,6 +34,8 @@ public:
 
   /// Fills in the function's body.
   void emitBody();
+
+  mlir::Type getType(DataType type) { return getScalarType(context, type); }
 
   // The instruction being emitted. Modifiers are spelt without their dots.
 
@@ -102,8 +106,6 @@ public:
   KernelImporter &kernel() const { return importer; }
   const ast::Function &function() const { return syntax; }
   mlir::Block *blockOf(unsigned label) const;
-  /// Adds an empty block after the current one.
-  mlir::Block *addBlock();
   /// Goes on emitting at the end of `block`.
   void continueIn(mlir::Block *block);
   void emitReturn();

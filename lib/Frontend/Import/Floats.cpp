@@ -13,6 +13,14 @@ using namespace ptxjit;
 using ptx::Arithmetic;
 using ptx::Rounding;
 
+Type ptxjit::getScalarType(MLIRContext *context, DataType type) {
+  if (type == DataType::F32)
+    return Float32Type::get(context);
+  if (type == DataType::F64)
+    return Float64Type::get(context);
+  return IntegerType::get(context, type.bits());
+}
+
 FloatMode ptxjit::getFloatMode(Emitter &e, DataType type) {
   FloatMode mode;
   std::optional<Rounding> rounding;
@@ -30,13 +38,7 @@ FloatMode ptxjit::getFloatMode(Emitter &e, DataType type) {
   return mode;
 }
 
-Value ptxjit::getFloatConstant(ScalarBuilder &b, Type type, double number) {
-  return b.constant(
-      type,
-      b.getFloatAttr(type, number).getValue().bitcastToAPInt().getSExtValue());
-}
-
-Value ptxjit::isNaN(ScalarBuilder &b, Value value) {
+Value ptxjit::isNaN(ptx::IntBuilder &b, Value value) {
   return b.createOrFold<arith::CmpFOp>(arith::CmpFPredicate::UNO, value, value);
 }
 
@@ -44,7 +46,7 @@ static std::optional<ptx::NarrowFormat> getNarrowFormat(DataType type) {
   return ptx::symbolizeNarrowFormat(type.name());
 }
 
-Value ptxjit::flushSubnormal(ScalarBuilder &b, DataType type, Value value) {
+Value ptxjit::flushSubnormal(ptx::IntBuilder &b, DataType type, Value value) {
   if (!getNarrowFormat(type))
     return b.createOrFold<ptx::FlushOp>(value);
   int exponentMask = type == DataType::F16 ? 0x7c00 : 0x7f80;
@@ -52,9 +54,9 @@ Value ptxjit::flushSubnormal(ScalarBuilder &b, DataType type, Value value) {
   return b.select(isTiny, b.bitAnd(value, 0x8000), value);
 }
 
-Value ptxjit::decodeFloat(ScalarBuilder &b, DataType type, Value value,
+Value ptxjit::decodeFloat(ptx::IntBuilder &b, DataType type, Value value,
                           bool flush) {
-  value = b.bitcast(value, b.getType(type));
+  value = b.bitcast(value, getScalarType(b.getContext(), type));
   if (flush)
     value = flushSubnormal(b, type, value);
   if (std::optional<ptx::NarrowFormat> format = getNarrowFormat(type))
@@ -62,7 +64,7 @@ Value ptxjit::decodeFloat(ScalarBuilder &b, DataType type, Value value,
   return value;
 }
 
-SmallVector<Value> ptxjit::decodeFloats(ScalarBuilder &b, DataType type,
+SmallVector<Value> ptxjit::decodeFloats(ptx::IntBuilder &b, DataType type,
                                         Value value, bool flush) {
   if (type.elements() == 1)
     return {decodeFloat(b, type, value, flush)};
@@ -72,7 +74,7 @@ SmallVector<Value> ptxjit::decodeFloats(ScalarBuilder &b, DataType type,
   return parts;
 }
 
-static Value toSingle(ScalarBuilder &b, Value value, Rounding rounding) {
+static Value toSingle(ptx::IntBuilder &b, Value value, Rounding rounding) {
   if (value.getType().isF32())
     return value;
   if (rounding == Rounding::Nearest)
@@ -80,7 +82,7 @@ static Value toSingle(ScalarBuilder &b, Value value, Rounding rounding) {
   return ptx::ToFloatOp::create(b, b.getF32Type(), rounding, value);
 }
 
-Value ptxjit::encodeFloat(ScalarBuilder &b, DataType type, Value value,
+Value ptxjit::encodeFloat(ptx::IntBuilder &b, DataType type, Value value,
                           FloatMode mode) {
   // Every format holds 0 and 1, so clamping may come before rounding.
   if (mode.saturate)
@@ -92,9 +94,9 @@ Value ptxjit::encodeFloat(ScalarBuilder &b, DataType type, Value value,
         value);
   }
   if (std::optional<ptx::NarrowFormat> format = getNarrowFormat(type))
-    value = ptx::NarrowOp::create(b, b.getType(type), *format, mode.rounding,
-                                  toSingle(b, value, Rounding::Odd),
-                                  mode.satfinite);
+    value = ptx::NarrowOp::create(
+        b, getScalarType(b.getContext(), type), *format, mode.rounding,
+        toSingle(b, value, Rounding::Odd), mode.satfinite);
   else if (type == DataType::F32)
     value = toSingle(b, value, mode.rounding);
   else if (value.getType().isF32())
@@ -102,7 +104,7 @@ Value ptxjit::encodeFloat(ScalarBuilder &b, DataType type, Value value,
   return mode.flush ? flushSubnormal(b, type, value) : value;
 }
 
-Value ptxjit::mapFloats(ScalarBuilder &b, DataType type,
+Value ptxjit::mapFloats(ptx::IntBuilder &b, DataType type,
                         ArrayRef<Value> operands, FloatMode mode,
                         function_ref<Value(ArrayRef<Value>)> compute) {
   DataType element = type.element();
@@ -117,7 +119,7 @@ Value ptxjit::mapFloats(ScalarBuilder &b, DataType type,
   return type == element ? results.front() : b.pack(results);
 }
 
-static Value calculateNearest(ScalarBuilder &b, Arithmetic kind,
+static Value calculateNearest(ptx::IntBuilder &b, Arithmetic kind,
                               ArrayRef<Value> x, bool contract) {
   auto flags =
       contract ? arith::FastMathFlags::contract : arith::FastMathFlags::none;
@@ -136,7 +138,7 @@ static Value calculateNearest(ScalarBuilder &b, Arithmetic kind,
   llvm_unreachable("unknown operation");
 }
 
-Value ptxjit::calculateFloat(ScalarBuilder &b, Arithmetic kind, DataType type,
+Value ptxjit::calculateFloat(ptx::IntBuilder &b, Arithmetic kind, DataType type,
                              ArrayRef<Value> operands, FloatMode mode) {
   return mapFloats(b, type, operands, mode, [&](ArrayRef<Value> x) -> Value {
     auto round = [&](Arithmetic operation, Rounding rounding,

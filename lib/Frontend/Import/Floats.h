@@ -12,11 +12,16 @@
 #ifndef PTXJIT_LIB_FRONTEND_IMPORT_FLOATS_H
 #define PTXJIT_LIB_FRONTEND_IMPORT_FLOATS_H
 
-#include "ScalarBuilder.h"
+#include "Frontend/Syntax/DataType.h"
+
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
 namespace ptxjit {
 
 class Emitter;
+
+/// `f32` and `f64` for those types, and an integer for all others.
+mlir::Type getScalarType(mlir::MLIRContext *context, DataType type);
 
 /// What an instruction's modifiers say about its floating-point result.
 struct FloatMode {
@@ -32,35 +37,35 @@ struct FloatMode {
 /// The mode for values of `type` in the instruction being emitted.
 FloatMode getFloatMode(Emitter &e, DataType type);
 
-mlir::Value getFloatConstant(ScalarBuilder &b, mlir::Type type, double number);
-mlir::Value isNaN(ScalarBuilder &b, mlir::Value value);
+mlir::Value isNaN(ptx::IntBuilder &b, mlir::Value value);
 
 /// Replaces a subnormal value of `type` by the zero of its sign.
-mlir::Value flushSubnormal(ScalarBuilder &b, DataType type, mlir::Value value);
+mlir::Value flushSubnormal(ptx::IntBuilder &b, DataType type,
+                           mlir::Value value);
 
 /// The f32 or f64 that a value of an unpacked `type`, or its bits, stands for.
-mlir::Value decodeFloat(ScalarBuilder &b, DataType type, mlir::Value value,
+mlir::Value decodeFloat(ptx::IntBuilder &b, DataType type, mlir::Value value,
                         bool flush = false);
 
 /// The same for each element of a type that may be packed, lowest first.
-llvm::SmallVector<mlir::Value> decodeFloats(ScalarBuilder &b, DataType type,
+llvm::SmallVector<mlir::Value> decodeFloats(ptx::IntBuilder &b, DataType type,
                                             mlir::Value value,
                                             bool flush = false);
 
 /// Rounds and clamps an f32 or f64 to a value of an unpacked `type`.
-mlir::Value encodeFloat(ScalarBuilder &b, DataType type, mlir::Value value,
+mlir::Value encodeFloat(ptx::IntBuilder &b, DataType type, mlir::Value value,
                         FloatMode mode = {});
 
 /// Applies `compute` to the operands, or to each of their elements if `type` is
 /// packed. The operands are decoded, and the result is encoded.
 mlir::Value
-mapFloats(ScalarBuilder &b, DataType type, llvm::ArrayRef<mlir::Value> operands,
-          FloatMode mode,
+mapFloats(ptx::IntBuilder &b, DataType type,
+          llvm::ArrayRef<mlir::Value> operands, FloatMode mode,
           llvm::function_ref<mlir::Value(llvm::ArrayRef<mlir::Value>)> compute);
 
 /// An IEEE 754 operation on values of `type`, or on their bits. The type may
 /// be packed; one narrower than f32 rounds to nearest.
-mlir::Value calculateFloat(ScalarBuilder &b, ptx::Arithmetic kind,
+mlir::Value calculateFloat(ptx::IntBuilder &b, ptx::Arithmetic kind,
                            DataType type, llvm::ArrayRef<mlir::Value> operands,
                            FloatMode mode = {});
 

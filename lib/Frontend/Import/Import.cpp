@@ -57,7 +57,7 @@ FunctionType KernelImporter::getType(const ast::Function &function) const {
       inputs.push_back(IntegerType::get(&context, 32));
     else if (variable->space == ast::Space::Reg)
       registers.append(variable->vectorLength,
-                       ScalarBuilder::getType(&context, variable->type));
+                       getScalarType(&context, variable->type));
   };
   for (const ast::Variable *variable : function.signature.results)
     add(variable, results);

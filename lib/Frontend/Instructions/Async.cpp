@@ -76,7 +76,7 @@ struct Barrier {
   static constexpr unsigned kPendingShift = kCountBits,
                             kBytesShift = 2 * kCountBits, kPhaseShift = 63;
 
-  Barrier(ScalarBuilder &b, Value bits)
+  Barrier(ptx::IntBuilder &b, Value bits)
       : b(b), expected(cut(bits, kCountBits)),
         pending(cut(b.shr(bits, kPendingShift), kCountBits)),
         bytes(cut(b.shr(bits, kBytesShift), kByteBits)),
@@ -98,7 +98,7 @@ struct Barrier {
     return b.bitAnd(value, llvm::maxUIntN(width));
   }
 
-  ScalarBuilder &b;
+  ptx::IntBuilder &b;
   /// The arrivals that each phase takes, and that this one still needs.
   Value expected, pending;
   /// Of transfers that are announced but not complete; may be negative.
@@ -127,7 +127,7 @@ static void emitChange(Emitter &e) {
   Value bytes = readCount(e, 't', 0);
   if (e.has("complete_tx"))
     bytes = e.sub(0, bytes);
-  auto update = [&](ScalarBuilder &b, Value old, ValueRange inputs) {
+  auto update = [&](ptx::IntBuilder &b, Value old, ValueRange inputs) {
     Barrier barrier(b, old);
     if (drops)
       barrier.expected = b.sub(barrier.expected, inputs[0]);

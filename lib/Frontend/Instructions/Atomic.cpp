@@ -21,9 +21,10 @@ Value ptxjit::emitUpdate(Emitter &e, Emitter::Address place, unsigned width,
   body.addArgument(type, e.getLoc());
   for (Value input : inputs)
     body.addArgument(input.getType(), e.getLoc());
-  ScalarBuilder b(e.getLoc(), &body);
-  ptx::YieldOp::create(b, b.toBits(update(b, body.getArgument(0),
-                                          body.getArguments().drop_front())));
+  ptx::IntBuilder b(e.getLoc(), &body, body.end());
+  b.shareConstants();
+  ptx::YieldOp::create(b, b.bits(update(b, body.getArgument(0),
+                                        body.getArguments().drop_front())));
   return op;
 }
 
@@ -38,7 +39,7 @@ static void emitInteger(Emitter &e) {
 static void emitCompareAndSwap(Emitter &e) {
   e.write('d', emitUpdate(e, e.address('a'), e.type().bits(),
                           {e.read('b'), e.read('c')},
-                          [](ScalarBuilder &b, Value old, ValueRange inputs) {
+                          [](ptx::IntBuilder &b, Value old, ValueRange inputs) {
                             return b.select(b.eq(old, inputs[0]), inputs[1],
                                             old);
                           }));
@@ -46,13 +47,13 @@ static void emitCompareAndSwap(Emitter &e) {
 
 static void emitWideExchange(Emitter &e) {
   e.write('d', emitUpdate(e, e.address('a'), e.type().bits(), e.read('b'),
-                          [](ScalarBuilder &, Value, ValueRange inputs) {
+                          [](ptx::IntBuilder &, Value, ValueRange inputs) {
                             return inputs[0];
                           }));
 }
 
 /// A NaN loses against a number.
-static Value pickExtreme(ScalarBuilder &b, bool least, Value x, Value y) {
+static Value pickExtreme(ptx::IntBuilder &b, bool least, Value x, Value y) {
   Value both = least ? b.binary<arith::MinimumFOp>(x, y)
                      : b.binary<arith::MaximumFOp>(x, y);
   both = b.select(isNaN(b, y), x, both);
@@ -67,9 +68,9 @@ static void emitFloat(Emitter &e) {
   Value isShared;
   if (flushes && place.space == ptx::Space::Generic)
     isShared = ptx::InSpaceOp::create(e, ptx::Space::Shared, place.value);
-  auto update = [&](ScalarBuilder &b, Value old, ValueRange inputs) {
-    std::array<Value, 2> operands = {b.bitcast(old, b.getType(type)),
-                                     inputs[0]};
+  auto update = [&](ptx::IntBuilder &b, Value old, ValueRange inputs) {
+    std::array<Value, 2> operands = {
+        b.bitcast(old, getScalarType(b.getContext(), type)), inputs[0]};
     if (!e.has("add"))
       return mapFloats(b, type, operands, {}, [&](ArrayRef<Value> values) {
         return pickExtreme(b, e.has("min"), values[0], values[1]);

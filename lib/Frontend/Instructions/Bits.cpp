@@ -29,7 +29,8 @@ static Value reverseBits(Emitter &e, Value a) {
 
 /// The lowest `length` bits of the instruction's type.
 static Value lowMask(Emitter &e, Value length) {
-  return e.bitNot(e.shlClamped(e.constant(e.type().bits(), -1), length));
+  return e.bitNot(
+      e.shlClamped(e.constant(e.getIntegerType(e.type().bits()), -1), length));
 }
 
 /// Extends the lowest `length` bits of `a` by the instruction's type.

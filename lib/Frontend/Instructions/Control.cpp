@@ -133,7 +133,7 @@ static void emitSystemCall(Emitter &e, const CallSite &site,
   for (auto [actual, formal] :
        llvm::zip_equal(site.arguments, signature.params))
     inputs.push_back(
-        e.resize(e.toBits(readArgument(e, actual, *formal).front()), 64));
+        e.resize(e.bits(readArgument(e, actual, *formal).front()), 64));
   Value result = ptx::HostCallOp::create(e, call.hostName, inputs, nullptr);
   for (auto [actual, formal] : llvm::zip_equal(site.results, signature.results))
     writeResult(e, actual, *formal, e.resize(result, formal->type.bits()));

@@ -72,8 +72,7 @@ static Value calculateFmad(Emitter &e, ArrayRef<Value> x) {
   };
   constexpr int64_t kSingleDigits = -(int64_t{1} << 29);
   Value exact = arith::MulFOp::create(e, widen(x[0]), widen(x[1]));
-  Value cut =
-      e.bitcast(e.bitAnd(e.toBits(exact), kSingleDigits), e.getF64Type());
+  Value cut = e.bitcast(e.bitAnd(e.bits(exact), kSingleDigits), e.getF64Type());
   Value rounded =
       flushSubnormal(e, DataType::F32, arith::MulFOp::create(e, x[0], x[1]));
   Value addsZero = arith::CmpFOp::create(e, CmpFPredicate::OEQ, x[2],
@@ -97,7 +96,7 @@ static void emitRcp(Emitter &e) {
   // NVIDIA's assembler takes `.ftz` with a rounded f64, and ignores it.
   mode.flush &= e.type() == DataType::F32;
   e.write('d', calculateFloat(e, Arithmetic::Div, e.type(),
-                              {getFloatConstant(e, a.getType(), 1), a}, mode));
+                              {e.floatConstant(a.getType(), 1), a}, mode));
 }
 
 static void emitSignChange(Emitter &e) {
@@ -132,8 +131,8 @@ static void emitExtremum(Emitter &e) {
     if (e.has("xorsign")) {
       Value a = math::AbsFOp::create(e, x[0]);
       Value size = choose(a, math::AbsFOp::create(e, x[1]));
-      Value sign = e.toBits(x[0]);
-      sign = e.bitcast(e.bitXor(sign, e.toBits(x[1])), size.getType());
+      Value sign = e.bits(x[0]);
+      sign = e.bitcast(e.bitXor(sign, e.bits(x[1])), size.getType());
       result = math::CopySignOp::create(e, size, sign);
       result = e.select(isNaN(e, size), getNaN(), result);
     } else {
@@ -153,8 +152,8 @@ static void emitApproximateDiv(Emitter &e) {
   Type type = b.getType();
   Value isHuge =
       arith::CmpFOp::create(e, CmpFPredicate::OGT, math::AbsFOp::create(e, b),
-                            getFloatConstant(e, type, 0x1p126));
-  Value infinite = arith::MulFOp::create(e, b, getFloatConstant(e, type, 4));
+                            e.floatConstant(type, 0x1p126));
+  Value infinite = arith::MulFOp::create(e, b, e.floatConstant(type, 4));
   writeCalculated(e, Arithmetic::Div, {a, e.select(isHuge, infinite, b)});
 }
 
@@ -175,13 +174,13 @@ static void emitDoubleApprox(Emitter &e) {
   auto keepUpperWord = [&](Value value, int64_t bias) {
     if (!e.has("ftz"))
       return value;
-    Value bits = e.bitAnd(e.add(e.toBits(value), bias), -(int64_t{1} << 32));
+    Value bits = e.bitAnd(e.add(e.bits(value), bias), -(int64_t{1} << 32));
     return decodeFloat(e, DataType::F64, bits, /*flush=*/true);
   };
   Value value = keepUpperWord(e.read('a'), 0);
   if (e.mnemonic() == "rsqrt")
     value = math::SqrtOp::create(e, value);
-  value = arith::DivFOp::create(e, getFloatConstant(e, type, 1), value);
+  value = arith::DivFOp::create(e, e.floatConstant(type, 1), value);
   e.write('d', keepUpperWord(value, int64_t{1} << 31));
 }
 

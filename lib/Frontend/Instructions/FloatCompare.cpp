@@ -64,7 +64,7 @@ static void emitTestp(Emitter &e) {
   Value size = math::AbsFOp::create(e, e.read('a'));
   auto compare = [&](CmpFPredicate predicate, double bound) -> Value {
     return arith::CmpFOp::create(e, predicate, size,
-                                 getFloatConstant(e, size.getType(), bound));
+                                 e.floatConstant(size.getType(), bound));
   };
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (e.has("number") || e.has("notanumber")) {

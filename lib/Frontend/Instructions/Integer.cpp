@@ -131,7 +131,7 @@ static void emitCarrying(Emitter &e) {
   auto orient = [&](Value flag) { return subtract ? e.bitNot(flag) : flag; };
   if (e.mnemonic().ends_with("c"))
     terms.push_back(e.resize(orient(e.readCarry()), e.type().bits()));
-  Value carry = e.constant(1, 0);
+  Value carry = e.i1(false);
   for (Value term : terms) {
     Value before = std::exchange(result, accumulate(e, result, term, subtract));
     if (e.has("cc"))

@@ -109,7 +109,7 @@ static void emitIsSpace(Emitter &e) {
 }
 
 static void emitZero(Emitter &e) {
-  e.write('d', e.constant(e.operand('d').type.bits(), 0));
+  e.write('d', e.constant(e.getIntegerType(e.operand('d').type.bits()), 0));
 }
 
 static void emitFence(Emitter &e) {

@@ -17,8 +17,8 @@ inline constexpr llvm::StringLiteral kHintNeedsPolicy =
 /// The ordering among the instruction's modifiers, else `otherwise`.
 ptx::Ordering getOrdering(Emitter &e, ptx::Ordering otherwise);
 
-using Update = llvm::function_ref<mlir::Value(ScalarBuilder &, mlir::Value old,
-                                              mlir::ValueRange inputs)>;
+using Update = llvm::function_ref<mlir::Value(
+    ptx::IntBuilder &, mlir::Value old, mlir::ValueRange inputs)>;
 
 /// Replaces the `width` bits at `place` by what `update` makes of them.
 mlir::Value emitUpdate(Emitter &e, Emitter::Address place, unsigned width,

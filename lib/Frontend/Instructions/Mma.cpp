@@ -19,7 +19,7 @@ enum TypeIndex : uint8_t { kD, kA, kB, kC };
 
 static Value takeFrom(Emitter &e, Value value, Value lane) {
   Value bits =
-      ptx::ShuffleOp::create(e, e.i32(-1), e.toBits(value), lane, nullptr);
+      ptx::ShuffleOp::create(e, e.i32(-1), e.bits(value), lane, nullptr);
   return e.bitcast(bits, value.getType());
 }
 
@@ -89,8 +89,9 @@ static void emitSparse(Emitter &e) {
   SmallVector<Value> stored = e.readVector('a');
   Value absent = e.i32(0);
   if (type.isFloat()) {
-    absent = e.pack(Registers(
-        32 / type.bits(), e.constant(type.bits(), llvm::minIntN(type.bits()))));
+    absent = e.pack(
+        Registers(32 / type.bits(), e.constant(e.getIntegerType(type.bits()),
+                                               llvm::minIntN(type.bits()))));
     for (Value &word : stored)
       word = dropNegativeZeros(e, word, type.bits());
   }

@@ -49,8 +49,7 @@ static Place locate(Emitter &e, const Descriptor &surface, Value sizeShift) {
   Value exists = e.ne(accesses, 0);
   for (auto [axis, coordinate, limit] : llvm::enumerate(at, limits)) {
     if (e.has("clamp"))
-      coordinate =
-          clamp(e, coordinate, 0, e.sub(limit, axis ? e.i32(1) : step));
+      coordinate = e.clamp(coordinate, 0, e.sub(limit, axis ? e.i32(1) : step));
     else
       exists = e.bitAnd(exists, e.less(coordinate, limit, /*isSigned=*/false));
   }

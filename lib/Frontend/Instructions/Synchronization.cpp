@@ -58,7 +58,7 @@ static Value ballot(Emitter &e, Value members, Value predicate) {
 
 /// The members that have not exited.
 static Value presentLanes(Emitter &e, Value members) {
-  return ballot(e, members, e.constant(1, 1));
+  return ballot(e, members, e.i1(true));
 }
 
 static void emitActiveMask(Emitter &e) { e.write('d', activeLanes(e)); }
@@ -85,7 +85,7 @@ static void emitShuffle(Emitter &e) {
   else
     source =
         e.has("bfly") ? e.bitXor(lane, b) : e.bitOr(e.bitAnd(b, within), first);
-  Value valid = e.constant(1, 1);
+  Value valid = e.i1(true);
   if (e.has("up") || e.has("down") || Emitter::asConstant(bound) != kLastLane)
     valid = e.compare(e.has("up") ? Emitter::Predicate::sge
                                   : Emitter::Predicate::sle,

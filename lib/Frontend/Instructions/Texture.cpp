@@ -38,7 +38,7 @@ static Lookup readLookup(Emitter &e, unsigned offsetBits) {
 /// All of a texture is always resident.
 static void writeResults(Emitter &e, ValueRange results) {
   e.writeVector('d', results);
-  e.write('p', e.constant(1, true));
+  e.write('p', e.i1(true));
 }
 
 static Values readChannels(Emitter &e, ArrayRef<unsigned> channels) {

@@ -38,7 +38,8 @@ Geometry::Geometry(const ast::Opcode &opcode) {
   axes = isCube ? 3 : name.front() - '0';
 }
 
-Value loadGlobal(ScalarBuilder &b, unsigned width, Value address, Value guard) {
+Value loadGlobal(ptx::IntBuilder &b, unsigned width, Value address,
+                 Value guard) {
   auto load =
       ptx::LoadOp::create(b, b.getIntegerType(width), ptx::Space::Global,
                           ptx::Ordering::Weak, address, guard);
@@ -48,7 +49,7 @@ Value loadGlobal(ScalarBuilder &b, unsigned width, Value address, Value guard) {
   return load.getResult(0);
 }
 
-Value Level::getRow(ScalarBuilder &b, Value y, Value z) const {
+Value Level::getRow(ptx::IntBuilder &b, Value y, Value z) const {
   Value row = b.add(b.mul(extents[1], z), y);
   return b.add(data, b.mul(b.resize(pitch, 64), b.resize(row, 64)));
 }

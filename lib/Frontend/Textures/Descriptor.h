@@ -34,8 +34,8 @@ inline Value choose(Emitter &e, Value condition,
 }
 
 /// Limits signed `value`; `most` wins over `least`.
-inline Value clamp(ScalarBuilder &b, Value value, ScalarBuilder::Term least,
-                   ScalarBuilder::Term most) {
+inline Value clamp(ptx::IntBuilder &b, Value value, ptx::IntBuilder::Term least,
+                   ptx::IntBuilder::Term most) {
   return b.min(b.max(value, least, /*isSigned=*/true), most, /*isSigned=*/true);
 }
 
@@ -55,7 +55,7 @@ struct Geometry {
 /// An `abi::TextureLevel`.
 struct Level {
   /// The address of row `y` of slice `z`.
-  Value getRow(ScalarBuilder &b, Value y, Value z) const;
+  Value getRow(ptx::IntBuilder &b, Value y, Value z) const;
 
   Value data;
   std::array<Value, 3> extents;
@@ -104,7 +104,7 @@ private:
 };
 
 /// A weak load from a host address.
-Value loadGlobal(ScalarBuilder &b, unsigned width, Value address,
+Value loadGlobal(ptx::IntBuilder &b, unsigned width, Value address,
                  Value guard = nullptr);
 
 /// The check of a row whose coordinates are called `c`.

@@ -22,24 +22,24 @@ static constexpr int kPositionBits = kFilterBits + 1;
 /// Past every texture, but safe to add to.
 static constexpr int kFar = 1 << 30;
 
-static Value scale(ScalarBuilder &b, Value number, double factor) {
+static Value scale(ptx::IntBuilder &b, Value number, double factor) {
   return b.binary<arith::MulFOp>(number,
-                                 getFloatConstant(b, number.getType(), factor));
+                                 b.floatConstant(number.getType(), factor));
 }
 
 /// Rounds towards zero. A NaN gives 0.
-static Value toInteger(ScalarBuilder &b, Value number) {
+static Value toInteger(ptx::IntBuilder &b, Value number) {
   Value integer =
       ptx::ToIntegerOp::create(b, b.getI32Type(), number, /*isSigned=*/true);
-  return clamp(b, integer, -kFar, kFar);
+  return b.clamp(integer, -kFar, kFar);
 }
 
-static Value floorToInteger(ScalarBuilder &b, Value number) {
+static Value floorToInteger(ptx::IntBuilder &b, Value number) {
   return toInteger(b, math::FloorOp::create(b, number));
 }
 
 /// The rounded product of two numbers in fixed point.
-static Value multiplyWeights(ScalarBuilder &b, Value x, Value y) {
+static Value multiplyWeights(ptx::IntBuilder &b, Value x, Value y) {
   if (b.asConstant(y) == 0)
     return y;
   return b.shr(b.add(b.mul(x, y), kOne / 2), kFilterBits);
@@ -78,10 +78,9 @@ void Sampler::projectOntoCube() {
   Value length = math::AbsFOp::create(e, major);
   auto project = [&](Value minor, Value by) {
     Value ratio = e.binary<arith::DivFOp>(minor, by);
-    ratio =
-        e.select(isNaN(e, ratio), getFloatConstant(e, x.getType(), 0), ratio);
+    ratio = e.select(isNaN(e, ratio), e.floatConstant(x.getType(), 0), ratio);
     return e.binary<arith::AddFOp>(scale(e, ratio, 0.5),
-                                   getFloatConstant(e, x.getType(), 0.5));
+                                   e.floatConstant(x.getType(), 0.5));
   };
   Value down = arith::NegFOp::create(e, y);
   lookup.coordinates = {
@@ -90,7 +89,7 @@ void Sampler::projectOntoCube() {
       project(byAxis(down, z, down), byAxis(length, major, length))};
 
   Value face =
-      e.add(byAxis(e.i32(0), e.i32(2), e.i32(4)), e.shr(e.toBits(major), 31));
+      e.add(byAxis(e.i32(0), e.i32(2), e.i32(4)), e.shr(e.bits(major), 31));
   if (lookup.layer) {
     Value last =
         e.sub(e.max(texture.get(&Fields::layers), 1, /*isSigned=*/false), 1);
@@ -98,7 +97,7 @@ void Sampler::projectOntoCube() {
                              abi::kCubeFaces));
   }
   lookup.layer = face;
-  isNormalized = e.constant(1, true);
+  isNormalized = e.i1(true);
 }
 
 /// Only normalised coordinates repeat; others are clamped instead.
@@ -125,7 +124,7 @@ Value Sampler::toPosition(unsigned axis, Value extent) {
       return math::FloorOp::create(e, e.binary<arith::MulFOp>(a, b));
     };
     auto inverse = [&](Value number) {
-      return e.binary<arith::DivFOp>(getFloatConstant(e, number.getType(), 1),
+      return e.binary<arith::DivFOp>(e.floatConstant(number.getType(), 1),
                                      number);
     };
     Value whole =
@@ -181,7 +180,7 @@ Sampler::Pair Sampler::locate(unsigned axis, Value extent, Value interpolates) {
                               e.sub(index, period)));
     index = e.min(index, e.sub(e.select(mirrors, e.sub(twice, 1), kFar), index),
                   /*isSigned=*/true);
-    pair.index[side] = clamp(e, index, 0, last);
+    pair.index[side] = e.clamp(index, 0, last);
     pair.isBorder[side] = e.bitAnd(hasMode(axis, AddressMode::Border),
                                    e.ne(index, pair.index[side]));
   }
@@ -192,7 +191,7 @@ Sampler::Pair Sampler::locate(unsigned axis, Value extent, Value interpolates) {
 }
 
 Sampler::Footprint Sampler::locate(Value level, Value interpolates) {
-  Value zero = e.i32(0), no = e.constant(1, false);
+  Value zero = e.i32(0), no = e.i1(false);
   Footprint result = {texture.getLevel(level), {}};
   result.pairs.fill({{zero, zero}, {no, no}, zero});
   auto &[x, y, z] = result.pairs;
@@ -256,7 +255,7 @@ Values Sampler::fetch(Channels channels, Value index) {
     else if (lookup.layer && &coordinate == &at.back())
       coordinate = e.min(coordinate, e.sub(extent, 1), /*isSigned=*/false);
     else
-      coordinate = clamp(e, coordinate, 0, e.sub(extent, 1));
+      coordinate = e.clamp(coordinate, 0, e.sub(extent, 1));
   }
   Texel texel = {level.getRow(e, at[1], at[2]), at[0]};
 
@@ -281,7 +280,7 @@ Values Sampler::fetch(Channels channels, Value index) {
 }
 
 Values Sampler::sampleNearest(Channels channels, Value level) {
-  Texel texel = getSquare(locate(level, e.constant(1, false)), 0).front();
+  Texel texel = getSquare(locate(level, e.i1(false)), 0).front();
   Values results;
   for (unsigned channel : channels)
     results.append(readIfPresent(channel, {e.i32(0)}, [&] {
@@ -319,8 +318,7 @@ void Sampler::addLevel(Channels channels, MutableArrayRef<Sum> sums,
       Values next = readIfPresent(channel, {sum.total, sum.exponent}, [&] {
         for (auto [tap, value] : llvm::zip(taps, reader.load(square, channel)))
           tap.channel = value;
-        Sum added =
-            reader.add(sum, taps, slice ? e.constant(1, false) : isFirst);
+        Sum added = reader.add(sum, taps, slice ? e.i1(false) : isFirst);
         return Values{added.total, added.exponent};
       });
       sum = {next[0], next[1]};
@@ -337,7 +335,7 @@ Values Sampler::sampleFiltered(Channels channels, Value detail) {
   Block *body = e.addBlock();
   SmallVector<Sum, 4> sums(channels.size(), reader.getEmptySum());
   auto getState = [&](bool isFirst) {
-    Values state = {e.constant(1, isFirst)};
+    Values state = {e.i1(isFirst)};
     for (const Sum &sum : sums)
       state.append({sum.total, sum.exponent});
     return state;
@@ -367,8 +365,8 @@ Values Sampler::sample(Channels channels, Value detail) {
   Value fixed = detail ? e.add(texture.get(&Fields::levelBias),
                                toInteger(e, scale(e, detail, kOne)))
                        : e.i32(0);
-  fixed = clamp(e, fixed, texture.get(&Fields::minLevel),
-                texture.get(&Fields::maxLevel));
+  fixed = e.clamp(fixed, texture.get(&Fields::minLevel),
+                  texture.get(&Fields::maxLevel));
   Value nearest = e.bitAnd(e.add(fixed, kOne / 2), -kOne);
   Value filtersLevels = texture.test(&Fields::filtersLevels);
   Value filters = e.bitOr(filtersLevels, sampler.test(&Fields::filtersTexels));
@@ -382,7 +380,7 @@ Values Sampler::sample(Channels channels, Value detail) {
 }
 
 /// A GPU's estimate of the length of a vector with up to three components.
-static Value estimateLength(ScalarBuilder &b, Values parts) {
+static Value estimateLength(ptx::IntBuilder &b, Values parts) {
   for (Value &part : parts)
     part = math::AbsFOp::create(b, part);
   for (size_t i = 0; i < parts.size(); ++i)
@@ -421,8 +419,7 @@ Value Sampler::getDetail(ArrayRef<Value> dx, ArrayRef<Value> dy) {
 }
 
 Values Sampler::gather(unsigned channel) {
-  SmallVector<Texel, 4> square =
-      getSquare(locate(e.i32(0), e.constant(1, true)), 0);
+  SmallVector<Texel, 4> square = getSquare(locate(e.i32(0), e.i1(true)), 0);
   return readIfPresent(channel, Values(4, e.i32(0)), [&] {
     Values results =
         reader.load({square[2], square[3], square[1], square[0]}, channel);

@@ -64,7 +64,7 @@ Values TexelReader::load(ArrayRef<Texel> texels, unsigned channel,
 
 Value TexelReader::toFloatBits(Value channel) const {
   Value widened = decodeFloat(e, DataType::F16, e.resize(channel, 16));
-  return e.select(isHalf, e.toBits(widened), channel);
+  return e.select(isHalf, e.bits(widened), channel);
 }
 
 /// An integer of this many bits, as a fraction of the largest.
@@ -74,7 +74,7 @@ Value TexelReader::toFraction(Value integer, Value bits) const {
   };
   Value largest = e.sub(e.shl(1, e.sub(bits, e.resize(isSigned, 32))), 1);
   integer = e.max(integer, e.sub(0, largest), /*isSigned=*/true);
-  return e.toBits(e.binary<arith::DivFOp>(toFloat(integer), toFloat(largest)));
+  return e.bits(e.binary<arith::DivFOp>(toFloat(integer), toFloat(largest)));
 }
 
 Value TexelReader::decode(Value channel) const {
@@ -88,7 +88,7 @@ Value TexelReader::finishFloat(Value number) const {
   Value nan =
       e.select(isHalf, e.i32(INT32_MAX >> kHalfLacks << kHalfLacks), INT32_MAX);
   return e.select(isNaN(e, number), nan,
-                  e.toBits(flushSubnormal(e, DataType::F32, number)));
+                  e.bits(flushSubnormal(e, DataType::F32, number)));
 }
 
 /// The result has 16 bits, to which a sum of bytes is stretched.
@@ -117,7 +117,7 @@ Value TexelReader::filterAlone(Value channel) const {
 }
 
 Sum TexelReader::getEmptySum() const {
-  return {getFloatConstant(e, e.getF64Type(), -0.0), e.i32(0)};
+  return {e.floatConstant(e.getF64Type(), -0.0), e.i32(0)};
 }
 
 /// Each texel is cut to the precision of the largest; the rest is exact. An
@@ -138,7 +138,7 @@ Sum TexelReader::sumFloats(ArrayRef<Tap> taps) const {
       e.add(sum.exponent,
             e.select(isHalf, e.i32(kHalfLacks - kGuardBits), -kGuardBits));
   for (auto [tap, number, exponent] : llvm::zip(taps, numbers, exponents)) {
-    Value lost = clamp(e, e.sub(exactFrom, exponent), 0, 31);
+    Value lost = e.clamp(e.sub(exactFrom, exponent), 0, 31);
     Value vanishes = e.bitOr(e.less(kFractionBits, lost, /*isSigned=*/true),
                              e.eq(exponent, 0));
     Value kept =
@@ -199,7 +199,7 @@ Value TexelReader::finish(Sum sum) const {
     // from zero.
     constexpr double kScale = (1 + 0x1p-48) / (1 << kFilterBits);
     Value exact = e.binary<arith::MulFOp>(
-        sum.total, getFloatConstant(e, e.getF64Type(), kScale));
+        sum.total, e.floatConstant(e.getF64Type(), kScale));
     auto roundTo = [&](DataType type) {
       return [&, type] {
         return decodeFloat(e, type, encodeFloat(e, type, exact));

@@ -56,10 +56,9 @@ private:
 
 } // namespace
 
-static Value getImmediate(ExprBuilder &builder, int64_t number,
+static Value getImmediate(ptx::IntBuilder &builder, int64_t number,
                           unsigned width = 32) {
-  Type type = builder.getIntegerType(width);
-  return builder.getConstant(type, builder.getIntegerAttr(type, number));
+  return builder.constant(builder.getIntegerType(width), number);
 }
 
 /// Calls the 512-bit form of an intrinsic for the elements of `model`.
@@ -109,7 +108,7 @@ std::optional<Expr>
 X86Shortcuts::exp2(Expr x, function_ref<Expr(Expr)> nearZero) const {
   if (!fills(x, 1))
     return std::nullopt;
-  ExprBuilder &builder = x.getBuilder();
+  ptx::IntBuilder &builder = x.getBuilder();
   Value allLanes = getImmediate(builder, -1, 16);
   Value current = getImmediate(builder, kCurrent);
   // The fraction of an infinity is 0, so no operand needs clamping.
@@ -129,7 +128,7 @@ std::optional<Expr> X86Shortcuts::fixReciprocalRoot(Expr root, Expr x) const {
   // -inf; zero for +inf; NaN for a negative number; no change for a positive
   // one.
   constexpr int64_t kResponses = 0x03830633;
-  ExprBuilder &builder = x.getBuilder();
+  ptx::IntBuilder &builder = x.getBuilder();
   return callIntrinsic("mask.fixupimm", x,
                        {root, x, x.asInteger().splat(kResponses),
                         getImmediate(builder, 0), getImmediate(builder, -1, 16),
@@ -141,7 +140,7 @@ std::optional<Expr> X86Shortcuts::isNotPositiveNormal(Expr x) const {
     return std::nullopt;
   // Positive normal numbers are the one class that has no bit.
   constexpr int64_t kAllClasses = 0xff;
-  ExprBuilder &builder = x.getBuilder();
+  ptx::IntBuilder &builder = x.getBuilder();
   return callIntrinsic("fpclass", x, {x, getImmediate(builder, kAllClasses)},
                        x.getTypeOf(builder.getI1Type()));
 }

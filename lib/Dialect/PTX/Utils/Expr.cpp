@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/Utils/Expr.h"
-#include "ptxjit/Dialect/PTX/PTXDialect.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -21,25 +20,8 @@ using namespace ptxjit::expand;
 using arith::CmpFPredicate;
 using arith::CmpIPredicate;
 
-Value ExprBuilder::getConstant(Type type, Attribute element) {
-  if (auto vector = dyn_cast<VectorType>(type))
-    element = DenseElementsAttr::get(vector, element);
-  Region *region = getInsertionBlock()->getParent();
-  Value &constant = constants[{region, element}];
-  if (!constant) {
-    InsertionGuard guard(*this);
-    setInsertionPointToStart(&region->front());
-    constant = arith::ConstantOp::create(*this, cast<TypedAttr>(element));
-  }
-  return constant;
-}
-
 bool Expr::isFloat() const {
   return isa<FloatType>(getElementTypeOrSelf(value));
-}
-
-unsigned Expr::getWidth() const {
-  return getElementTypeOrSelf(value).getIntOrFloatBitWidth();
 }
 
 unsigned Expr::getLanes() const {
@@ -68,14 +50,12 @@ std::optional<double> Expr::getConstant() const {
 }
 
 Expr Expr::splat(double number) const {
-  auto element = FloatAttr::get(getElementTypeOrSelf(value), number);
-  return {*builder, builder->getConstant(getType(), element)};
+  return {*builder, builder->floatConstant(getType(), number)};
 }
 
 Expr Expr::splatInteger(uint64_t number) const {
-  Type type = builder->getIntegerType(getWidth());
-  auto element = IntegerAttr::get(type, APInt(64, number).trunc(getWidth()));
-  return {*builder, builder->getConstant(getTypeOf(type), element)};
+  Type type = getTypeOf(builder->getIntegerType(getWidth()));
+  return {*builder, builder->constant(type, static_cast<int64_t>(number))};
 }
 
 Expr Expr::nan() const {
@@ -112,16 +92,11 @@ Expr Expr::toFloat(unsigned width, bool isSigned) const {
 }
 
 Expr Expr::toInteger(unsigned width, bool isSigned) const {
+  if (!isFloat())
+    return {*builder, builder->resize(value, width, isSigned)};
   Type type = getTypeOf(builder->getIntegerType(width));
-  if (type == getType())
-    return *this;
-  if (isFloat())
-    return isSigned ? build<arith::FPToSIOp>(type, value)
-                    : build<arith::FPToUIOp>(type, value);
-  if (width < getWidth())
-    return build<arith::TruncIOp>(type, value);
-  return isSigned ? build<arith::ExtSIOp>(type, value)
-                  : build<arith::ExtUIOp>(type, value);
+  return isSigned ? build<arith::FPToSIOp>(type, value)
+                  : build<arith::FPToUIOp>(type, value);
 }
 
 template <typename FloatOp, typename IntegerOp>
@@ -215,7 +190,7 @@ static Expr holdsNowhere(Expr predicate) {
 }
 
 Exprs expand::applyInterleaved(ArrayRef<Expr> xs, Formula formula) {
-  ExprBuilder &builder = xs.front().getBuilder();
+  ptx::IntBuilder &builder = xs.front().getBuilder();
   Operation *end = &*builder.getInsertionPoint();
   Exprs results;
   SmallVector<SmallVector<Operation *>, 4> chains;
@@ -240,7 +215,7 @@ Exprs expand::applyInterleaved(ArrayRef<Expr> xs, Formula formula) {
 
 Exprs expand::applyWithShortcut(ArrayRef<Expr> xs, Formula general,
                                 Formula isRare, Formula usual) {
-  ExprBuilder &builder = xs.front().getBuilder();
+  ptx::IntBuilder &builder = xs.front().getBuilder();
   Block *head = builder.getInsertionBlock();
   Expr rare = isRare(xs.front());
   for (Expr x : xs.drop_front())

@@ -13,38 +13,25 @@
 #ifndef PTXJIT_DIALECT_PTX_UTILS_EXPR_H
 #define PTXJIT_DIALECT_PTX_UTILS_EXPR_H
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/Builders.h"
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
 #include <concepts>
 #include <optional>
 
 namespace ptxjit::expand {
 
-/// A builder that makes each constant once in a region.
-class ExprBuilder : public mlir::ImplicitLocOpBuilder {
-public:
-  using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
-
-  mlir::Value getConstant(mlir::Type type, mlir::Attribute element);
-
-private:
-  llvm::DenseMap<std::pair<mlir::Region *, mlir::Attribute>, mlir::Value>
-      constants;
-};
-
 class Expr {
 public:
-  Expr(ExprBuilder &builder, mlir::Value value)
+  Expr(ptx::IntBuilder &builder, mlir::Value value)
       : builder(&builder), value(value) {}
 
   operator mlir::Value() const { return value; }
-  ExprBuilder &getBuilder() const { return *builder; }
+  ptx::IntBuilder &getBuilder() const { return *builder; }
   mlir::Type getType() const { return value.getType(); }
 
   bool isFloat() const;
   /// The bits in one element.
-  unsigned getWidth() const;
+  unsigned getWidth() const { return ptx::IntBuilder::widthOf(value); }
   /// The number of elements, which is 1 for a scalar.
   unsigned getLanes() const;
   /// The type of this shape with other elements.
@@ -83,7 +70,7 @@ public:
 private:
   Expr splatInteger(uint64_t number) const;
 
-  ExprBuilder *builder;
+  ptx::IntBuilder *builder;
   mlir::Value value;
 };
 

@@ -11,91 +11,122 @@
 
 #include "mlir/IR/Builders.h"
 
+#include <concepts>
+#include <optional>
+
 namespace ptxjit::ptx {
 
-/// Builds the address and mask arithmetic that passes add, folding as it goes.
+/// Builds arithmetic on integers and vectors of them, folding as it goes, and
+/// the accesses and branches that go with it.
 class IntBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
   using Predicate = mlir::arith::CmpIPredicate;
+  using Value = mlir::Value;
+  using Values = llvm::SmallVector<Value>;
 
-  /// `type` is an integer type or a vector of one.
-  mlir::Value constant(mlir::Type type, int64_t value);
-  mlir::Value i1(bool value) { return constant(getI1Type(), value); }
-  mlir::Value i32(int64_t value) { return constant(getI32Type(), value); }
-  mlir::Value i64(int64_t value) { return constant(getI64Type(), value); }
+  /// A value, or an integer that takes the type of the value beside it.
+  struct Term {
+    Term(std::convertible_to<Value> auto value) : value(value) {}
+    Term(std::integral auto number) : number(static_cast<int64_t>(number)) {}
+
+    Value value;
+    int64_t number = 0;
+  };
+
+  /// The bits in a scalar, or in each element of a vector.
+  static unsigned widthOf(Value value);
+  /// The value of an integer constant, zero-extended.
+  static std::optional<uint64_t> asConstant(Value value);
+
+  /// From now on, makes each constant once, at the start of its region. Nothing
+  /// may erase one while this builder is in use.
+  void shareConstants() { sharesConstants = true; }
+  /// The integer or float with these bits, cut or sign-extended. A vector has
+  /// it in each element.
+  Value constant(mlir::Type type, int64_t pattern);
+  Value floatConstant(mlir::Type type, double number);
+  Value i1(bool value) { return constant(getI1Type(), value); }
+  Value i32(int64_t value) { return constant(getI32Type(), value); }
+  Value i64(int64_t value) { return constant(getI64Type(), value); }
 
   template <typename OpT>
-  mlir::Value binary(mlir::Value lhs, mlir::Value rhs) {
+  Value binary(Term a, Term b) {
+    auto [lhs, rhs] = unify(a, b);
     return createOrFold<OpT>(lhs, rhs);
   }
-  template <typename OpT>
-  mlir::Value binary(mlir::Value lhs, int64_t rhs) {
-    return binary<OpT>(lhs, constant(lhs.getType(), rhs));
+  Value add(Term a, Term b) { return binary<mlir::arith::AddIOp>(a, b); }
+  Value sub(Term a, Term b) { return binary<mlir::arith::SubIOp>(a, b); }
+  Value mul(Term a, Term b) { return binary<mlir::arith::MulIOp>(a, b); }
+  Value div(Term a, Term b) { return binary<mlir::arith::DivUIOp>(a, b); }
+  Value rem(Term a, Term b) { return binary<mlir::arith::RemUIOp>(a, b); }
+  Value bitAnd(Term a, Term b) { return binary<mlir::arith::AndIOp>(a, b); }
+  Value bitOr(Term a, Term b) { return binary<mlir::arith::OrIOp>(a, b); }
+  Value bitXor(Term a, Term b) { return binary<mlir::arith::XOrIOp>(a, b); }
+  Value bitNot(Value a) { return bitXor(a, -1); }
+  Value alignUp(Value a, int64_t alignment) {
+    return bitAnd(add(a, alignment - 1), -alignment);
   }
+  Value min(Term a, Term b, bool isSigned);
+  Value max(Term a, Term b, bool isSigned);
+  /// Limits signed `a`; `most` wins over `least`.
+  Value clamp(Value a, Term least, Term most);
+  /// Limits signed `a` to the range of a narrower integer; the type stays.
+  Value saturate(Value a, unsigned width, bool isSigned);
 
-  mlir::Value add(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::AddIOp>(lhs, rhs);
+  /// The amount must be less than the width, for every input.
+  Value shl(Term a, Term amount) {
+    return binary<mlir::arith::ShLIOp>(a, amount);
   }
-  mlir::Value sub(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::SubIOp>(lhs, rhs);
-  }
-  mlir::Value mul(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::MulIOp>(lhs, rhs);
-  }
-  mlir::Value div(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::DivUIOp>(lhs, rhs);
-  }
-  mlir::Value rem(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::RemUIOp>(lhs, rhs);
-  }
-  mlir::Value shl(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::ShLIOp>(lhs, rhs);
-  }
-  mlir::Value shr(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::ShRUIOp>(lhs, rhs);
-  }
-  mlir::Value bitAnd(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::AndIOp>(lhs, rhs);
-  }
-  mlir::Value bitOr(mlir::Value lhs, auto rhs) {
-    return binary<mlir::arith::OrIOp>(lhs, rhs);
-  }
-  mlir::Value bitNot(mlir::Value value) {
-    return binary<mlir::arith::XOrIOp>(value, -1);
-  }
-  mlir::Value alignUp(mlir::Value value, int64_t alignment) {
-    return bitAnd(add(value, alignment - 1), -alignment);
-  }
+  Value shr(Term a, Term amount, bool isSigned = false);
+  /// The unsigned amount may have any width and value; all bits can go out.
+  Value shlClamped(Value a, Value amount);
+  Value shrClamped(Value a, Value amount, bool isSigned = false);
 
-  mlir::Value compare(Predicate predicate, mlir::Value lhs, mlir::Value rhs) {
-    return createOrFold<mlir::arith::CmpIOp>(predicate, lhs, rhs);
+  Value compare(Predicate predicate, Term a, Term b);
+  Value eq(Term a, Term b) { return compare(Predicate::eq, a, b); }
+  Value ne(Term a, Term b) { return compare(Predicate::ne, a, b); }
+  Value less(Term a, Term b, bool isSigned) {
+    return compare(isSigned ? Predicate::slt : Predicate::ult, a, b);
   }
-  mlir::Value compare(Predicate predicate, mlir::Value lhs, int64_t rhs) {
-    return compare(predicate, lhs, constant(lhs.getType(), rhs));
-  }
-  mlir::Value select(mlir::Value condition, mlir::Value ifTrue,
-                     mlir::Value ifFalse) {
-    return createOrFold<mlir::arith::SelectOp>(condition, ifTrue, ifFalse);
-  }
+  Value select(Value condition, Term ifTrue, Term ifFalse);
 
-  /// Truncates or extends an integer, or each in a vector, to `width` bits.
-  mlir::Value resize(mlir::Value value, unsigned width, bool isSigned = false);
-  mlir::Value bitcast(mlir::Value value, mlir::Type type) {
-    return createOrFold<mlir::arith::BitcastOp>(type, value);
-  }
+  /// Truncates or extends to `width` bits.
+  Value resize(Value a, unsigned width, bool isSigned = false);
+  Value bitcast(Value a, mlir::Type type);
   /// The bits of a scalar, as an integer.
-  mlir::Value bits(mlir::Value value);
+  Value bits(Value a) { return bitcast(a, getIntegerType(widthOf(a))); }
+  /// Extends the `width` bits of `a` from bit `at`; the type stays.
+  Value extractField(Value a, unsigned at, unsigned width,
+                     bool isSigned = false);
+  /// Cuts a scalar into integers of `width` bits, lowest first.
+  Values unpack(Value a, unsigned width);
+  /// Joins the bits of scalars, lowest first.
+  Value pack(llvm::ArrayRef<Value> parts);
 
-  mlir::Value special(SpecialRegister reg) {
+  Value special(SpecialRegister reg) {
     return SpecialRegisterOp::create(*this, reg);
   }
   /// Each lane's index in a gang of `width`.
-  mlir::Value laneIndex(unsigned width);
+  Value laneIndex(unsigned width);
 
   /// Plain accesses of one value. An `i1` takes a byte.
-  mlir::Value load(Space space, mlir::Value address, mlir::Type type);
-  void store(Space space, mlir::Value address, mlir::Value value);
+  Value load(Space space, Value address, mlir::Type type);
+  void store(Space space, Value address, Value value);
+
+  /// A new block after the current one. The builder stays where it is.
+  mlir::Block *addBlock(mlir::TypeRange arguments = {});
+  /// Ends the current block with a branch to two arms, and goes on where they
+  /// join. Returns what the arm that ran gave.
+  Values branch(Value condition, llvm::function_ref<Values()> ifTrue,
+                llvm::function_ref<Values()> ifFalse);
+
+private:
+  Value materialize(mlir::Type type, mlir::TypedAttr element);
+  std::pair<Value, Value> unify(Term a, Term b);
+
+  bool sharesConstants = false;
+  llvm::DenseMap<std::pair<mlir::Region *, mlir::Attribute>, Value> constants;
 };
 
 /// The bytes that `IntBuilder::store` writes for a scalar of `type`.
