@@ -23,6 +23,13 @@ ptxjit_tablegen(Dialect/PTX/PTXMatrixOps.td
   Dialect/PTX/PTXMatrixEnums.cpp.inc -gen-enum-defs
   Dialect/PTX/PTXMatrixOps.h.inc -gen-op-decls
   Dialect/PTX/PTXMatrixOps.cpp.inc -gen-op-defs)
+ptxjit_tablegen(Dialect/PTX/PTXTextureOps.td
+  Dialect/PTX/PTXTextureEnums.h.inc -gen-enum-decls
+  Dialect/PTX/PTXTextureEnums.cpp.inc -gen-enum-defs
+  Dialect/PTX/PTXTextureInterfaces.h.inc -gen-op-interface-decls
+  Dialect/PTX/PTXTextureInterfaces.cpp.inc -gen-op-interface-defs
+  Dialect/PTX/PTXTextureOps.h.inc -gen-op-decls
+  Dialect/PTX/PTXTextureOps.cpp.inc -gen-op-defs)
 ptxjit_tablegen(Transforms/Passes.td
   Transforms/Passes.h.inc "-gen-pass-decls -name Transforms")
 ptxjit_tablegen(Conversion/Passes.td

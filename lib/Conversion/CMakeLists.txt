@@ -19,4 +19,10 @@ ptxjit_add_component(PtxJitConversion MLIR
   Math/Rounding.cpp
   Matrix/Matrix.cpp
   Matrix/MatrixRoutines.cpp
+  Mbarrier/LowerMbarriers.cpp
+  Texture/Descriptor.cpp
+  Texture/ExpandTextures.cpp
+  Texture/Sampler.cpp
+  Texture/Surfaces.cpp
+  Texture/Texels.cpp
   ToLLVM/ConvertToLLVM.cpp)

@@ -50,7 +50,4 @@ ptxjit_add_component(PtxJitImport MLIR
   Instructions/Synchronization.cpp
   Instructions/Texture.cpp
   Instructions/Video.cpp
-  Instructions/Wmma.cpp
-  Textures/Descriptor.cpp
-  Textures/Sampler.cpp
-  Textures/Texels.cpp)
+  Instructions/Wmma.cpp)

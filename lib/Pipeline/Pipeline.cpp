@@ -47,8 +47,10 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
                               .races = checks.race,
                               .synchronization = checks.race || checks.sync,
                               .paramBytes = request.paramBytes}));
+    onFunctions(createExpandTextures());
     onFunctions(createCheckAlignment());
     pm.addPass(createLowerCalls({options.stackBytes}));
+    onFunctions(createLowerMbarriers());
     onFunctions(createSpecialize({llvm::to_vector(request.block),
                                   getWidth(options), /*jam=*/level >= 2}));
     onFunctions(

@@ -9,6 +9,27 @@
 
 include "ptxjit/Transforms/StagedPass.td"
 
+def ExpandTextures : PTX_Pass<"ptx-expand-textures", ["Thread"]> {
+  let summary = "Expand texture and surface ops into loads, arithmetic and branches";
+  let description = [{
+    The code reads the format and the modes from the descriptor at run time, and
+    computes only the channels that are used. None of its products and sums may
+    fuse. The pass comes after `ptx-insert-probes`, since these accesses keep
+    within their objects by themselves, and the descriptors are not the
+    program's.
+  }];
+}
+
+def LowerMbarriers : PTX_Pass<"ptx-lower-mbarriers", ["Thread"]> {
+  let summary = "Turn mbarrier ops into loads, stores and atomics";
+  let description = [{
+    An mbarrier is 64 bits that hold its counts and its phase. An arrival is a
+    `ptx.atomic_update` of them, and a test is an `acquire` load, so a loop that
+    waits for a phase polls memory like any other. The pass is the last before
+    `ptx-specialize`, which chooses a gang by what loops do and what they cost.
+  }];
+}
+
 def Vectorize : PTX_ModulePass<"ptx-vectorize", ["Masked"], "Vector"> {
   let summary = "Turn a gang's masked program into vector code";
   let description = [{

@@ -37,6 +37,37 @@ Accesses AtomicUpdateOp::getAccesses() {
   return describe(*this, getType(), /*reads=*/true, /*writes=*/true);
 }
 
+static Accesses describeMbarrier(auto op, Ordering ordering, bool reads,
+                                 bool writes) {
+  return {{op.getSpace(), op.getAddress(), sizeof(uint64_t), reads, writes,
+           ordering}};
+}
+
+Accesses MbarrierInitOp::getAccesses() {
+  return describeMbarrier(*this, Ordering::Weak, /*reads=*/false,
+                          /*writes=*/true);
+}
+
+Accesses MbarrierArriveOp::getAccesses() {
+  return describeMbarrier(*this, getOrdering(), /*reads=*/true,
+                          /*writes=*/true);
+}
+
+Accesses MbarrierExpectOp::getAccesses() {
+  return describeMbarrier(*this, Ordering::Relaxed, /*reads=*/true,
+                          /*writes=*/true);
+}
+
+Accesses MbarrierCompleteOp::getAccesses() {
+  return describeMbarrier(*this, Ordering::Relaxed, /*reads=*/true,
+                          /*writes=*/true);
+}
+
+Accesses MbarrierTestOp::getAccesses() {
+  return describeMbarrier(*this, Ordering::Acquire, /*reads=*/true,
+                          /*writes=*/false);
+}
+
 static Accesses describeRow(Value address, bool reads) {
   return {{address.getType().isInteger(32) ? Space::Shared : Space::Generic,
            address, kTileRowBytes, reads, !reads}};

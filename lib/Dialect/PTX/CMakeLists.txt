@@ -6,6 +6,7 @@ ptxjit_add_component(PtxJitDialect MLIR
   PTXMathOps.cpp
   PTXMatrixOps.cpp
   PTXOps.cpp
+  PTXTextureOps.cpp
   Stages.cpp
   Statistics.cpp
   Utils/Expr.cpp

@@ -22,5 +22,6 @@ void PTXDialect::initialize() {
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.cpp.inc"
       >();
   registerMathOps();
+  registerTextureOps();
   registerAttributes();
 }

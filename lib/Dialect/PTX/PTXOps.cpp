@@ -94,6 +94,29 @@ LogicalResult AtomicUpdateOp::verify() {
   return verifyAccess(*this, type, /*writes=*/true);
 }
 
+static LogicalResult verifyMbarrier(auto op, bool writes = true) {
+  return verifyAccess(op, Type(IntegerType::get(op.getContext(), 64)), writes);
+}
+
+LogicalResult MbarrierInitOp::verify() { return verifyMbarrier(*this); }
+LogicalResult MbarrierInvalOp::verify() { return verifyMbarrier(*this); }
+LogicalResult MbarrierExpectOp::verify() { return verifyMbarrier(*this); }
+LogicalResult MbarrierCompleteOp::verify() { return verifyMbarrier(*this); }
+
+LogicalResult MbarrierArriveOp::verify() {
+  if (getOrdering() != Ordering::Relaxed && getOrdering() != Ordering::Release)
+    return emitOpError()
+           << "needs the ordering 'relaxed' or 'release', but has '"
+           << stringifyOrdering(getOrdering()) << "'";
+  return verifyMbarrier(*this);
+}
+
+LogicalResult MbarrierTestOp::verify() {
+  if (getParity() != getPhase().getType().isInteger(32))
+    return emitOpError("needs an i64 state, or 'parity' and an i32");
+  return verifyMbarrier(*this, /*writes=*/false);
+}
+
 LogicalResult BarrierOp::verify() {
   if (bool(getVote()) != bool(getVotes()))
     return emitOpError("has a result exactly when it takes a vote");

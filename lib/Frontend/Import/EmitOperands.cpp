@@ -104,30 +104,6 @@ void Emitter::writeVector(char name, ValueRange values) {
     write(element, value);
 }
 
-static void markRegisters(const Operand &operand, std::vector<bool> &marks) {
-  if (operand.is(Kind::Register))
-    marks[operand.index] = true;
-  for (const Operand &element : operand.elements)
-    markRegisters(element, marks);
-}
-
-bool Emitter::isEverRead(const Operand &result) {
-  if (readRegisters.empty()) {
-    readRegisters.resize(registers.size());
-    for (const ast::Instruction &user : syntax.body)
-      for (const Operand &operand : user.operands)
-        if (operand.name != 'd')
-          markRegisters(operand, readRegisters);
-    for (const ast::Variable *returned : syntax.signature.results)
-      if (returned->space == ast::Space::Reg)
-        std::fill_n(readRegisters.begin() + returned->offset,
-                    returned->vectorLength, true);
-  }
-  return result.is(Kind::Register) &&
-         (readRegisters[result.index] ||
-          registerAddresses.contains(result.index));
-}
-
 ptx::Space Emitter::space() const {
   return findEnumerator<ptx::Space>().value_or(ptx::Space::Generic);
 }

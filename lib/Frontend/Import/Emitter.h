@@ -74,6 +74,10 @@ public:
   /// The result has the type `getType` of the operand's. `!` is applied.
   Value read(char name) { return read(operand(name)); }
   Value read(const ast::Operand &operand);
+  /// Null for an operand that is left out.
+  Value readOptional(char name) {
+    return hasOperand(name) ? read(name) : nullptr;
+  }
   /// The elements of a vector, or the one value of a scalar.
   llvm::SmallVector<Value> readVector(char name);
   /// Takes any value as wide as the operand's type, and extends it by that type
@@ -81,9 +85,6 @@ public:
   void write(char name, Value value);
   void write(const ast::Operand &operand, Value value);
   void writeVector(char name, mlir::ValueRange values);
-
-  /// Whether anything in the function reads this result.
-  bool isEverRead(const ast::Operand &result);
 
   /// The state space among the modifiers, else `Generic`.
   ptx::Space space() const;
@@ -139,8 +140,6 @@ private:
   llvm::DenseMap<const ast::Variable *, Value> localAddresses;
   /// Registers of module scope are kept in local memory.
   llvm::DenseMap<unsigned, Value> registerAddresses;
-  /// Empty until `isEverRead` is called.
-  std::vector<bool> readRegisters;
 };
 
 /// For a hint that means nothing on a CPU.

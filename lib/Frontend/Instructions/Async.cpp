@@ -68,75 +68,31 @@ static std::string checkCopy(const ast::Instruction &instruction,
 // Barriers in memory
 //===----------------------------------------------------------------------===//
 
-namespace {
-
-/// The fields of a barrier's 64 bits. An arrival gives them all as its state.
-struct Barrier {
-  static constexpr unsigned kCountBits = 20, kByteBits = 21;
-  static constexpr unsigned kPendingShift = kCountBits,
-                            kBytesShift = 2 * kCountBits, kPhaseShift = 63;
-
-  Barrier(ptx::IntBuilder &b, Value bits)
-      : b(b), expected(cut(bits, kCountBits)),
-        pending(cut(b.shr(bits, kPendingShift), kCountBits)),
-        bytes(cut(b.shr(bits, kBytesShift), kByteBits)),
-        phase(b.shr(bits, kPhaseShift)) {}
-
-  /// Starts the next phase, if this one waits for nothing more.
-  void advance() {
-    Value done = b.eq(b.bitOr(pending, cut(bytes, kByteBits)), 0);
-    pending = b.select(done, expected, pending);
-    phase = b.bitXor(phase, b.resize(done, 64));
-  }
-  Value toBits() {
-    return b.bitOr(b.bitOr(cut(expected, kCountBits),
-                           b.shl(cut(pending, kCountBits), kPendingShift)),
-                   b.bitOr(b.shl(cut(bytes, kByteBits), kBytesShift),
-                           b.shl(phase, kPhaseShift)));
-  }
-  Value cut(Value value, unsigned width) {
-    return b.bitAnd(value, llvm::maxUIntN(width));
-  }
-
-  ptx::IntBuilder &b;
-  /// The arrivals that each phase takes, and that this one still needs.
-  Value expected, pending;
-  /// Of transfers that are announced but not complete; may be negative.
-  Value bytes;
-  Value phase;
-};
-
-} // namespace
-
-static Value readCount(Emitter &e, char name, int64_t otherwise) {
-  return e.hasOperand(name) ? e.resize(e.read(name), 64) : e.i64(otherwise);
-}
-
 static void emitInit(Emitter &e) {
-  Barrier barrier(e, e.i64(0));
-  barrier.expected = barrier.pending = readCount(e, 'n', 0);
   auto [space, address] = e.address('a');
-  ptx::StoreOp::create(e, space, ptx::Ordering::Weak, address, barrier.toBits(),
-                       e.guard());
+  ptx::MbarrierInitOp::create(e, space, address, e.read('n'), e.guard());
 }
 
-/// An arrival of `n` threads, or a change by `t` in the bytes to wait for.
-static void emitChange(Emitter &e) {
-  bool drops = e.has("arrive_drop");
-  Value arrivals = readCount(e, 'n', drops || e.has("arrive"));
-  Value bytes = readCount(e, 't', 0);
-  if (e.has("complete_tx"))
-    bytes = e.sub(0, bytes);
-  auto update = [&](ptx::IntBuilder &b, Value old, ValueRange inputs) {
-    Barrier barrier(b, old);
-    if (drops)
-      barrier.expected = b.sub(barrier.expected, inputs[0]);
-    barrier.pending = b.sub(barrier.pending, inputs[0]);
-    barrier.bytes = b.add(barrier.bytes, inputs[1]);
-    barrier.advance();
-    return barrier.toBits();
-  };
-  e.write('d', emitUpdate(e, e.address('a'), 64, {arrivals, bytes}, update));
+static void emitInval(Emitter &e) {
+  auto [space, address] = e.address('a');
+  ptx::MbarrierInvalOp::create(e, space, address, e.guard());
+}
+
+static void emitArrive(Emitter &e) {
+  auto [space, address] = e.address('a');
+  Value count = e.hasOperand('n') ? e.read('n') : e.i32(1);
+  e.write('d',
+          ptx::MbarrierArriveOp::create(
+              e, space, address, getOrdering(e, ptx::Ordering::Relaxed), count,
+              e.readOptional('t'), e.has("arrive_drop"), e.guard()));
+}
+
+static void emitTransfer(Emitter &e) {
+  auto [space, address] = e.address('a');
+  if (e.has("expect_tx"))
+    ptx::MbarrierExpectOp::create(e, space, address, e.read('t'), e.guard());
+  else
+    ptx::MbarrierCompleteOp::create(e, space, address, e.read('t'), e.guard());
 }
 
 static void emitCopyArrival(Emitter &e) {
@@ -145,20 +101,17 @@ static void emitCopyArrival(Emitter &e) {
                      e.toGeneric(e.address('a')), e.guard());
   // Without `.noinc`, the arrival only undoes an increment of its own.
   if (e.has("noinc"))
-    emitChange(e);
+    emitArrive(e);
 }
 
 static void emitTest(Emitter &e) {
   auto [space, address] = e.address('a');
-  auto load = ptx::LoadOp::create(e, e.getI64Type(), space,
-                                  ptx::Ordering::Acquire, address, e.guard());
-  Value awaited = e.has("parity") ? e.bitAnd(e.resize(e.read('s'), 64), 1)
-                                  : Barrier(e, e.read('s')).phase;
-  e.write('p', e.ne(Barrier(e, load.getResult(0)).phase, awaited));
+  e.write('p', ptx::MbarrierTestOp::create(e, space, address, e.read('s'),
+                                           e.has("parity"), e.guard()));
 }
 
 static void emitPendingCount(Emitter &e) {
-  e.write('d', e.resize(Barrier(e, e.read('s')).pending, 32));
+  e.write('d', ptx::MbarrierPendingCountOp::create(e, e.read('s')));
 }
 
 static constexpr ModifierSet kSets[] = {
@@ -187,19 +140,19 @@ static constexpr Row kRows[] = {
      emitCopyArrival},
     {"cp.async.mbarrier.arrive{.noinc}.b64 [a:b32] @sm_80 @7.0"},
     {"mbarrier.init{.$own}.b64 [a], n:u32 @sm_80 @7.0", emitInit},
-    {"mbarrier.inval{.$own}.b64 [a] @sm_80 @7.0", emitNothing},
+    {"mbarrier.inval{.$own}.b64 [a] @sm_80 @7.0", emitInval},
     {"mbarrier.$arrive{.release|relaxed}{.$near}{.$shared}.b64 d:u64?, [a]{, "
      "n:u32} @sm_80 @7.0",
-     emitChange},
+     emitArrive},
     {"mbarrier.$arrive.noComplete{.release|relaxed}{.cta}{.$own}.b64 d:u64?, "
      "[a], n:u32 @sm_80 @7.0",
-     emitChange},
+     emitArrive},
     {"mbarrier.$arrive.expect_tx{.release|relaxed}{.$near}{.$shared}.b64 "
      "d:u64?, [a], t:u32 @sm_90 @8.0",
-     emitChange},
+     emitArrive},
     {"mbarrier.expect_tx|complete_tx{.relaxed}{.$near}{.$shared}.b64 [a], "
      "t:u32 @sm_90 @8.0",
-     emitChange},
+     emitTransfer},
     {"mbarrier.test_wait{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], s:u64 "
      "@sm_80 @7.0",
      emitTest},

@@ -11,21 +11,10 @@
 using namespace mlir;
 using namespace ptxjit;
 
-Value ptxjit::emitUpdate(Emitter &e, Emitter::Address place, unsigned width,
-                         ValueRange inputs, Update update) {
-  Type type = e.getIntegerType(width);
-  auto op = ptx::AtomicUpdateOp::create(e, type, place.space,
-                                        getOrdering(e, ptx::Ordering::Relaxed),
-                                        place.value, inputs, e.guard());
-  Block &body = op.getBody().emplaceBlock();
-  body.addArgument(type, e.getLoc());
-  for (Value input : inputs)
-    body.addArgument(input.getType(), e.getLoc());
-  ptx::IntBuilder b(e.getLoc(), &body, body.end());
-  b.shareConstants();
-  ptx::YieldOp::create(b, b.bits(update(b, body.getArgument(0),
-                                        body.getArguments().drop_front())));
-  return op;
+static Value emitUpdate(Emitter &e, Emitter::Address place, unsigned width,
+                        ValueRange inputs, Emitter::Update update) {
+  return e.atomicUpdate(place.space, getOrdering(e, ptx::Ordering::Relaxed),
+                        place.value, width, inputs, e.guard(), update);
 }
 
 static void emitInteger(Emitter &e) {

@@ -17,13 +17,6 @@ inline constexpr llvm::StringLiteral kHintNeedsPolicy =
 /// The ordering among the instruction's modifiers, else `otherwise`.
 ptx::Ordering getOrdering(Emitter &e, ptx::Ordering otherwise);
 
-using Update = llvm::function_ref<mlir::Value(
-    ptx::IntBuilder &, mlir::Value old, mlir::ValueRange inputs)>;
-
-/// Replaces the `width` bits at `place` by what `update` makes of them.
-mlir::Value emitUpdate(Emitter &e, Emitter::Address place, unsigned width,
-                       mlir::ValueRange inputs, Update update);
-
 } // namespace ptxjit
 
 #endif // PTXJIT_LIB_FRONTEND_INSTRUCTIONS_MEMORY_H

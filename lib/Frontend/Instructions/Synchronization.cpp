@@ -14,7 +14,7 @@ using namespace ptxjit;
 /// Returns how many threads came with `vote` true, if there is one.
 static Value createBarrier(Emitter &e, Value vote) {
   Value id = e.bitAnd(e.read('a'), abi::kBarrierCount - 1);
-  Value count = e.hasOperand('b') ? e.read('b') : nullptr;
+  Value count = e.readOptional('b');
   return ptx::BarrierOp::create(e, vote ? e.getI32Type() : Type(), id, count,
                                 vote, e.has("arrive"))
       .getVotes();

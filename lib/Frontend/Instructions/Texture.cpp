@@ -4,143 +4,131 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Frontend/Import/Floats.h"
-#include "Frontend/Textures/Sampler.h"
-
-#include "llvm/ADT/StringSwitch.h"
+#include "Texture.h"
 
 using namespace mlir;
 using namespace ptxjit;
-using namespace ptxjit::texture;
-using Fields = Descriptor::Fields;
+
+static ptx::Geometry getGeometry(const ast::Opcode &opcode) {
+  return *ptx::symbolizeGeometry(opcode.get("geom"));
+}
+
+TexturePlace::TexturePlace(Emitter &e, Type coordinateType)
+    : geometry(getGeometry(e.opcode())), handle(e.read('a')) {
+  Emitter::Values given = e.readVector('c');
+  if (isLayered(geometry))
+    layer = given.front();
+  for (Value coordinate :
+       ArrayRef(given).slice(isLayered(geometry), getAxes(geometry)))
+    coordinates.push_back(e.bitcast(coordinate, coordinateType));
+}
+
+/// One value for each axis, without those that pad the vector, or none.
+static Emitter::Values readForAxes(Emitter &e, char name) {
+  if (!e.hasOperand(name))
+    return {};
+  Emitter::Values values = e.readVector(name);
+  values.truncate(getAxes(getGeometry(e.opcode())));
+  return values;
+}
 
 /// A depth to compare with is not read: CUDA has no depth textures, and a GPU
 /// ignores it for any other.
-static Lookup readLookup(Emitter &e, unsigned offsetBits) {
-  Value handle = e.read('a');
-  Lookup lookup = {Geometry(e.opcode()), handle,
-                   e.hasOperand('b') ? e.read('b') : handle};
-  SmallVector<Value> given = e.readVector('c');
-  if (lookup.geometry.isLayered)
-    lookup.layer = given.front();
-  for (Value coordinate :
-       ArrayRef(given).slice(lookup.geometry.isLayered, lookup.geometry.axes))
-    lookup.coordinates.push_back(e.bitcast(coordinate, e.getType(e.type(1))));
-  if (e.hasOperand('e')) {
-    for (Value offset : e.readVector('e'))
-      lookup.offsets.push_back(
-          e.extractField(offset, 0, offsetBits, /*isSigned=*/true));
-    lookup.offsets.truncate(lookup.geometry.axes);
-  }
-  return lookup;
+static Operation *createLookup(Emitter &e) {
+  auto [geometry, texture, layer, coordinates] =
+      TexturePlace(e, e.getType(e.type(1)));
+  Value sampler = e.readOptional('b'), level = e.readOptional('l');
+  Emitter::Values offsets = readForAxes(e, 'e'), dx = readForAxes(e, 'x'),
+                  dy = readForAxes(e, 'y');
+  if (e.mnemonic() == "tld4")
+    return ptx::TextureGatherOp::create(
+        e, geometry, texture, layer, coordinates, offsets, sampler,
+        *ptx::symbolizeTextureChannel(e.modifier("comp")));
+  if (e.type(1).isFloat())
+    return ptx::TextureSampleOp::create(e, geometry, texture, layer,
+                                        coordinates, offsets, sampler, level,
+                                        dx, dy);
+  return ptx::TextureFetchOp::create(e, geometry, texture, layer, coordinates,
+                                     offsets, level);
 }
 
-/// All of a texture is always resident.
-static void writeResults(Emitter &e, ValueRange results) {
+static void emitLookup(Emitter &e) {
+  Emitter::Values results(createLookup(e)->getResults());
+  if (e.type().element() == DataType::F16)
+    for (Value &result : results)
+      result = encodeFloat(e, DataType::F16, e.bitcast(result, e.getF32Type()));
+  if (e.type() == DataType::F16x2)
+    results = {e.pack({results[0], results[1]}),
+               e.pack({results[2], results[3]})};
   e.writeVector('d', results);
+  // All of a texture is always resident.
   e.write('p', e.i1(true));
 }
 
-static Values readChannels(Emitter &e, ArrayRef<unsigned> channels) {
-  Lookup lookup = readLookup(e, /*offsetBits=*/4);
-  Value level = e.hasOperand('l') ? e.read('l') : nullptr;
-  Sampler sampler(e, lookup);
-  if (!e.type(1).isFloat())
-    return sampler.fetch(channels, level);
-  if (e.has("grad")) {
-    SmallVector<Value> dx = e.readVector('x');
-    dx.truncate(lookup.geometry.axes);
-    level = sampler.getDetail(dx, e.readVector('y'));
-  }
-  return sampler.sample(channels, level);
+static void emitQuery(Emitter &e) {
+  Value handle = e.read('a');
+  e.write('d', ptx::TextureQueryOp::create(
+                   e, e.findEnumerator<ptx::TextureProperty>().value(), handle,
+                   e.readOptional('l')));
 }
 
-/// Programs mostly use one channel of the four, and the code for each is long.
-static void emitTex(Emitter &e) {
-  DataType type = e.type();
-  SmallVector<unsigned, 4> channels;
-  for (unsigned channel = 0; channel < abi::kMaxTextureChannels; ++channel)
-    if (e.isEverRead(e.operand('d').elements[channel / type.elements()]))
-      channels.push_back(channel);
-  Values results(abi::kMaxTextureChannels, e.i32(0));
-  for (auto [channel, value] : llvm::zip(channels, readChannels(e, channels)))
-    results[channel] = value;
-  if (type.element() == DataType::F16)
-    for (Value &result : results)
-      result = encodeFloat(e, DataType::F16, e.bitcast(result, e.getF32Type()));
-  if (type == DataType::F16x2)
-    results = {e.pack({results[0], results[1]}),
-               e.pack({results[2], results[3]})};
-  writeResults(e, results);
-}
-
-static void emitTld4(Emitter &e) {
-  Sampler sampler(e, readLookup(e, /*offsetBits=*/6));
-  writeResults(e, sampler.gather(StringRef("rgba").find(e.modifier("comp"))));
-}
-
-static void emitExtentQuery(Emitter &e) {
-  Descriptor texture(e, e.read('a'));
-  Value index = e.hasOperand('l') ? e.read('l') : e.i32(0);
-  index = e.min(index, e.sub(texture.get(&Fields::levelCount), 1),
-                /*isSigned=*/false);
-  Level level = texture.getLevel(index);
-  e.write('d', e.has("width") ? level.extents[0]
-                              : level.reportedExtents[e.has("depth")]);
-}
-
-static void emitFieldQuery(Emitter &e) {
-  auto field = llvm::StringSwitch<uint32_t Fields::*>(e.modifier("field"))
-                   .Case("array_size", &Fields::layers)
-                   .Case("num_mipmap_levels", &Fields::levelCount)
-                   .Case("normalized_coords", &Fields::normalizedCoordinates)
-                   .Case("filter_mode", &Fields::filtersTexels)
-                   .Default(&Fields::forcesUnnormalized);
-  e.write('d', Descriptor(e, e.read('a')).get(field));
-}
-
-static void emitAddressModeQuery(Emitter &e) {
-  // PTX's number for each `abi::AddressMode`, a digit each from the right.
-  constexpr int kNumbers = 0x4130;
-  Value mode = Descriptor(e, e.read('a'))
-                   .get(&Fields::addressModes, e.modifier("mode").back() - '0');
-  e.write('d', e.bitAnd(e.shrClamped(e.i32(kNumbers), e.mul(mode, 4)), 0xf));
-}
-
-template <int Answer>
-static void emitFixedQuery(Emitter &e) {
-  e.write('d', e.i32(Answer));
-}
+/// A texel has one sample, and all surfaces have linear memory.
+static void emitOne(Emitter &e) { e.write('d', e.i32(1)); }
 
 static void emitIstypep(Emitter &e) {
-  abi::TextureKind wanted = *ast::getReferenceKind(e.modifier("kind"));
-  Value handle = e.read('a');
-  Value given = e.ne(handle, 0);
-  Value kind = loadGlobal(e, 32, e.add(handle, offsetof(Fields, kind)), given);
-  e.write('p', e.bitAnd(given, e.eq(kind, static_cast<uint32_t>(wanted))));
+  e.write('p',
+          ptx::IsHandleOp::create(
+              e, e.findEnumerator<ptx::HandleKind>().value(), e.read('a')));
+}
+
+bool ptxjit::usesHandle(const ast::Instruction &instruction,
+                        const ast::Module & /*module*/) {
+  return instruction.find('a')->is(ast::Operand::Kind::Register);
+}
+
+std::string ptxjit::checkCoordinates(const ast::Instruction &instruction,
+                                     const ast::Module & /*module*/) {
+  ptx::Geometry geometry = getGeometry(*instruction.opcode);
+  if (isCube(geometry) && instruction.find('e'))
+    return "a cube map takes no offsets";
+  unsigned axes = getAxes(geometry);
+  const std::tuple<char, const char *, unsigned> vectors[] = {
+      {'c', "coordinates", axes + isLayered(geometry)},
+      {'e', "offsets", axes},
+      {'x', "gradients", axes},
+      {'y', "gradients", axes}};
+  for (auto [name, what, needed] : vectors) {
+    const ast::Operand *operand = instruction.find(name);
+    size_t given =
+        operand ? std::max<size_t>(operand->elements.size(), 1) : needed;
+    if (given < needed || given > 4)
+      return ("the number of " + Twine(what) + " is " + Twine(given) +
+              ", but '." + instruction.opcode->get("geom") + "' needs " +
+              Twine(needed))
+          .str();
+  }
+  return {};
 }
 
 static std::string checkLookup(const ast::Instruction &instruction,
                                const ast::Module &module) {
   const ast::Opcode &opcode = *instruction.opcode;
-  Geometry geometry(opcode);
+  ptx::Geometry geometry = getGeometry(opcode);
   if (opcode.has("v2") != (opcode.type() == DataType::F16x2))
     return "'.f16x2' goes with '.v2', and all other types with '.v4'";
-  if (geometry.isCube && !opcode.type(1).isFloat())
+  if (isCube(geometry) && !opcode.type(1).isFloat())
     return "a cube map needs '.f32' coordinates";
-  if (opcode.mnemonic == "tld4" && !geometry.isCube && geometry.axes != 2)
+  if (opcode.mnemonic == "tld4" && !isCube(geometry) && getAxes(geometry) != 2)
     return "'tld4' needs a texture of two dimensions, or a cube map";
   return checkCoordinates(instruction, module);
 }
 
-static constexpr Row lookup(llvm::StringLiteral syntax,
-                            void (*emit)(Emitter &) = emitTex) {
-  return {syntax, emit, Guarding::Branch, checkLookup};
+static constexpr Row lookup(llvm::StringLiteral syntax) {
+  return {syntax, emitLookup, Guarding::Branch, checkLookup};
 }
 
-static constexpr Row query(llvm::StringLiteral syntax,
-                           void (*emit)(Emitter &)) {
-  return {syntax, emit, Guarding::Branch};
+static constexpr Row query(llvm::StringLiteral syntax) {
+  return {syntax, emitQuery, Guarding::Branch};
 }
 
 static constexpr Row kRows[] = {
@@ -162,22 +150,20 @@ static constexpr Row kRows[] = {
     {"tex.grad.$geom.v2|v4.$result.s32 d*v{|p}, [a:texref{, b:samplerref}, "
      "c:b32*], x:f32*, y:f32*{, e:s32*} @sm_20 @3.1"},
     lookup("tld4.$comp.$geom.v4.$word|f32.f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*]{, f:f32} @sm_20 @2.2",
-           emitTld4),
+           "b:samplerref}, c:b32*]{, f:f32} @sm_20 @2.2"),
     lookup("tld4.$comp.$geom.v4.$word|f32.f32 d*v{|p}, [a:texref{, "
-           "b:samplerref}, c:b32*], e:s32*{, f:f32} @sm_20 @2.2",
-           emitTld4),
-    query("txq.$extent.b32 d, [a:texref]", emitExtentQuery),
-    query("txq.level.$extent.b32 d, [a:texref], l:s32 @sm_30 @4.3",
-          emitExtentQuery),
-    query("txq.$field.b32 d, [a:ref]", emitFieldQuery),
-    query("txq.$mode.b32 d, [a:ref]", emitAddressModeQuery),
-    query("txq.num_samples.b32 d, [a:texref] @sm_30 @4.1", emitFixedQuery<1>),
-    query("suq.$extent.b32 d, [a:surfref]", emitExtentQuery),
-    query("suq.array_size.b32 d, [a:surfref] @4.1", emitFieldQuery),
-    query("suq.memory_layout.b32 d, [a:surfref] @4.2", emitFixedQuery<1>),
+           "b:samplerref}, c:b32*], e:s32*{, f:f32} @sm_20 @2.2"),
+    query("txq.$extent.b32 d, [a:texref]"),
+    query("txq.level.$extent.b32 d, [a:texref], l:s32 @sm_30 @4.3"),
+    query("txq.$field.b32 d, [a:ref]"),
+    query("txq.$mode.b32 d, [a:ref]"),
+    {"txq.num_samples.b32 d, [a:texref] @sm_30 @4.1", emitOne,
+     Guarding::Branch},
+    query("suq.$extent.b32 d, [a:surfref]"),
+    query("suq.array_size.b32 d, [a:surfref] @4.1"),
+    {"suq.memory_layout.b32 d, [a:surfref] @4.2", emitOne, Guarding::Branch},
     {"txq|suq.channel_data_type|channel_order..."},
-    query("istypep.$kind p, a:u64& @sm_30 @4.0", emitIstypep),
+    {"istypep.$kind p, a:u64& @sm_30 @4.0", emitIstypep, Guarding::Branch},
 };
 
 static constexpr ModifierSet kSets[] = {

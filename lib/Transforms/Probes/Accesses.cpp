@@ -189,26 +189,25 @@ void AccessProber::probeCopy(ptx::CopyOp copy) {
 
 void AccessProber::run() {
   TypeSwitch<Operation *>(op)
-      .Case([&](ptx::LoadOp) { probe(describe(op, ProbeSite::Reads)); })
       .Case([&](ptx::StoreOp store) {
         Access access = describe(op, ProbeSite::Writes);
         access.data = pack(store.getValues());
         probe(access);
       })
-      .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>([&](auto) {
-        probe(describe(op, ProbeSite::Reads | ProbeSite::Writes |
-                               ProbeSite::Strong));
+      .Case([&](ptx::MbarrierInitOp init) {
+        // The count decides all that it writes.
+        Access access = describe(op, ProbeSite::Writes);
+        access.data = pack({init.getCount(), init.getCount()});
+        probe(access);
+      })
+      .Case([&](ptx::SpaceOpInterface) {
+        constexpr uint8_t kUpdates =
+            ProbeSite::Reads | ProbeSite::Writes | ProbeSite::Strong;
+        bool updates = ptx::getAccesses(op).front().writes;
+        probe(describe(op, updates ? kUpdates : uint8_t{ProbeSite::Reads}));
       })
       .Case<ptx::LoadTilesOp, ptx::StoreTilesOp>([&](auto) { probeTiles(); })
       .Case([&](ptx::CopyOp copy) { probeCopy(copy); });
-}
-
-/// These keep within their objects by themselves, and read descriptors that are
-/// not the program's.
-static bool isTextureAccess(Operation *op) {
-  return llvm::is_contained<StringRef>(
-      {"tex", "tld4", "txq", "suld", "sust", "sured", "suq", "istypep"},
-      getInstructionName(op).split('.').first);
 }
 
 void ptxjit::probeAccesses(func::FuncOp function,
@@ -217,6 +216,6 @@ void ptxjit::probeAccesses(func::FuncOp function,
   if (options.races && !options.accesses)
     hazards.emplace(function, RangeTable{options.paramBytes});
   for (Operation &op : function.getOps())
-    if (isa<ptx::AccessOpInterface>(op) && !isTextureAccess(&op))
+    if (isa<ptx::AccessOpInterface>(op))
       AccessProber(&op, options, hazards).run();
 }

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/PTXAttrs.h"
+#include "ptxjit/Dialect/PTX/PTXTextureOps.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Dialect/PTX/Utils/LoopDepth.h"
 #include "ptxjit/Transforms/Passes.h"
@@ -72,6 +73,14 @@ struct InlinePass : ptxjit::impl::InlineBase<InlinePass> {
 
 } // namespace
 
+/// In ops, of which one that reads a texture becomes hundreds.
+static size_t estimateSize(func::FuncOp function) {
+  size_t size = countOps(function.getBody());
+  for (auto op : function.getOps<ptx::TextureOpInterface>())
+    size += op.getExpandedSize();
+  return size;
+}
+
 /// Moves a function's `nounroll` to its loops, which outlive it.
 static void distributeNoUnroll(func::FuncOp function) {
   if (function.isPublic() || !function->removeAttr(ptx::kNoUnrollAttr))
@@ -99,7 +108,7 @@ static void inlineOne(func::CallOp call, func::FuncOp callee) {
 }
 
 void InlinePass::inlineInto(func::FuncOp caller, const SymbolTable &symbols) {
-  size_t size = countOps(caller.getBody());
+  size_t size = estimateSize(caller);
   // From the last call back, so that splitting a block moves few ops.
   auto calls = llvm::to_vector(caller.getOps<func::CallOp>());
   for (func::CallOp call : llvm::reverse(calls)) {
@@ -134,7 +143,7 @@ void InlinePass::transform() {
       distributeNoUnroll(function);
       inlineInto(bottomUp.emplace_back(function), symbols);
       if (!scc.hasCycle())
-        sizes[function] = countOps(function.getBody());
+        sizes[function] = estimateSize(function);
     }
   }
 

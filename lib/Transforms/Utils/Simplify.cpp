@@ -7,6 +7,7 @@
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/FlowOrder.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
+#include "ptxjit/Dialect/PTX/PTXTextureOps.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
@@ -148,11 +149,18 @@ static void mergeStraightLines(Region &body, RewriterBase &rewriter) {
   }
 }
 
+static bool isPlainRead(Operation *op) {
+  if (auto load = dyn_cast<ptx::LoadOp>(op))
+    return load.getOrdering() == ptx::Ordering::Weak;
+  auto texture = dyn_cast<ptx::TextureOpInterface>(op);
+  return texture && texture.onlyReads();
+}
+
 static bool eraseDeadLoads(Region &body) {
   bool changed = false;
-  for (auto load : llvm::make_early_inc_range(body.getOps<ptx::LoadOp>())) {
-    if (load->use_empty() && load.getOrdering() == ptx::Ordering::Weak) {
-      load.erase();
+  for (Operation &op : llvm::make_early_inc_range(body.getOps())) {
+    if (op.use_empty() && isPlainRead(&op)) {
+      op.erase();
       changed = true;
     }
   }

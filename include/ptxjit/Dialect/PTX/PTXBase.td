@@ -66,6 +66,7 @@ def PTX_Dialect : Dialect {
   let extraClassDeclaration = [{
     void registerAttributes();
     void registerMathOps();
+    void registerTextureOps();
   }];
 }
 

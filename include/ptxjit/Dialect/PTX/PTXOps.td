@@ -18,6 +18,7 @@ def PTX_UntilSplitBarriers : PTX_Until<"Gang", "ptx-split-barriers">;
 include "ptxjit/Dialect/PTX/PTXThreadOps.td"
 include "ptxjit/Dialect/PTX/PTXMemoryOps.td"
 include "ptxjit/Dialect/PTX/PTXSyncOps.td"
+include "ptxjit/Dialect/PTX/PTXMbarrierOps.td"
 include "ptxjit/Dialect/PTX/PTXGangOps.td"
 
 #endif // PTXJIT_DIALECT_PTX_PTXOPS_TD

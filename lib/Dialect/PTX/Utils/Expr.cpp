@@ -161,6 +161,8 @@ Expr expand::fma(Expr a, Expr b, Expr c) {
 
 Expr expand::abs(Expr x) { return x.build<math::AbsFOp>(x); }
 
+Expr expand::floor(Expr x) { return x.build<math::FloorOp>(x); }
+
 Expr expand::sqrt(Expr x) { return x.build<math::SqrtOp>(x); }
 
 Expr expand::copySign(Expr magnitude, Expr sign) {

@@ -180,6 +180,23 @@ void IntBuilder::store(Space space, Value address, Value value) {
                   /*guard=*/Value());
 }
 
+Value IntBuilder::atomicUpdate(Space space, Ordering ordering, Value address,
+                               unsigned width, ValueRange inputs, Value guard,
+                               Update update) {
+  Type type = getIntegerType(width);
+  auto op = AtomicUpdateOp::create(*this, type, space, ordering, address,
+                                   inputs, guard);
+  Block &block = op.getBody().emplaceBlock();
+  Value old = block.addArgument(type, getLoc());
+  for (Value input : inputs)
+    block.addArgument(input.getType(), getLoc());
+  IntBuilder body(getLoc(), &block, block.end());
+  body.shareConstants();
+  YieldOp::create(
+      body, body.bits(update(body, old, block.getArguments().drop_front())));
+  return op;
+}
+
 Block *IntBuilder::addBlock(TypeRange arguments) {
   InsertionGuard restore(*this);
   return createBlock(getBlock()->getParent(),

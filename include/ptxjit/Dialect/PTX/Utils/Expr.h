@@ -120,6 +120,7 @@ Expr fma(Expr a, Term auto b, Term auto c) {
   return fma(a, like(a, b), like(a, c));
 }
 Expr abs(Expr x);
+Expr floor(Expr x);
 Expr sqrt(Expr x);
 Expr copySign(Expr magnitude, Expr sign);
 Expr isNaN(Expr x);

@@ -114,6 +114,14 @@ public:
   Value load(Space space, Value address, mlir::Type type);
   void store(Space space, Value address, Value value);
 
+  using Update = llvm::function_ref<Value(IntBuilder &body, Value old,
+                                          mlir::ValueRange inputs)>;
+  /// Atomically replaces the `width` bits at `address` by what `update` makes
+  /// of them, and gives the old ones. `guard` may be null.
+  Value atomicUpdate(Space space, Ordering ordering, Value address,
+                     unsigned width, mlir::ValueRange inputs, Value guard,
+                     Update update);
+
   /// A new block after the current one. The builder stays where it is.
   mlir::Block *addBlock(mlir::TypeRange arguments = {});
   /// Ends the current block with a branch to two arms, and goes on where they

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_LIB_FRONTEND_TEXTURES_TEXELS_H
-#define PTXJIT_LIB_FRONTEND_TEXTURES_TEXELS_H
+#ifndef PTXJIT_LIB_CONVERSION_TEXTURE_TEXELS_H
+#define PTXJIT_LIB_CONVERSION_TEXTURE_TEXELS_H
 
 #include "Descriptor.h"
 
@@ -46,13 +46,13 @@ struct Sum {
 /// The code that depends on a texture's format.
 class TexelReader {
 public:
-  TexelReader(Emitter &e, const Descriptor &texture);
+  TexelReader(IntBuilder &b, const Descriptor &texture);
 
   /// Whether its results are floats, which alone can be filtered.
-  Value givesFloats() const { return e.bitOr(isFloat, isNormalized); }
+  Value givesFloats() const { return b.bitOr(isFloat, isNormalized); }
   /// Whether a texel is one 32-bit channel.
   Value isOneWord() const {
-    return e.bitAnd(e.eq(texelShift, 2), e.eq(channelShift, 2));
+    return b.bitAnd(b.eq(texelShift, 2), b.eq(channelShift, 2));
   }
 
   /// The channel of each texel, extended as an integer.
@@ -76,7 +76,7 @@ private:
   Sum sumFloats(llvm::ArrayRef<Tap> taps) const;
   Sum addFloatSums(Sum first, Sum second) const;
 
-  Emitter &e;
+  IntBuilder &b;
   const Descriptor &texture;
   Value channelShift;
   Value texelShift;
@@ -88,4 +88,4 @@ private:
 
 } // namespace ptxjit::texture
 
-#endif // PTXJIT_LIB_FRONTEND_TEXTURES_TEXELS_H
+#endif // PTXJIT_LIB_CONVERSION_TEXTURE_TEXELS_H

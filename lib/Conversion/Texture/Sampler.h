@@ -4,33 +4,34 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_LIB_FRONTEND_TEXTURES_SAMPLER_H
-#define PTXJIT_LIB_FRONTEND_TEXTURES_SAMPLER_H
+#ifndef PTXJIT_LIB_CONVERSION_TEXTURE_SAMPLER_H
+#define PTXJIT_LIB_CONVERSION_TEXTURE_SAMPLER_H
 
 #include "Texels.h"
+#include "ptxjit/Dialect/PTX/PTXTextureOps.h"
 
 namespace ptxjit::texture {
 
-/// The operands of a `tex` or `tld4`.
+/// What the ops that read a texture have in common.
 struct Lookup {
-  Geometry geometry;
+  ptx::Geometry geometry;
   Value texture;
-  /// The texture itself, unless the instruction names a sampler.
+  /// The texture itself, unless the op names a sampler.
   Value sampler;
   /// Null unless the geometry is layered.
-  Value layer = nullptr;
+  Value layer;
   /// One for each axis. `offsets` may be empty.
-  Values coordinates = {};
-  Values offsets = {};
+  Values coordinates;
+  Values offsets;
 };
 
-/// Emits one lookup. Each way of reading gives one result for each of
+/// Builds one lookup. Each way of reading gives one result for each of
 /// `channels`.
 class Sampler {
 public:
   using Channels = llvm::ArrayRef<unsigned>;
 
-  Sampler(Emitter &e, const Lookup &lookup);
+  Sampler(IntBuilder &b, const Lookup &lookup);
 
   /// By integer coordinates, with zeros outside the texture. With the `index`
   /// of a level, the coordinates are clamped, and only a missing level gives
@@ -39,7 +40,7 @@ public:
   /// By float coordinates and an f32 level of detail, which may be null.
   Values sample(Channels channels, Value detail);
   /// The level of detail for these changes of the coordinates.
-  Value getDetail(llvm::ArrayRef<Value> dx, llvm::ArrayRef<Value> dy);
+  Value getDetail(mlir::ValueRange dx, mlir::ValueRange dy);
   /// One channel of each of the four texels that a linear filter would mix.
   Values gather(unsigned channel);
 
@@ -71,7 +72,7 @@ private:
   void addLevel(Channels channels, llvm::MutableArrayRef<Sum> sums, Value level,
                 Value weight, Value isFirst);
 
-  Emitter &e;
+  IntBuilder &b;
   Lookup lookup;
   Descriptor texture;
   Descriptor sampler;
@@ -83,4 +84,4 @@ private:
 
 } // namespace ptxjit::texture
 
-#endif // PTXJIT_LIB_FRONTEND_TEXTURES_SAMPLER_H
+#endif // PTXJIT_LIB_CONVERSION_TEXTURE_SAMPLER_H
