@@ -11,7 +11,7 @@ using namespace ptxjit;
 
 /// Builds an op on the instruction's place. `rest` are its other arguments.
 template <typename OpT>
-static OpT createAccess(Emitter &e, TypeRange results, auto... rest) {
+static OpT createAccess(Emitter &e, TypeRange results, const auto &...rest) {
   auto [geometry, surface, layer, coordinates] =
       TexturePlace(e, e.getI32Type());
   return OpT::create(e, results, geometry,
