@@ -36,8 +36,8 @@ def Inline : PTX_ModulePass<"ptx-inline", ["Thread"]> {
 def Simplify : PTX_Pass<"ptx-simplify", ["Thread", "Gang", "Regions", "Masked"]> {
   let summary = "Fold, and remove what is dead or redundant";
   let description = [{
-    Does in a few linear sweeps what the other passes need of `canonicalize` and
-    `cse`, and looks through blends and address conversions.
+    Does in a few linear sweeps what the other passes need of MLIR's
+    `canonicalize` and `cse`, and looks through blends and address conversions.
   }];
 }
 
@@ -83,10 +83,11 @@ def InsertProbes : PTX_Pass<"ptx-insert-probes", ["Thread"]> {
 def CheckAlignment : PTX_Pass<"ptx-check-alignment", ["Thread"]> {
   let summary = "Make misaligned accesses fault, as on a GPU";
   let description = [{
-    An address is a root plus a constant, modulo the alignment that it needs.
-    Without a root, it needs no test. Otherwise the root is tested, which is
-    usually a pointer that all threads share: once for the accesses that the test
-    dominates, and in front of a loop that is sure to access it.
+    Terms that are multiples of the alignment are dropped from an address. If
+    only a constant is left, it needs no test at run time. Otherwise what is
+    left, the *root*, is tested. It is usually a pointer that all threads share.
+    One test serves all the accesses that it dominates, and stands in front of
+    a loop that is sure to make the access.
   }];
 }
 
@@ -121,9 +122,9 @@ def Specialize : PTX_Pass<"ptx-specialize", ["Thread"], "Gang"> {
     interleaved by lane, unless a generic address of it is taken. Such an address
     is the same in all threads, so an access that may get one moves it first.
 
-    It applies `ptx.known_params`.
-    A size that is known to be a multiple of the gang's width makes a test such
-    as `i < n` the same in all lanes, and keeps indices from wrapping between them.
+    It also applies the kernel's `ptx.known_params`. A size that is known to be
+    a multiple of the gang's width makes a test such as `i < n` the same in all
+    lanes, and keeps indices from wrapping between them.
     A known stride gives lanes a known distance, and loops a known trip count.
 
     Unless a width is asked for, kernels with warp operations run a warp at a
@@ -184,18 +185,20 @@ def VersionBlocks : PTX_Pass<"ptx-version-blocks", ["Gang"]> {
 def InterleaveLoops : PTX_Pass<"ptx-interleave-loops", ["Gang"]> {
   let summary = "Run grid-stride loops breadth-first over a block";
   let description = [{
-    A gang that runs such a loop alone touches a cache line or two for each
-    stride. A barrier in the loop makes the block go through memory in longer
-    runs, and its iterations need no mask.
+    A grid-stride loop steps by the number of threads in the grid. A gang that
+    runs it alone touches a cache line or two for each step. A barrier in the
+    loop makes the block go through memory in longer runs, and its iterations
+    need no mask.
   }];
 }
 
 def GroupRemainders : PTX_Pass<"ptx-group-remainders", ["Gang"]> {
   let summary = "Let lanes take turns at an unrolled loop, by their remainder";
   let description = [{
-    In `for (i = tid; i < n; i += step)` as nvcc unrolls it, lanes that agree on
-    the remainder of the trip count stay side by side in memory. Most gangs need
-    one turn, and their accesses are plain vectors.
+    nvcc unrolls `for (i = tid; i < n; i += step)` into a loop for the remainder
+    of the trip count, and then the unrolled loop. Only lanes with the same
+    remainder stay side by side in memory, so each such group runs in a turn of
+    its own. Most gangs need one turn, and their accesses are plain vectors.
   }];
 }
 
@@ -213,8 +216,8 @@ def Prefetch : PTX_Pass<"ptx-prefetch", ["Gang"]> {
     A worker runs neighbouring blocks in turn, but tiles and grid-stride loops
     touch more streams at once than the CPU's prefetcher follows. Each regular
     global access is repeated, as a hint, for a larger `%ctaid.x` or for a later
-    iteration of a loop with a long stride. Threads that run alone prefetch the
-    lists that follow their own.
+    iteration of a loop with a long stride. Where a gang is one thread that
+    reads a short list, it prefetches the lists that follow its own.
   }];
 }
 
