@@ -112,7 +112,7 @@ static std::string emit(const Executable &executable,
   std::span kernels(module.getProgram().getInfo().kernels);
   if (kernel)
     kernels = {&unwrap(module.getKernel(*kernel))->getInfo(), 1};
-  Result<Stage> stage = parseStage(stageName);
+  Result<EmitStage> stage = parseStage(stageName);
   if (!stage)
     throw nb::value_error(
         ("the stage must be " + stage.takeError().message).c_str());

@@ -24,7 +24,7 @@ namespace {
 /// Gathers kernels into one module.
 class Gatherer {
 public:
-  Gatherer(const ParsedModule &parsed, Stage stage, LineMarks marks)
+  Gatherer(const ParsedModule &parsed, EmitStage stage, LineMarks marks)
       : stage(stage), out(parsed, marks),
         module(ModuleOp::create(UnknownLoc::get(&contexts.forMLIR))),
         llvmModule(flatten(parsed.info.name), contexts.forLLVM) {}
@@ -36,7 +36,7 @@ private:
   void renameCopies(ModuleOp part, StringRef kernel);
   void addMLIR(ModuleOp part);
 
-  Stage stage;
+  EmitStage stage;
   TextBuilder out;
   IRContexts contexts{/*keepNames=*/true};
   /// Of the functions that are defined so far.
@@ -83,7 +83,7 @@ Error Gatherer::add(const CompileRequest &request) {
   ModuleOp part = *compilation.module;
   renameCopies(part, request.kernel.name);
   settleNames(part);
-  if (stage <= Stage::Vector) {
+  if (stage <= EmitStage::Vector) {
     addMLIR(part);
     return Error::success();
   }
@@ -95,7 +95,7 @@ Error Gatherer::add(const CompileRequest &request) {
   if (Error error = compilation.translate())
     return error;
   finishNames(*compilation.llvmModule);
-  if (stage == Stage::LLVM) {
+  if (stage == EmitStage::LLVM) {
     if (llvm::Linker::linkModules(llvmModule,
                                   std::move(compilation.llvmModule)))
       return llvm::createStringError("the kernels cannot be linked");
@@ -110,16 +110,16 @@ Error Gatherer::add(const CompileRequest &request) {
 }
 
 StageText Gatherer::finish() {
-  if (stage <= Stage::Vector)
+  if (stage <= EmitStage::Vector)
     printMLIR(*module, out);
-  else if (stage == Stage::LLVM)
+  else if (stage == EmitStage::LLVM)
     printLLVM(llvmModule, out);
   return out.take();
 }
 
 Expected<StageText> ptxjit::emitKernels(const ParsedModule &module,
                                         ArrayRef<CompileRequest> requests,
-                                        Stage stage, LineMarks marks) {
+                                        EmitStage stage, LineMarks marks) {
   Gatherer gatherer(module, stage, marks);
   for (const CompileRequest &request : requests)
     if (Error error = gatherer.add(request))

@@ -41,7 +41,7 @@ public:
               IRContexts &contexts);
 
   /// Runs the MLIR passes up to `stage`.
-  llvm::Error transform(Stage stage);
+  llvm::Error transform(EmitStage stage);
   /// Prints the remarks and the statistics that the options ask for.
   void printReports();
   /// Goes on from vector code to the LLVM dialect, with the PTX lines as debug

@@ -78,7 +78,7 @@ Error Compilation::run(PassManager &pm) {
   return Error::success();
 }
 
-Error Compilation::transform(Stage stage) {
+Error Compilation::transform(EmitStage stage) {
   if (request.kernel.unsupported)
     return llvm::createStringError(*request.kernel.unsupported);
   MLIRContext &context = contexts.forMLIR;
@@ -113,10 +113,10 @@ Error Compilation::transform(Stage stage) {
 
   PassManager pm(&context);
   buildPipeline(pm, {options, request.block, request.kernel.paramBytes},
-                std::min(stage, Stage::Vector));
+                std::min(stage, EmitStage::Vector));
   if (Error error = run(pm))
     return error;
-  if (stage >= Stage::Vector)
+  if (stage >= EmitStage::Vector)
     layout = kernel.getLayout();
   return Error::success();
 }
@@ -155,7 +155,7 @@ Error Compilation::convert(LLVM::DIEmissionKind lines) {
   func::FuncOp kernel = getKernel();
   kernel.setName(getSymbol());
   PassManager pm(&context);
-  addStage(pm, {options, request.block}, Stage::LLVM);
+  addStage(pm, {options, request.block}, EmitStage::LLVM);
   if (lines != LLVM::DIEmissionKind::None) {
     simplifyLocations(*module, kernel);
     pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass({lines}));
@@ -211,7 +211,7 @@ static Expected<KernelObject> compile(const CompileRequest &request,
     return target.takeError();
   IRContexts contexts;
   Compilation compilation(request, *target, contexts);
-  if (Error error = compilation.transform(Stage::Vector))
+  if (Error error = compilation.transform(EmitStage::Vector))
     return error;
   compilation.printReports();
   if (Error error =
@@ -248,7 +248,7 @@ ptxjit::collectRemarks(const CompileRequest &request) {
     return target.takeError();
   IRContexts contexts;
   Compilation compilation(request, *target, contexts);
-  if (Error error = compilation.transform(Stage::Vector))
+  if (Error error = compilation.transform(EmitStage::Vector))
     return error;
   return std::vector(compilation.remarks.begin(), compilation.remarks.end());
 }

@@ -22,18 +22,18 @@ static unsigned getWidth(const CompileOptions &options) {
 }
 
 void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
-                      Stage stage) {
+                      EmitStage stage) {
   const CompileOptions &options = request.options;
   unsigned level = options.optLevel;
   auto onFunctions = [&](std::unique_ptr<Pass> pass) {
     pm.addNestedPass<func::FuncOp>(std::move(pass));
   };
   switch (stage) {
-  case Stage::PtxDialect:
-  case Stage::Assembly:
+  case EmitStage::PtxDialect:
+  case EmitStage::Assembly:
     return;
 
-  case Stage::Unrolled:
+  case EmitStage::Unrolled:
     // Up to the choice of fused operations, nothing may depend on an option.
     pm.addPass(createInline());
     onFunctions(createSimplify());
@@ -58,7 +58,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
                       options.unrollIgnorePragmas, options.unrollStrategy}));
     return;
 
-  case Stage::Masked:
+  case EmitStage::Masked:
     if (level >= 2) {
       onFunctions(createScalarizeLanes());
       onFunctions(createVersionBlocks());
@@ -76,21 +76,21 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     onFunctions(createDivergenceToMask());
     return;
 
-  case Stage::Vector:
+  case EmitStage::Vector:
     pm.addPass(createVectorize());
     onFunctions(createExpandMath());
     return;
 
-  case Stage::LLVM:
+  case EmitStage::LLVM:
     pm.addPass(createConvertToLLVM());
     return;
   }
 }
 
 void ptxjit::buildPipeline(OpPassManager &pm, const PipelineRequest &request,
-                           Stage last) {
-  for (Stage stage :
-       {Stage::Unrolled, Stage::Masked, Stage::Vector, Stage::LLVM})
+                           EmitStage last) {
+  for (EmitStage stage : {EmitStage::Unrolled, EmitStage::Masked,
+                          EmitStage::Vector, EmitStage::LLVM})
     if (stage <= last)
       addStage(pm, request, stage);
 }

@@ -16,14 +16,14 @@ namespace cl = llvm::cl;
 
 namespace {
 struct Options : PassPipelineOptions<Options> {
-  Option<Stage> until{
+  Option<EmitStage> until{
       *this, "until", cl::desc("The last stage, as `ptx-jit --emit` names it"),
-      cl::init(Stage::LLVM),
+      cl::init(EmitStage::LLVM),
       cl::values(
-          clEnumValN(Stage::Unrolled, "unrolled", "One thread's program"),
-          clEnumValN(Stage::Masked, "masked", "One gang's program"),
-          clEnumValN(Stage::Vector, "vector", "Vector code"),
-          clEnumValN(Stage::LLVM, "llvm", "The LLVM dialect"))};
+          clEnumValN(EmitStage::Unrolled, "unrolled", "One thread's program"),
+          clEnumValN(EmitStage::Masked, "masked", "One gang's program"),
+          clEnumValN(EmitStage::Vector, "vector", "Vector code"),
+          clEnumValN(EmitStage::LLVM, "llvm", "The LLVM dialect"))};
   Option<unsigned> level{*this, "level", cl::desc("As `ptx-jit -O`"),
                          cl::init(CompileOptions().optLevel)};
   ListOption<unsigned> block{*this, "block", cl::desc("As for ptx-specialize")};

@@ -70,7 +70,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (kernel.unsupported)
       continue;
     CompileRequest request{*module, kernel, {64, 1, 1}, options};
-    llvm::Error error = emitKernels(*module, request, Stage::LLVM).takeError();
+    llvm::Error error =
+        emitKernels(*module, request, EmitStage::LLVM).takeError();
     // A kernel may be over a limit, but MLIR's complaints about an op are bugs.
     std::string message = llvm::toString(std::move(error));
     if (StringRef(message).contains("' op "))

@@ -9,7 +9,8 @@
 
 include "ptxjit/Transforms/StagedPass.td"
 
-def ExpandTextures : PTX_Pass<"ptx-expand-textures", ["Thread"]> {
+def ExpandTextures : PTX_Pass<"ptx-expand-textures",
+    ["Thread", "Lowering"], "Lowering"> {
   let summary = "Expand texture and surface ops into loads, arithmetic and branches";
   let description = [{
     The code reads the format and the modes from the descriptor at run time, and
@@ -20,7 +21,8 @@ def ExpandTextures : PTX_Pass<"ptx-expand-textures", ["Thread"]> {
   }];
 }
 
-def LowerMbarriers : PTX_Pass<"ptx-lower-mbarriers", ["Thread"]> {
+def LowerMbarriers : PTX_Pass<"ptx-lower-mbarriers",
+    ["Thread", "Lowering"], "Lowering"> {
   let summary = "Turn mbarrier ops into loads, stores and atomics";
   let description = [{
     An mbarrier is 64 bits that hold its counts and its phase. An arrival is a

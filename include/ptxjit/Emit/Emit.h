@@ -17,7 +17,7 @@ namespace ptxjit {
 /// of the functions that it calls.
 llvm::Expected<StageText> emitKernels(const ParsedModule &module,
                                       llvm::ArrayRef<CompileRequest> requests,
-                                      Stage stage,
+                                      EmitStage stage,
                                       LineMarks marks = LineMarks::Shown);
 
 /// Adds a note to the diagnostic `message`, to say which kernel it is about.

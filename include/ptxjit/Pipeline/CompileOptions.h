@@ -102,7 +102,7 @@ struct CacheOptions {
 using BlockShape = std::array<uint32_t, 3>;
 
 /// The points at which the compiler can show a kernel.
-enum class Stage : uint8_t {
+enum class EmitStage : uint8_t {
   PtxDialect,
   Unrolled,
   Masked,

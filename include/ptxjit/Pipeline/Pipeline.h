@@ -24,11 +24,11 @@ struct PipelineRequest {
 /// Adds the passes that lead to `stage` from the one before it. There are none
 /// for the first, which is what the frontend gives, nor for `Assembly`.
 void addStage(mlir::OpPassManager &pm, const PipelineRequest &request,
-              Stage stage);
+              EmitStage stage);
 
 /// Adds all passes up to `last`.
 void buildPipeline(mlir::OpPassManager &pm, const PipelineRequest &request,
-                   Stage last);
+                   EmitStage last);
 
 /// Makes every pass, and `ptx-pipeline`, known by name.
 void registerPasses();

@@ -10,7 +10,7 @@
 include "ptxjit/Transforms/StagedPass.td"
 
 def AttachTarget : PTX_ModulePass<"ptx-attach-target",
-    ["Thread", "Gang", "Regions", "Masked", "Vector"]> {
+    ["Thread", "Lowering", "Gang", "Regions", "Masked", "Vector"]> {
   let summary = "Say which CPU the later passes compile for";
   let description = [{
     Sets the module's `ptx.target`. `ptx-jit` does that itself, from `--mcpu`.
@@ -33,7 +33,8 @@ def Inline : PTX_ModulePass<"ptx-inline", ["Thread"]> {
   ];
 }
 
-def Simplify : PTX_Pass<"ptx-simplify", ["Thread", "Gang", "Regions", "Masked"]> {
+def Simplify : PTX_Pass<"ptx-simplify",
+    ["Thread", "Lowering", "Gang", "Regions", "Masked"]> {
   let summary = "Fold, and remove what is dead or redundant";
   let description = [{
     Does in a few linear sweeps what the other passes need of MLIR's
@@ -59,7 +60,7 @@ def FuseMultiplyAdd : PTX_Pass<"ptx-fuse-multiply-add", ["Thread"]> {
   }];
 }
 
-def InsertProbes : PTX_Pass<"ptx-insert-probes", ["Thread"]> {
+def InsertProbes : PTX_Pass<"ptx-insert-probes", ["Thread"], "Lowering"> {
   let summary = "Report accesses and synchronisation to the runtime";
   let description = [{
     Adds the probes of ABI/Probe.h that the profiler and the checks need. This
@@ -80,7 +81,8 @@ def InsertProbes : PTX_Pass<"ptx-insert-probes", ["Thread"]> {
   ];
 }
 
-def CheckAlignment : PTX_Pass<"ptx-check-alignment", ["Thread"]> {
+def CheckAlignment : PTX_Pass<"ptx-check-alignment",
+    ["Thread", "Lowering"], "Lowering"> {
   let summary = "Make misaligned accesses fault, as on a GPU";
   let description = [{
     Terms that are multiples of the alignment are dropped from an address. If
@@ -91,7 +93,8 @@ def CheckAlignment : PTX_Pass<"ptx-check-alignment", ["Thread"]> {
   }];
 }
 
-def LowerCalls : PTX_ModulePass<"ptx-lower-calls", ["Thread"]> {
+def LowerCalls : PTX_ModulePass<"ptx-lower-calls",
+    ["Thread", "Lowering"], "Lowering"> {
   let summary = "Lay out local memory, and turn calls into branches";
   let description = [{
     Moves the functions that were not inlined into the kernel. Each thread keeps
@@ -104,8 +107,8 @@ def LowerCalls : PTX_ModulePass<"ptx-lower-calls", ["Thread"]> {
   ];
 }
 
-def NormalizeLoops
-    : PTX_Pass<"ptx-normalize-loops", ["Thread", "Gang", "Regions"]> {
+def NormalizeLoops : PTX_Pass<"ptx-normalize-loops",
+    ["Thread", "Lowering", "Gang", "Regions"]> {
   let summary = "Give every cycle one way in and one way round";
   let description = [{
     A cycle with several entries gets a header that dispatches to them. Then
@@ -114,7 +117,7 @@ def NormalizeLoops
   }];
 }
 
-def Specialize : PTX_Pass<"ptx-specialize", ["Thread"], "Gang"> {
+def Specialize : PTX_Pass<"ptx-specialize", ["Thread", "Lowering"], "Gang"> {
   let summary = "Fix the block shape, and pack threads into gangs";
   let description = [{
     Replaces `%ntid` by constants and `%tid` by a scalar plus a constant for
@@ -173,7 +176,7 @@ def Unroll : PTX_Pass<"ptx-unroll", ["Gang"]> {
 }
 
 def VersionBlocks : PTX_Pass<"ptx-version-blocks", ["Gang"]> {
-  let summary = "Give blocks away from the edges of the data a copy without checks";
+  let summary = "Drop the range checks in thread blocks that cannot fail them";
   let description = [{
     A few scalar operations at the start of a block bound each index over all of
     the block's threads and loop iterations. If the bounds show that no range
@@ -203,7 +206,7 @@ def GroupRemainders : PTX_Pass<"ptx-group-remainders", ["Gang"]> {
 }
 
 def ScalarizeLanes : PTX_Pass<"ptx-scalarize-lanes", ["Gang"]> {
-  let summary = "Make code that one known lane of a chunk runs scalar";
+  let summary = "Use scalars for code that only one lane of a chunk runs";
   let description = [{
     Under a test such as `tid.x == 0` or `lane == 0`, values are replaced by what
     they are in that lane, so that accesses need no gather.
@@ -266,8 +269,8 @@ def VersionLoops : PTX_Pass<"ptx-version-loops", ["Regions"]> {
   }];
 }
 
-def DivergenceToMask
-    : PTX_Pass<"ptx-divergence-to-mask", ["Regions"], "Masked"> {
+def DivergenceToMask : PTX_Pass<"ptx-divergence-to-mask",
+    ["Regions"], "Masked"> {
   let summary = "Turn branches that lanes may disagree on into masks";
   let description = [{
     Afterwards all lanes of a gang take every branch together. Ops with effects

@@ -155,7 +155,7 @@ abi::Wait ReduceOp::getWait() {
 Lifetime SpecialRegisterOp::getLifetime() {
   // The function's verifier asks before the op's own has run.
   if (getRegAttr() && readsAxis(*this, kThreadIndex))
-    return {Stage::Thread, "ptx-specialize"};
+    return {Stage::Lowering, "ptx-specialize"};
   return {Stage::Masked, "ptx-vectorize"};
 }
 
@@ -178,7 +178,7 @@ LogicalResult ExpectOp::verify() { return verifyLanes(*this, getPattern()); }
 
 static LogicalResult verifyThread(Operation *op, Value thread) {
   auto function = op->getParentOfType<func::FuncOp>();
-  if (!thread && function && getStage(function) > Stage::Thread)
+  if (!thread && function && getStage(function) >= Stage::Gang)
     return op->emitOpError("needs the thread's index once it runs in a gang");
   return success();
 }

@@ -17,7 +17,7 @@ static std::optional<Lifetime> getLifetime(Operation *op, Stage now) {
     return transient.getLifetime();
   // Vector code calls routines of its own.
   if (isa<func::CallOp>(op) && now < Stage::Vector)
-    return Lifetime{Stage::Thread, "ptx-lower-calls"};
+    return Lifetime{Stage::Lowering, "ptx-lower-calls"};
   if (isa_and_present<ptx::PTXDialect>(op->getDialect()))
     return Lifetime{Stage::Masked, "ptx-vectorize"};
   return std::nullopt;
@@ -44,7 +44,7 @@ LogicalResult ptx::verifyStage(func::FuncOp function) {
   };
   if (stage == Stage::LLVM)
     return refuse() << "must be an 'llvm.func'";
-  if (stage > Stage::Thread && stage < Stage::Vector) {
+  if (stage >= Stage::Gang && stage < Stage::Vector) {
     if (!function->hasAttr(GangAttr::name))
       return refuse() << "needs '" << GangAttr::name << "'";
     if (function.isExternal() || function.getNumArguments() ||

@@ -18,12 +18,16 @@ using namespace mlir;
 using namespace ptxjit;
 using Reg = ptx::SpecialRegister;
 
-template <Reg First>
-static Value emitField(Emitter &e, unsigned component) {
-  if (component == 3)
+template <Reg Field>
+static Value emitField(Emitter &e, unsigned /*component*/) {
+  return ptx::SpecialRegisterOp::create(e, Field);
+}
+
+template <const ptx::Axes &Axes>
+static Value emitAxis(Emitter &e, unsigned component) {
+  if (component == Axes.size())
     return e.i32(0);
-  return ptx::SpecialRegisterOp::create(
-      e, static_cast<Reg>(static_cast<unsigned>(First) + component));
+  return ptx::SpecialRegisterOp::create(e, Axes[component]);
 }
 
 template <int Number>
@@ -62,9 +66,10 @@ static Value emitTimer(Emitter &e, unsigned /*component*/) {
 }
 
 static Value emitEnvironment(Emitter &e, unsigned number) {
-  return number == 1 || number == 2
-             ? emitField<Reg::WorkspaceHigh>(e, number - 1)
-             : e.i32(0);
+  if (number != 1 && number != 2)
+    return e.i32(0);
+  return ptx::SpecialRegisterOp::create(e, number == 1 ? Reg::WorkspaceHigh
+                                                       : Reg::WorkspaceLow);
 }
 
 static Value emitReservedSize(Emitter &e, unsigned /*component*/) {
@@ -114,10 +119,10 @@ static constexpr SpecialRegister numbered(SpecialRegister special,
 }
 
 static constexpr SpecialRegister kSpecialRegisters[] = {
-    onceNarrower(vectorOf("%tid", emitField<Reg::TidX>)),
-    onceNarrower(vectorOf("%ntid", emitField<Reg::NtidX>)),
-    onceNarrower(vectorOf("%ctaid", emitField<Reg::CtaidX>)),
-    onceNarrower(vectorOf("%nctaid", emitField<Reg::NctaidX>)),
+    onceNarrower(vectorOf("%tid", emitAxis<ptx::kThreadIndex>)),
+    onceNarrower(vectorOf("%ntid", emitAxis<ptx::kBlockExtent>)),
+    onceNarrower(vectorOf("%ctaid", emitAxis<ptx::kBlockIndex>)),
+    onceNarrower(vectorOf("%nctaid", emitAxis<ptx::kGridExtent>)),
     {"%laneid", DataType::U32, emitLane},
     {"%warpid", DataType::U32, emitWarp},
     {"%nwarpid", DataType::U32, emitNumber<kWarpsPerMultiprocessor>, kFermi},
@@ -140,8 +145,8 @@ static constexpr SpecialRegister kSpecialRegisters[] = {
     {"%total_smem_size", DataType::U32, emitTotalShared, kSizes},
     {"%aggr_smem_size", DataType::U32, emitAggregateShared, {90, 81}},
     numbered({"%envreg#", DataType::B32, emitEnvironment}, 0, 31),
-    vectorOf("%clusterid", emitField<Reg::CtaidX>, kClusters),
-    vectorOf("%nclusterid", emitField<Reg::NctaidX>, kClusters),
+    vectorOf("%clusterid", emitAxis<ptx::kBlockIndex>, kClusters),
+    vectorOf("%nclusterid", emitAxis<ptx::kGridExtent>, kClusters),
     vectorOf("%cluster_ctaid", emitNumber<0>, kClusters),
     vectorOf("%cluster_nctaid", emitNumber<1>, kClusters),
     {"%cluster_ctarank", DataType::U32, emitNumber<0>, kClusters},

@@ -49,8 +49,8 @@ static void dump(const CompileRequest &request, std::string_view directory) {
   stem += llvm::formatv(".{0}.{1}.{2}x{3}x{4}",
                         &request.kernel - request.module.info.kernels.data(),
                         request.kernel.name.substr(0, 100), x, y, z);
-  for (auto [stage, extension] :
-       {std::pair(Stage::PtxDialect, ".mlir"), std::pair(Stage::LLVM, ".ll")})
+  for (auto [stage, extension] : {std::pair(EmitStage::PtxDialect, ".mlir"),
+                                  std::pair(EmitStage::LLVM, ".ll")})
     if (auto text = llvm::expectedToOptional(
             emitKernels(request.module, request, stage)))
       writeDump(stem + extension, text->text);

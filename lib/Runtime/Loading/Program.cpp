@@ -106,7 +106,7 @@ static Result<T> compileWith(const CompileOptions &options,
 
 Result<StageText> Program::emit(std::span<const KernelInfo> kernels,
                                 BlockShape block, const CompileOptions &options,
-                                Stage stage, LineMarks marks) const {
+                                EmitStage stage, LineMarks marks) const {
   std::vector<CompileRequest> requests;
   for (const KernelInfo &kernel : kernels) {
     if (kernel.unsupported)
@@ -136,7 +136,7 @@ Program::emitObjectFile(BlockShape block, const CompileOptions &options) const {
       options, [&] { return ObjectFile::write(*parsed, block, options); });
 }
 
-Result<Stage> parseStage(std::string_view name) {
+Result<EmitStage> parseStage(std::string_view name) {
   for (auto [spelling, stage] : kStageNames)
     if (name == spelling)
       return stage;

@@ -32,10 +32,12 @@ unsigned TexelFormat::getChannelBytes() const {
 }
 
 abi::ChannelKind TexelFormat::getKind() const {
-  if (channel >= ChannelFormat::F16)
+  using enum ChannelFormat;
+  if (channel == F16 || channel == F32)
     return abi::ChannelKind::Float;
-  return channel >= ChannelFormat::S8 ? abi::ChannelKind::Signed
-                                      : abi::ChannelKind::Unsigned;
+  return channel == S8 || channel == S16 || channel == S32
+             ? abi::ChannelKind::Signed
+             : abi::ChannelKind::Unsigned;
 }
 
 Error TexelFormat::check() const {

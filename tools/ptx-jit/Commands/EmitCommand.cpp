@@ -14,15 +14,15 @@ static constexpr Flag kKernelsFlag = {
     kKernelFlag.name, "NAME", "the kernel, mangled or not (default: all)"};
 
 /// Nothing stands for the page with all stages.
-static Result<std::optional<Stage>> getStage(const CommandLine &line) {
+static Result<std::optional<EmitStage>> getStage(const CommandLine &line) {
   std::optional<StringRef> name = line.get("--emit");
   if (!name)
     return fail(
         "nothing to do with '{0}': give a command or --emit; see --help",
         line.getFile());
   if (name == "html")
-    return std::optional<Stage>();
-  Result<Stage> stage = runtime::parseStage(*name);
+    return std::optional<EmitStage>();
+  Result<EmitStage> stage = runtime::parseStage(*name);
   if (!stage)
     return fail("--emit must be html, obj or {0}", stage.takeError().message);
   return std::optional(*stage);
@@ -74,7 +74,7 @@ static Error emitObjectFile(const CommandLine &line) {
 static Error emit(const CommandLine &line) {
   if (line.get("--emit") == "obj")
     return emitObjectFile(line);
-  Result<std::optional<Stage>> stage = getStage(line);
+  Result<std::optional<EmitStage>> stage = getStage(line);
   if (!stage)
     return stage.takeError();
   Result<runtime::Program> program = readProgram(line, /*needsLines=*/!*stage);

@@ -225,8 +225,8 @@ Result<std::string> buildStagesPage(const runtime::Program &program,
       // What the options print should appear once.
       Result<StageText> code = program.emit(
           {&kernel, 1}, block,
-          stage == Stage::Assembly ? options : options.withoutReports(), stage,
-          LineMarks::Hidden);
+          stage == EmitStage::Assembly ? options : options.withoutReports(),
+          stage, LineMarks::Hidden);
       if (!code)
         return code.takeError();
       Part &part = pane.parts.emplace_back(buildPart(

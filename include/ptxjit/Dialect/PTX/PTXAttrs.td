@@ -17,8 +17,9 @@ class PTX_Attr<string name, string attrMnemonic> : AttrDef<PTX_Dialect, name> {
 
 // In the order in which a kernel passes through them.
 def PTX_Stage : PTX_Enum<"Stage", "stage of compilation", [
-    ["Thread", "thread"], ["Gang", "gang"], ["Regions", "regions"],
-    ["Masked", "masked"], ["Vector", "vector"], ["LLVM", "llvm"]]> {
+    ["Thread", "thread"], ["Lowering", "lowering"], ["Gang", "gang"],
+    ["Regions", "regions"], ["Masked", "masked"], ["Vector", "vector"],
+    ["LLVM", "llvm"]]> {
   let genSpecializedAttr = 0;
 }
 
@@ -28,6 +29,7 @@ def PTX_StageAttr : EnumAttr<PTX_Dialect, PTX_Stage, "stage"> {
     | Stage | The function is |
     | --- | --- |
     | `thread` | One thread's program, for any block shape |
+    | `lowering` | The same, with code of the compiler's own, which must not be fused or probed |
     | `gang` | The same, for one block shape and one width of gang |
     | `regions` | A block's program, or one region's; no barrier is left |
     | `masked` | The same, and all lanes of a gang take every branch together |

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_DIALECT_PTX_PTXMBARRIEROPS_TD
 #define PTXJIT_DIALECT_PTX_PTXMBARRIEROPS_TD
 
-defvar PTX_UntilLowerMbarriers = PTX_Until<"Thread", "ptx-lower-mbarriers">;
+defvar PTX_UntilLowerMbarriers = PTX_Until<"Lowering", "ptx-lower-mbarriers">;
 
 class PTX_MbarrierOp<string mnemonic, dag args, string format, string types,
                      list<Trait> traits>

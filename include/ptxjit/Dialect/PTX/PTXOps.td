@@ -11,8 +11,8 @@ include "ptxjit/Dialect/PTX/PTXBase.td"
 include "ptxjit/Dialect/PTX/PTXInterfaces.td"
 
 
-def PTX_UntilLowerCalls : PTX_Until<"Thread", "ptx-lower-calls">;
-def PTX_UntilSpecialize : PTX_Until<"Thread", "ptx-specialize">;
+def PTX_UntilLowerCalls : PTX_Until<"Lowering", "ptx-lower-calls">;
+def PTX_UntilSpecialize : PTX_Until<"Lowering", "ptx-specialize">;
 def PTX_UntilSplitBarriers : PTX_Until<"Gang", "ptx-split-barriers">;
 
 include "ptxjit/Dialect/PTX/PTXThreadOps.td"

@@ -33,7 +33,7 @@ def PTX_TextureOpInterface : PTX_OpInterface<"TextureOpInterface"> {
 class PTX_TextureOp<string mnemonic, int size, list<Trait> traits = [],
                     bit onlyReads = true>
     : PTX_Op<mnemonic, !listconcat(traits, [PTX_TextureOpInterface,
-          PTX_Until<"Thread", "ptx-expand-textures">])> {
+          PTX_Until<"Lowering", "ptx-expand-textures">])> {
   let extraClassDeclaration =
       "bool onlyReads() { return " # !if(onlyReads, "true", "false") # "; }" #
       "unsigned getExpandedSize() { return " # size # "; }";

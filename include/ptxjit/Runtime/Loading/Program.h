@@ -48,7 +48,7 @@ public:
   /// Some of its `kernels` as one module of text, as they stand after `stage`.
   /// One that requires a block shape is compiled for that, and not for `block`.
   Result<StageText> emit(std::span<const KernelInfo> kernels, BlockShape block,
-                         const CompileOptions &options, Stage stage,
+                         const CompileOptions &options, EmitStage stage,
                          LineMarks marks = LineMarks::Shown) const;
   /// What `--remarks` would print for the code that `emit` gives.
   Result<std::vector<Remark>> collectRemarks(const KernelInfo &kernel,
@@ -67,16 +67,16 @@ private:
 };
 
 /// As `--emit` takes them, in the compiler's order.
-inline constexpr std::pair<std::string_view, Stage> kStageNames[] = {
-    {"ptx-dialect", Stage::PtxDialect},
-    {"unrolled", Stage::Unrolled},
-    {"masked", Stage::Masked},
-    {"vector", Stage::Vector},
-    {"llvm", Stage::LLVM},
-    {"asm", Stage::Assembly}};
+inline constexpr std::pair<std::string_view, EmitStage> kStageNames[] = {
+    {"ptx-dialect", EmitStage::PtxDialect},
+    {"unrolled", EmitStage::Unrolled},
+    {"masked", EmitStage::Masked},
+    {"vector", EmitStage::Vector},
+    {"llvm", EmitStage::LLVM},
+    {"asm", EmitStage::Assembly}};
 
 /// A failure's message says what was expected.
-PTXJIT_API Result<Stage> parseStage(std::string_view name);
+PTXJIT_API Result<EmitStage> parseStage(std::string_view name);
 
 } // namespace ptxjit::runtime
 

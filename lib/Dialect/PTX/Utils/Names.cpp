@@ -168,9 +168,12 @@ static Operation &findLeader(Block *block) {
 }
 
 void ptx::nameMask(Value mask, Block *target) {
-  if (!takesName(mask))
-    return;
-  StringRef label = getText(findLeader(target), kLabel);
+  if (takesName(mask))
+    nameMask(mask, &findLeader(target));
+}
+
+void ptx::nameMask(Value mask, Operation *op) {
+  StringRef label = getText(*op, kLabel);
   nameValue(mask, Twine(label.empty() ? "mask" : "mask.") + label);
 }
 

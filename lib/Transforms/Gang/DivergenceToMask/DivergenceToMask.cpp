@@ -361,6 +361,11 @@ struct DivergenceToMaskPass
     normalizeLoops(kernel);
     Linearizer(kernel).run();
     simplify(kernel);
+    // A mask may have folded into a value that had no name.
+    if (ptx::wantsNames(kernel))
+      for (auto op : kernel.getOps<ptx::GuardedOpInterface>())
+        if (op.getGuard() && op.getLive())
+          ptx::nameMask(op.getGuard(), op);
   }
 };
 } // namespace

@@ -18,7 +18,7 @@ func.func @second() attributes {ptx.kernel} {
   return
 }
 
-// CHECK-LABEL: @alone() attributes {ptx.kernel}
+// CHECK-LABEL: @alone() attributes {ptx.kernel, ptx.stage
 // CHECK-NEXT: return
 func.func @alone() attributes {ptx.kernel} {
   return

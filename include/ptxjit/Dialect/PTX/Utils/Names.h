@@ -28,6 +28,8 @@ void forgetName(mlir::Value value);
 void nameAfter(mlir::Value value, mlir::Value original);
 /// For the lanes that go to `target`.
 void nameMask(mlir::Value mask, mlir::Block *target);
+/// For the lanes that run `op`.
+void nameMask(mlir::Value mask, mlir::Operation *op);
 
 /// These name the ops that are in the blocks now, wherever they end up.
 void nameBlock(mlir::Block *block, const llvm::Twine &label);
