@@ -34,7 +34,7 @@ AttrT getFact(mlir::Operation *op) {
 }
 
 template <typename AttrT>
-void setFact(mlir::Operation *op, auto... parameters) {
+void setFact(mlir::Operation *op, const auto &...parameters) {
   op->setDiscardableAttr(AttrT::name,
                          AttrT::get(op->getContext(), parameters...));
 }
