@@ -73,10 +73,7 @@ void Gatherer::addMLIR(ModuleOp part) {
 }
 
 Error Gatherer::add(const CompileRequest &request) {
-  Expected<const TargetInfo &> target = TargetInfo::get(request.options.cpu);
-  if (!target)
-    return target.takeError();
-  Compilation compilation(request, *target, contexts);
+  Compilation compilation(request, contexts);
   if (Error error = compilation.transform(stage))
     return error;
   compilation.printReports();

@@ -37,8 +37,7 @@ struct IRContexts {
 /// The steps are to be taken in the order in which they stand here.
 class Compilation {
 public:
-  Compilation(const CompileRequest &request, const TargetInfo &target,
-              IRContexts &contexts);
+  Compilation(const CompileRequest &request, IRContexts &contexts);
 
   /// Runs the MLIR passes up to `stage`.
   llvm::Error transform(EmitStage stage);
@@ -52,7 +51,7 @@ public:
   std::string generate(llvm::CodeGenFileType type);
 
   const llvm::MCAsmInfo &getAssemblySyntax() const {
-    return backend.getAssemblySyntax();
+    return backend->getAssemblySyntax();
   }
   std::string getSymbol() const {
     return kKernelSymbolPrefix + request.kernel.name;
@@ -73,7 +72,8 @@ private:
 
   const CompileRequest &request;
   const CompileOptions options;
-  Backend backend;
+  /// From `transform` on, which finds the target.
+  std::optional<Backend> backend;
   IRContexts &contexts;
   mlir::ScopedDiagnosticHandler handler;
   /// Prints its report when it is destroyed.

@@ -37,10 +37,8 @@ static CompileOptions getOptions(const CompileRequest &request) {
   return options;
 }
 
-Compilation::Compilation(const CompileRequest &request,
-                         const TargetInfo &target, IRContexts &contexts)
-    : request(request), options(getOptions(request)),
-      backend(target, options.optLevel, options.verify), contexts(contexts),
+Compilation::Compilation(const CompileRequest &request, IRContexts &contexts)
+    : request(request), options(getOptions(request)), contexts(contexts),
       handler(&contexts.forMLIR,
               [this](Diagnostic &diagnostic) { report(diagnostic); }) {
   timing.setEnabled(options.timePasses);
@@ -79,6 +77,10 @@ Error Compilation::run(PassManager &pm) {
 }
 
 Error Compilation::transform(EmitStage stage) {
+  Expected<const TargetInfo &> target = TargetInfo::get(options.cpu);
+  if (!target)
+    return target.takeError();
+  backend.emplace(*target, options.optLevel, options.verify);
   if (request.kernel.unsupported)
     return llvm::createStringError(*request.kernel.unsupported);
   MLIRContext &context = contexts.forMLIR;
@@ -173,17 +175,17 @@ Error Compilation::translate() {
                               /*disableVerification=*/!options.verify);
   if (!llvmModule)
     return llvm::createStringError(message);
-  backend.adopt(*llvmModule);
+  backend->adopt(*llvmModule);
   scope = timer.nest("LLVM passes");
   if (!request.options.debug)
-    return backend.optimize(*llvmModule);
+    return backend->optimize(*llvmModule);
   describeForDebugger(*llvmModule->getFunction(getSymbol()), request);
   return Error::success();
 }
 
 std::string Compilation::generate(llvm::CodeGenFileType type) {
   TimingScope scope = timer.nest("LLVM code generation");
-  return backend.generateCode(*llvmModule, type);
+  return backend->generateCode(*llvmModule, type);
 }
 
 Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
@@ -191,11 +193,11 @@ Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
     return llvm::createStringError(
         "the optimisation level is %u, but must be from 0 to 3",
         options.optLevel);
-  if (options.vectorWidth > CompileOptions::kMaxVectorWidth ||
+  if (options.vectorWidth > abi::kMaxGangWidth ||
       (options.vectorWidth && !llvm::isPowerOf2_32(options.vectorWidth)))
     return llvm::createStringError(
         "the vector width is %u, but must be a power of two up to %u",
-        options.vectorWidth, CompileOptions::kMaxVectorWidth);
+        options.vectorWidth, abi::kMaxGangWidth);
   if (options.cpu.empty())
     return Error::success();
   Expected<const TargetInfo &> target = TargetInfo::get(options.cpu);
@@ -206,11 +208,8 @@ Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
 
 static Expected<KernelObject> compile(const CompileRequest &request,
                                       bool withLines) {
-  Expected<const TargetInfo &> target = TargetInfo::get(request.options.cpu);
-  if (!target)
-    return target.takeError();
   IRContexts contexts;
-  Compilation compilation(request, *target, contexts);
+  Compilation compilation(request, contexts);
   if (Error error = compilation.transform(EmitStage::Vector))
     return error;
   compilation.printReports();
@@ -243,11 +242,8 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
 
 Expected<std::vector<Remark>>
 ptxjit::collectRemarks(const CompileRequest &request) {
-  Expected<const TargetInfo &> target = TargetInfo::get(request.options.cpu);
-  if (!target)
-    return target.takeError();
   IRContexts contexts;
-  Compilation compilation(request, *target, contexts);
+  Compilation compilation(request, contexts);
   if (Error error = compilation.transform(EmitStage::Vector))
     return error;
   return std::vector(compilation.remarks.begin(), compilation.remarks.end());

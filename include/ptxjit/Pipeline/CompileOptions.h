@@ -37,8 +37,8 @@ struct CompileOptions {
   unsigned optLevel = 2;
   /// A CPU as LLVM names it; empty for the host.
   std::string cpu;
-  /// Threads in a gang: a power of two up to `kMaxVectorWidth`, or 0 to let the
-  /// compiler choose.
+  /// Threads in a gang: a power of two up to `abi::kMaxGangWidth`, or 0 to let
+  /// the compiler choose.
   unsigned vectorWidth = 0;
   /// Each thread's stack, for recursion and `alloca`.
   unsigned stackBytes = 16 * 1024;
@@ -66,8 +66,6 @@ struct CompileOptions {
   bool remarks = false;
   bool statistics = false;
   bool timePasses = false;
-
-  static constexpr unsigned kMaxVectorWidth = abi::kMaxGangWidth;
 
   /// Every option that changes the code, for the cache's key.
   auto getCodeChoices() const {

@@ -35,10 +35,10 @@ static Error parseSwitch(std::string_view text, bool &value) {
 
 static Error parseVectorWidth(std::string_view text, Options &options) {
   unsigned &width = options.compile.vectorWidth;
-  if (parseNumber(text, 0, CompileOptions::kMaxVectorWidth, width) ||
+  if (parseNumber(text, 0, abi::kMaxGangWidth, width) ||
       std::popcount(width) > 1)
     return makeError(ErrorCode::InvalidValue, "a power of two up to {0}",
-                     CompileOptions::kMaxVectorWidth);
+                     abi::kMaxGangWidth);
   return Error::success();
 }
 
