@@ -8,7 +8,6 @@
 #define PTXJIT_PIPELINE_COMPILEOPTIONS_H
 
 #include "ptxjit/ABI/Kernel.h"
-#include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/UnrollOptions.h"
 
 #include <array>
@@ -47,7 +46,7 @@ struct CompileOptions {
 
   /// The options of `ptx-unroll`; `UnrollMode::parse` reads the first.
   std::string unroll = "auto";
-  unsigned unrollThreshold = budget::kUnrollThreshold;
+  unsigned unrollThreshold = kUnrollThreshold;
   bool unrollIgnorePragmas = false;
   UnrollStrategy unrollStrategy = UnrollStrategy::Remainder;
 

@@ -69,9 +69,7 @@ inline constexpr size_t kPieceInstructions = 500;
 inline constexpr unsigned kInlinedOps = 200'000;
 inline constexpr size_t kInlinedFunctions = 5;
 
-/// The copies of one loop that nobody asked to have unrolled, and what all
-/// unrolling may add to a kernel.
-inline constexpr unsigned kUnrollThreshold = 128;
+/// What all unrolling may add to a kernel.
 inline constexpr unsigned kUnrollGrowth = 4096;
 
 /// The largest kernel, or loop, that is given a second version.

@@ -156,7 +156,7 @@ def Unroll : PTX_Pass<"ptx-unroll", ["Gang"]> {
     Option<"mode", "unroll", "std::string", [{"auto"}],
            "auto, off, full or a factor">,
     Option<"threshold", "threshold", "unsigned",
-           "::ptxjit::budget::kUnrollThreshold",
+           "::ptxjit::kUnrollThreshold",
            "The most ops that `auto` lets a loop's copies have">,
     Option<"ignorePragmas", "ignore-pragmas", "bool", "false",
            "Treat all loops as `unroll` says">,

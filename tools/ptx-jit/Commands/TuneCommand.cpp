@@ -18,7 +18,7 @@ struct Trial {
   }
   std::string getFlags() const {
     std::string flags = "--unroll=" + options.unroll;
-    if (options.unrollThreshold != budget::kUnrollThreshold)
+    if (options.unrollThreshold != kUnrollThreshold)
       flags += " --unroll-threshold=" + std::to_string(options.unrollThreshold);
     if (options.unrollIgnorePragmas)
       flags += " --unroll-ignore-pragmas";
