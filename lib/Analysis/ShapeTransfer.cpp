@@ -325,8 +325,11 @@ std::optional<LaneShape> Rules::guess() const {
   for (int64_t offset : in[0].pattern.asArrayRef())
     span = std::max(span, llvm::AbsoluteValue(offset));
   uint64_t most = in[1].base.getMaxValue().getZExtValue();
-  if (isa<arith::ShRUIOp, arith::ShRSIOp>(op) && isScalarConstant(in[1]) &&
-      most < bits && span >> most == 0)
+  // A shift that is not known is a stage of butterflies, or the like, and most
+  // stages are wider than a chunk.
+  if (isa<arith::ShRUIOp, arith::ShRSIOp>(op) &&
+      (isScalarConstant(in[1]) ? most < bits && span >> most == 0
+                               : span < large))
     return withPattern({});
   if (span >= large || most < large)
     return std::nullopt;

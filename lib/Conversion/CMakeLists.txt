@@ -1,16 +1,21 @@
 ptxjit_add_component(PtxJitConversion MLIR
+  GangToVector/Access.cpp
   GangToVector/Address.cpp
   GangToVector/Atomics.cpp
   GangToVector/Copy.cpp
-  GangToVector/Memory.cpp
+  GangToVector/Load.cpp
+  GangToVector/Pieces.cpp
   GangToVector/Probe.cpp
   GangToVector/RuntimeCalls.cpp
   GangToVector/Spans.cpp
+  GangToVector/Store.cpp
+  GangToVector/Untransposed.cpp
   GangToVector/Vectorize.cpp
   GangToVector/Warp.cpp
   Lanes/GangBuilder.cpp
   Lanes/LaneValues.cpp
   Lanes/Outline.cpp
+  Lanes/ShuffleNetwork.cpp
   Math/Approximations.cpp
   Math/Clamps.cpp
   Math/Conversions.cpp

@@ -78,6 +78,18 @@ SmallVector<int64_t, 16> Address::getOffsets(unsigned chunk) const {
   });
 }
 
+unsigned Address::findTwin(unsigned chunk) const {
+  LaneShape own = values.shapeOf(root);
+  if (own.level >= Level::Chunk || !own.pattern)
+    return chunk;
+  auto getLanes = [&](size_t of) {
+    return own.pattern.asArrayRef().slice(of * b.gang.chunk, b.gang.chunk);
+  };
+  return *llvm::find_if(llvm::seq_inclusive(0U, chunk), [&](unsigned other) {
+    return getLanes(other) == getLanes(chunk);
+  });
+}
+
 std::optional<int64_t> Address::getPhase(unsigned alignment) const {
   llvm::KnownBits low = shape.base.trunc(llvm::Log2_32(alignment));
   if (shape.isVarying() || !low.isConstant())
@@ -150,5 +162,20 @@ std::function<Value(Value)> Address::spill() {
   return [this, origin = getOrigin(0),
           indices = b.spill(values.vectors(index))](Value lane) {
     return b.advance(origin, widen(b.read(indices, lane)), scale);
+  };
+}
+
+std::function<Value(Value)> Address::spillOr(ArrayRef<Value> masks,
+                                             Value other) {
+  auto toInteger = [&](Value pointer, Type type) -> Value {
+    return LLVM::PtrToIntOp::create(b, type, pointer);
+  };
+  Value others = b.splat(toInteger(other, b.getI64Type()));
+  auto pointers = b.spill(b.forEachChunk([&](unsigned chunk) {
+    return b.select(masks[chunk],
+                    toInteger(getPointers(chunk, 0), others.getType()), others);
+  }));
+  return [this, pointers](Value lane) {
+    return b.pointerTo(ptx::Space::Generic, b.read(pointers, lane));
   };
 }

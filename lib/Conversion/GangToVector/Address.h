@@ -25,6 +25,9 @@ public:
   /// The distances of the lanes of `chunk` from its first.
   llvm::SmallVector<int64_t, 16> getOffsets(unsigned chunk) const;
 
+  /// The first chunk that surely has the addresses of `chunk`, where the shape
+  /// holds.
+  unsigned findTwin(unsigned chunk) const;
   /// Where the shape holds, the low bits of the pointer of each chunk's first
   /// lane, modulo `alignment`, if they are known.
   std::optional<int64_t> getPhase(unsigned alignment) const;
@@ -37,6 +40,9 @@ public:
   mlir::Value getPointers(unsigned chunk, int64_t extra);
   /// Spills the address, and returns what gives the pointer of one lane.
   std::function<mlir::Value(mlir::Value lane)> spill();
+  /// The same, with `other` for the lanes outside `masks`.
+  std::function<mlir::Value(mlir::Value lane)>
+  spillOr(llvm::ArrayRef<mlir::Value> masks, mlir::Value other);
 
 private:
   void splitIndex();

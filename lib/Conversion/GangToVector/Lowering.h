@@ -18,6 +18,8 @@ struct Lowering {
   GangBuilder &b;
   LaneValues &values;
   const CostModel &costs;
+  /// What `findUntransposedAccesses` gives.
+  llvm::DenseSet<mlir::Operation *> untransposed;
 };
 
 void lowerLoad(Lowering &lowering, ptx::LoadOp op);

@@ -19,54 +19,75 @@
 using namespace mlir;
 using namespace ptxjit;
 
-std::optional<Cover> ptxjit::findCover(ArrayRef<int64_t> offsets, int64_t size,
-                                       unsigned count, bool masked) {
-  int64_t lanes = offsets.size();
+std::optional<Cover> ptxjit::findCover(ArrayRef<Slot> slots, int64_t lanes,
+                                       int64_t size, bool isStore,
+                                       bool masked) {
   std::map<int64_t, SmallVector<int64_t, 1>> owners;
-  for (auto [lane, offset] : llvm::enumerate(offsets)) {
-    if (offset % size || !llvm::isInt<48>(offset))
+  for (auto [index, slot] : llvm::enumerate(slots)) {
+    if (!slot.place || slot.place->offset % size)
       return std::nullopt;
-    for (int64_t value : llvm::seq(count))
-      owners[offset / size + value].push_back(value * lanes + int64_t(lane));
+    owners[slot.place->offset / size].push_back(int64_t(index));
   }
 
-  Cover cover;
-  cover.places.resize(count * lanes);
+  SmallVector<Span, 2> spans;
+  size_t count = slots.size() / lanes;
+  SmallVector<Picks, 4> places(count, Picks(lanes, -1));
   for (auto &[element, sharers] : owners) {
     // The mask of an element that lanes share is no shuffle of theirs.
     if (masked && sharers.size() > 1)
       return std::nullopt;
-    if (cover.spans.empty() || element >= cover.spans.back().start + lanes)
-      cover.spans.push_back({element, SmallVector<int64_t, 16>(lanes, -1)});
-    Span &span = cover.spans.back();
+    if (spans.empty() || element >= spans.back().start + lanes)
+      spans.push_back({element, Picks(lanes, -1)});
+    Span &span = spans.back();
     span.owners[element - span.start] = sharers.back();
     for (int64_t sharer : sharers)
-      cover.places[sharer] =
-          int64_t(cover.spans.size() - 1) * lanes + element - span.start;
+      if (slots[sharer].isUsed)
+        places[sharer / lanes][sharer % lanes] =
+            int64_t(spans.size() - 1) * lanes + element - span.start;
   }
-  if (cover.spans.size() >
+  if (spans.size() >
       std::max<size_t>(std::min<size_t>(4, lanes / 2), 2 * count))
     return std::nullopt;
-  return cover;
+  if (!isStore)
+    return Cover{spans, ShuffleNetwork(spans.size(), places, size)};
+  auto data = llvm::map_to_vector<4>(spans, std::mem_fn(&Span::owners));
+  return Cover{spans, ShuffleNetwork(count, data, size)};
 }
 
 namespace {
 /// Consecutive elements, a power of two in number.
-struct Piece {
+struct Run {
   int64_t first, length;
 };
 } // namespace
 
-static SmallVector<Piece> findPieces(ArrayRef<bool> used) {
-  SmallVector<Piece> pieces;
+static SmallVector<Run> findRuns(ArrayRef<bool> used) {
+  SmallVector<Run> runs;
   for (size_t first = 0; first < used.size();) {
     size_t length = llvm::bit_floor(
         used.drop_front(first).take_while(std::identity()).size());
     if (length)
-      pieces.push_back({int64_t(first), int64_t(length)});
+      runs.push_back({int64_t(first), int64_t(length)});
     first += std::max<size_t>(length, 1);
   }
-  return pieces;
+  return runs;
+}
+
+double Cover::getCost(bool isStore, int64_t size,
+                      const CostModel &costs) const {
+  double cost = network.getCost(costs);
+  for (const Span &span : spans) {
+    size_t runs = findRuns(llvm::map_to_vector<16>(span.owners, [](int64_t at) {
+                    return at >= 0;
+                  })).size();
+    if (runs == 1)
+      cost += llvm::is_contained(span.owners, -1) ? 2 : 1;
+    else if (isStore)
+      cost += costs.hasQuickMaskedStores ? 2 : 2 * double(runs);
+    else
+      cost += costs.hasMaskedLoad(size) ? 1.5 : 2 * double(span.owners.size());
+  }
+  return cost;
 }
 
 static Value buildMask(GangBuilder &b, const SpanAccess &access) {
@@ -77,13 +98,13 @@ static Value buildMask(GangBuilder &b, const SpanAccess &access) {
 
 Value ptxjit::readSpan(GangBuilder &b, const SpanAccess &access, Type element) {
   Type type = b.chunkType(element);
-  SmallVector<Piece> pieces = findPieces(access.used);
-  if (pieces.empty())
+  SmallVector<Run> runs = findRuns(access.used);
+  if (runs.empty())
     return b.zero(type);
-  if (access.mask || pieces.size() > 1)
+  if (access.mask || runs.size() > 1)
     return LLVM::MaskedLoadOp::create(b, type, access.pointer,
                                       buildMask(b, access), b.zero(type), 1);
-  auto [first, length] = pieces.front();
+  auto [first, length] = runs.front();
   Value part =
       b.read(b.advance(access.pointer, first * ptx::getStoredBytes(element)),
              VectorType::get(length, element));
@@ -112,14 +133,14 @@ Value ptxjit::readSpanByLines(GangBuilder &b, const SpanAccess &access,
 
 void ptxjit::writeSpan(GangBuilder &b, const SpanAccess &access, Value data,
                        bool isMaskingQuick) {
-  SmallVector<Piece> pieces = findPieces(access.used);
-  if (access.mask || (isMaskingQuick && pieces.size() > 1)) {
+  SmallVector<Run> runs = findRuns(access.used);
+  if (access.mask || (isMaskingQuick && runs.size() > 1)) {
     LLVM::MaskedStoreOp::create(b, data, access.pointer, buildMask(b, access),
                                 1);
     return;
   }
   int64_t size = ptx::getStoredBytes(getElementTypeOrSelf(data));
-  for (auto [first, length] : pieces)
+  for (auto [first, length] : runs)
     b.write(
         b.advance(access.pointer, first * size),
         b.permute(data, llvm::to_vector<16>(llvm::seq(first, first + length))));
@@ -132,5 +153,8 @@ void ptxjit::blendSpan(GangBuilder &b, const SpanAccess &access, Value data,
       b.gang.chunk * ptx::getStoredBytes(getElementTypeOrSelf(data));
   if (!isMapped)
     pointer = b.select(b.anyLane(mask), pointer, b.scratch(bytes));
-  b.write(pointer, b.select(mask, data, b.read(pointer, data.getType())));
+  // LLVM would turn a plain load, a select and a store into a masked store.
+  Value old = LLVM::LoadOp::create(b, data.getType(), pointer, /*alignment=*/1,
+                                   /*isVolatile=*/true);
+  b.write(pointer, b.select(mask, data, old));
 }

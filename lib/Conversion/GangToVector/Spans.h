@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_CONVERSION_GANGTOVECTOR_SPANS_H
 #define PTXJIT_LIB_CONVERSION_GANGTOVECTOR_SPANS_H
 
-#include "Conversion/Lanes/GangBuilder.h"
+#include "Pieces.h"
 
 namespace ptxjit {
 
@@ -15,21 +15,26 @@ namespace ptxjit {
 struct Span {
   /// In elements, from the first lane's address.
   int64_t start = 0;
-  /// For each element, which it is of the chunk's values, counted as
-  /// `value * lanes + lane`; or -1.
-  llvm::SmallVector<int64_t, 16> owners;
+  /// For each element, its slot, or -1.
+  Picks owners;
 };
 
+/// The spans that hold all elements of a chunk.
 struct Cover {
+  /// Whether it is one vector, or the like, with next to no shuffling.
+  bool isPlain() const { return spans.size() == 1; }
+  /// In instructions.
+  double getCost(bool isStore, int64_t size, const CostModel &costs) const;
+
   llvm::SmallVector<Span, 2> spans;
-  /// The other way round: for each of the chunk's values, which element it is.
-  llvm::SmallVector<int64_t, 16> places;
+  /// Leads from the spans to the slots, or back for a store.
+  ShuffleNetwork network;
 };
 
-/// The few spans, if there are such, that hold `count` elements of `size` bytes
-/// at each of the lanes' `offsets`.
-std::optional<Cover> findCover(llvm::ArrayRef<int64_t> offsets, int64_t size,
-                               unsigned count, bool masked);
+/// The few spans, if there are such, that hold `slots`, which are `lanes` to a
+/// vector and all have a place by one pointer.
+std::optional<Cover> findCover(llvm::ArrayRef<Slot> slots, int64_t lanes,
+                               int64_t size, bool isStore, bool masked);
 
 /// Which elements of a span are accessed: those that are `used`, and in `mask`
 /// if there is one.

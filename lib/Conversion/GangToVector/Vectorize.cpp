@@ -6,6 +6,7 @@
 
 #include "Conversion/Matrix/Matrix.h"
 #include "Lowering.h"
+#include "Untransposed.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Conversion/Passes.h"
 #include "ptxjit/Dialect/PTX/Utils/Names.h"
@@ -29,7 +30,8 @@ public:
   Vectorizer(func::FuncOp kernel, const CostModel &costs)
       : kernel(kernel), order(getReversePostOrder(kernel.getBody())),
         shapes(kernel), b(kernel, ptx::Kernel(kernel).getGang()),
-        values(b, shapes), lowering{b, values, costs} {}
+        values(b, shapes),
+        lowering{b, values, costs, findUntransposedAccesses(kernel, shapes)} {}
 
   LogicalResult run();
 

@@ -37,5 +37,7 @@ func.func @rows_of_four() attributes {
 
   // expected-remark @below {{likely chunk + [0 1 2 3 0 1 2 3]}}
   %clamped = arith.minsi %index, %n {show} : i32
+  // expected-remark-re @below {{likely chunk{{$}}}}
+  %group = arith.shrui %thread, %n {show} : i32
   return
 }

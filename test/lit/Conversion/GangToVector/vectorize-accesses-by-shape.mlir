@@ -20,13 +20,14 @@ func.func @consecutive() attributes {
 
 // CHECK-LABEL: @pairs
 // CHECK-COUNT-2: llvm.load {{.*}} -> vector<4xf32>
-// CHECK: vector.shuffle {{.*}} [0, 2, 4, 6]
-// CHECK: vector.shuffle {{.*}} [1, 3, 5, 7]
+// CHECK-DAG: vector.shuffle {{.*}} [0, 2, 4, 6]
+// CHECK-DAG: vector.shuffle {{.*}} [1, 3, 5, 7]
 func.func @pairs() attributes {
     ptx.stage = #ptx.stage<masked>, ptx.kernel, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
   %address = ptx.lane_constant [0, 8, 16, 24] : i32
   %x, %y = ptx.load weak shared[%address] : i32, f32, f32
-  ptx.store weak shared[%address], %y, %x : i32, f32, f32
+  %z = arith.addf %x, %y : f32
+  ptx.store weak shared[%address], %z : i32, f32
   return
 }
 
