@@ -13,6 +13,7 @@
 #include "WidenMasks.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -57,6 +58,10 @@ Value *Widener::get(Value *mask) {
 Value *Widener::build(Instruction &mask) {
   Type *type = widen(mask.getType());
   b.SetInsertPoint(isa<PHINode>(mask) ? &mask : mask.getNextNode());
+  // One flag for all lanes is best widened before it is a vector.
+  if (Value *flag = getSplatValue(&mask))
+    return b.CreateVectorSplat(cast<VectorType>(type)->getElementCount(),
+                               b.CreateSExt(flag, type->getScalarType()));
   if (!isLogic(mask))
     return b.CreateSExt(&mask, type);
   if (isa<PHINode>(mask))

@@ -66,8 +66,10 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     }
     if (level >= 1)
       onFunctions(createGroupRemainders());
-    if (level >= 2)
+    if (level >= 2) {
+      onFunctions(createMergeAccesses());
       onFunctions(createPrefetch());
+    }
     onFunctions(createSplitBarriers({options.alwaysResumable}));
     if (level >= 2) {
       onFunctions(createSplitGangLoops());
@@ -78,6 +80,8 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
 
   case EmitStage::Vector:
     pm.addPass(createVectorize());
+    if (level >= 2)
+      onFunctions(createSchedule());
     onFunctions(createExpandMath());
     return;
 

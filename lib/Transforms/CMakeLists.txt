@@ -4,6 +4,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Gang/PrintShapes.cpp
   Gang/Specialize/AddressSpaces.cpp
   Gang/Specialize/ChooseGang.cpp
+  Gang/Specialize/Lockstep.cpp
   Gang/Specialize/Specialize.cpp
   Gang/SplitBarriers/Agreement.cpp
   Gang/SplitBarriers/Counters.cpp
@@ -29,7 +30,9 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Tuning/Bounds.cpp
   Tuning/GroupRemainders.cpp
   Tuning/InterleaveLoops.cpp
+  Tuning/MergeAccesses.cpp
   Tuning/Prefetch.cpp
+  Tuning/Schedule.cpp
   Tuning/ScalarizeLanes.cpp
   Tuning/SplitGangLoops.cpp
   Tuning/VersionBlocks.cpp

@@ -108,6 +108,13 @@ inline constexpr size_t kExplainedValues = 256;
 inline constexpr size_t kSimulatedValues = 64;
 inline constexpr unsigned kSlopeValues = 96;
 
+/// The records for which further fields are looked for at one time.
+inline constexpr size_t kOpenRecords = 16;
+
+/// The accesses that are scheduled together, each of which is compared with all
+/// others.
+inline constexpr size_t kScheduledAccesses = 1500;
+
 } // namespace ptxjit::budget
 
 #endif // PTXJIT_TARGET_BUDGETS_H

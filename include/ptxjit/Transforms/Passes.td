@@ -213,6 +213,16 @@ def ScalarizeLanes : PTX_Pass<"ptx-scalarize-lanes", ["Gang"]> {
   }];
 }
 
+def MergeAccesses : PTX_Pass<"ptx-merge-accesses", ["Gang"]> {
+  let summary = "Join the accesses that a thread makes to adjacent addresses";
+  let description = [{
+    The fields of a structure, or the elements of an unrolled loop over a
+    thread's own row, become one access of several values. That takes wide
+    accesses and shuffles, where each field alone would take a gather. Accesses
+    stay apart where neighbouring lanes' bytes overlap, as in a stencil.
+  }];
+}
+
 def Prefetch : PTX_Pass<"ptx-prefetch", ["Gang"]> {
   let summary = "Prefetch what a later block will access";
   let description = [{
@@ -276,6 +286,15 @@ def DivergenceToMask : PTX_Pass<"ptx-divergence-to-mask",
     Afterwards all lanes of a gang take every branch together. Ops with effects
     are guarded by their block's mask, joins blend, a block whose mask is empty
     is skipped, and branches that were uniform stay as they were.
+  }];
+}
+
+def Schedule : PTX_Pass<"ptx-schedule", ["Vector"]> {
+  let summary = "Order a basic block's ops so that their vectors fit the registers";
+  let description = [{
+    A GPU's thread has up to 255 registers, and its code advances all of its
+    sums together. Where that would spill, a few results at a time are computed
+    to their end, and one chunk after another. No op changes, so no result does.
   }];
 }
 

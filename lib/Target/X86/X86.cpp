@@ -33,8 +33,6 @@ void X86::tune(CostModel &costs) const {
   bool isAVX512 = costs.vectorLanes == 16;
   if (costs.hasGather)
     costs.gatherCycles = isAVX512 ? 1.2 : 2;
-  // AVX-512's further registers are left to the temporaries of a loop's body.
-  costs.vectorRegisters = std::min(costs.vectorRegisters, 16U);
   // The first CPUs with AVX-512 have these only for vectors that we do not use.
   costs.hasMaskRegisters &= isAVX512;
   costs.hasQuickMaskedStores &= isAVX512;

@@ -7,6 +7,7 @@
 #include "Specialize.h"
 #include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Synchronization.h"
+#include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -40,51 +41,21 @@ struct Profile {
 
 } // namespace
 
-/// Whether threads may talk without a barrier between them, through shared or
-/// volatile accesses. Old programs expect a warp to perform those in step.
-static bool needsLockstep(func::FuncOp kernel) {
-  enum : uint8_t { kReads = 1, kWrites = 2 };
-  auto isShared = [](auto op) { return op.getSpace() == ptx::Space::Shared; };
-  bool hasGenericShared =
-      llvm::any_of(kernel.getOps<ptx::WindowOp>(), isShared) ||
-      llvm::any_of(kernel.getOps<ptx::ToGenericOp>(), isShared);
-  auto isVisible = [&](const ptx::Access &access) {
-    return access.space == ptx::Space::Shared ||
-           (access.space == ptx::Space::Generic && hasGenericShared) ||
-           !access.isWeak();
-  };
-
-  // What may have happened since the last barrier, where each block starts.
-  DenseMap<Block *, uint8_t> before;
-  SmallVector<Block *> blocks = getReversePostOrder(kernel.getBody());
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (Block *block : blocks) {
-      uint8_t seen = before[block];
-      for (Operation &op : *block) {
-        if (ptx::isBarrier(&op))
-          seen = 0;
-        // No program can know when a copy takes place.
-        for (const ptx::Access &access : ptx::getAccesses(&op))
-          if (isVisible(access) && !ptx::isCopy(&op))
-            seen |= access.writes ? kWrites : kReads;
-        if (seen == (kReads | kWrites))
-          return true;
-      }
-      for (Block *next : block->getSuccessors()) {
-        changed |= (seen & ~before[next]) != 0;
-        before[next] |= seen;
-      }
-    }
-  }
-  return false;
-}
-
 static bool isGather(Operation *op, const ShapeAnalysis &shapes) {
   auto access = dyn_cast<ptx::SpaceOpInterface>(op);
   if (!access)
     return false;
   LaneShape address = shapes.get(access.getAddress());
   return address.isVarying() && !address.isLikely();
+}
+
+/// For each lane. Several values move together, as pieces of vectors.
+static double getGatherCycles(Operation *op, const CostModel &costs) {
+  constexpr double kPieceCycles = 1.5, kPieceBytes = 16;
+  if (op->getNumResults() <= 1)
+    return costs.gatherCycles;
+  return kPieceCycles *
+         std::ceil(ptx::getAccesses(op).front().bytes / kPieceBytes);
 }
 
 /// Whether a counter can end `loop`. Otherwise it is a search, and likely
@@ -166,9 +137,8 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
       profile.scalarCost += weight * costs.scalarOpCycles;
       profile.vectorCost +=
           weight * slowdown *
-          (isGather(&op, shapes)
-               ? costs.gatherCycles * std::max(op.getNumResults(), 1U)
-               : costs.vectorOpCycles / gang.chunk);
+          (isGather(&op, shapes) ? getGatherCycles(&op, costs)
+                                 : costs.vectorOpCycles / gang.chunk);
     }
   }
   return profile;
@@ -178,10 +148,16 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
 /// takes registers and compile time.
 static unsigned chooseChunks(const Profile &profile, const CostModel &costs) {
   constexpr size_t kLongChain = 32;
-  if (profile.ops > budget::kTwoChunkOps)
+  // Further registers are left to the temporaries of a loop's body.
+  constexpr unsigned kMaxHeld = 16;
+  // So many sums are independent work enough, and the code that spills them
+  // would crowd the CPU's cache of decoded instructions.
+  if (profile.ops > budget::kTwoChunkOps ||
+      profile.carried > 4 * size_t(costs.vectorRegisters))
     return 1;
   if (profile.ops > budget::kFourChunkOps || profile.hasDivergentLoop ||
-      4 * std::max(profile.carried, profile.held) > costs.vectorRegisters)
+      4 * std::max(profile.carried, profile.held) >
+          std::min(costs.vectorRegisters, kMaxHeld))
     return 2;
   if (!profile.hasUniformLoop)
     return profile.floatOps >= kLongChain ? 4 : 2;
@@ -203,6 +179,21 @@ static unsigned chooseWidth(const Profile &profile, const CostModel &costs,
     return 1;
   return std::max(chunk * (jam ? chooseChunks(profile, costs) : 1),
                   profile.needsLockstep ? abi::kWarpSize : 1);
+}
+
+/// Lets the code between a warp's turns at shared memory loop over narrow
+/// gangs, if all threads provably come to each turn together, and these are
+/// few. A barrier there orders all that running in step would.
+static bool replaceLockstep(func::FuncOp function, ptx::Gang warp,
+                            const CostModel &costs) {
+  OwningOpRef<func::FuncOp> trial = function.clone();
+  size_t barriers = llvm::range_size(function.getOps<ptx::BarrierOp>());
+  if (addBarriersForLockstep(*trial) > barriers ||
+      measure(*trial, warp, costs).resumable)
+    return false;
+  addBarriersForLockstep(function);
+  ptx::count(function, ptx::Optimization::WideGangs /*LoopedChunks*/);
+  return true;
 }
 
 ptx::Gang ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
@@ -233,8 +224,13 @@ ptx::Gang ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
       function.getOps<ptx::BarrierOp>().empty() && !needsLockstep(function))
     return gangOf(1);
 
-  width = chooseWidth(measure(function, gangOf(abi::kWarpSize), costs), costs,
-                      chunk, jam);
+  ptx::Gang warp = gangOf(abi::kWarpSize);
+  Profile profile = measure(function, warp, costs);
+  if (profile.needsLockstep && !profile.resumable &&
+      profile.carried > costs.vectorRegisters &&
+      chunk * chooseChunks(profile, costs) < abi::kWarpSize)
+    profile.needsLockstep = !replaceLockstep(function, warp, costs);
+  width = chooseWidth(profile, costs, chunk, jam);
   // A wide gang is not worth a partly empty one.
   unsigned threads = kernel.getThreads().value_or(abi::kWarpSize);
   while (width > abi::kWarpSize && threads % width)
