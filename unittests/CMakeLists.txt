@@ -19,6 +19,7 @@ ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/Launch/CrewTest.cpp
   Runtime/Launch/GridTest.cpp
   Runtime/Launch/PrintfTest.cpp
+  Runtime/Launch/ReductionCacheTest.cpp
   Runtime/Memory/DeviceHeapTest.cpp
   Runtime/Memory/MemoryTest.cpp
   Runtime/Signals/SignalsTest.cpp

@@ -12,9 +12,11 @@ ptxjit_add_component(PtxJitConversion MLIR
   Lanes/LaneValues.cpp
   Lanes/Outline.cpp
   Math/Approximations.cpp
+  Math/Bytes.cpp
   Math/Clamps.cpp
   Math/Conversions.cpp
   Math/ExpandMath.cpp
+  Math/Halves.cpp
   Math/Integers.cpp
   Math/Rounding.cpp
   Matrix/Matrix.cpp

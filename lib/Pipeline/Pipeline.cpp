@@ -66,8 +66,10 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     }
     if (level >= 1)
       onFunctions(createGroupRemainders());
-    if (level >= 2)
+    if (level >= 2) {
       onFunctions(createPrefetch());
+      onFunctions(createDeferReductions());
+    }
     onFunctions(createSplitBarriers({options.alwaysResumable}));
     if (level >= 2) {
       onFunctions(createSplitGangLoops());

@@ -31,6 +31,7 @@ ptxjit_add_component(ptxjit-runtime
   Launch/HostFunctions.cpp
   Launch/Observer.cpp
   Launch/Printf.cpp
+  Launch/ReductionCache.cpp
   Launch/Worker.cpp
   Loading/Fatbin.cpp
   Loading/Image.cpp

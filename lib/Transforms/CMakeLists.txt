@@ -27,6 +27,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Thread/LowerCalls.cpp
   Thread/PromoteVariables.cpp
   Tuning/Bounds.cpp
+  Tuning/DeferReductions.cpp
   Tuning/GroupRemainders.cpp
   Tuning/InterleaveLoops.cpp
   Tuning/Prefetch.cpp

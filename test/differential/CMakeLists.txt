@@ -3,6 +3,7 @@ add_library(differential-reference MODULE
   reference/Block.cpp
   reference/Launch.cpp
   reference/Memory.cpp
+  reference/Packed.cpp
   reference/Program.cpp
   reference/Thread.cpp)
 target_compile_options(differential-reference PRIVATE -frounding-math)

@@ -12,6 +12,15 @@
 
 namespace ptxjit::expand {
 
+/// Words that hold four integers each.
+struct Bytes {
+  /// A `Small` byte is below 128, and so is both signed and unsigned.
+  enum class Range : uint8_t { Small, Unsigned, Signed };
+
+  Expr words;
+  Range range;
+};
+
 /// Shortcuts that give the very bits of the portable code. A method builds
 /// nothing and returns nothing for operands that it has no shortcut for.
 class MathShortcuts {
@@ -41,6 +50,17 @@ public:
 
   /// Whether an f32 is anything but a positive normal number.
   virtual std::optional<Expr> isNotPositiveNormal(Expr x) const {
+    return std::nullopt;
+  }
+
+  /// What `ptx.dot` gives.
+  virtual std::optional<Expr> dot(Bytes a, Bytes b, Expr sum) const {
+    return std::nullopt;
+  }
+
+  /// For each byte of `indices`, that byte of the same word of `words` which
+  /// it numbers, from 0 to 3.
+  virtual std::optional<Expr> pickBytes(Expr words, Expr indices) const {
     return std::nullopt;
   }
 };

@@ -224,6 +224,17 @@ def Prefetch : PTX_Pass<"ptx-prefetch", ["Gang"]> {
   }];
 }
 
+def DeferReductions : PTX_Pass<"ptx-defer-reductions", ["Gang"]> {
+  let summary = "Let the runtime collect scattered reductions";
+  let description = [{
+    A *reduction* is a relaxed atomic on global memory whose result is unused.
+    Where nothing that follows could tell when it takes effect, it is marked
+    `ptx.deferred`. The worker then applies many reductions of one address with
+    one atomic instruction. A kernel that waits for other threads is left alone,
+    and so is one whose lanes' addresses have a shape.
+  }];
+}
+
 def PrintShapes : PTX_Pass<"ptx-print-shapes", ["Gang", "Regions"]> {
   let summary = "Report the lane shapes of marked ops, as remarks";
   let description = [{

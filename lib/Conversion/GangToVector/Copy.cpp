@@ -49,8 +49,22 @@ static void buildCopy(GangBuilder &b, ValueRange arguments, int64_t size) {
   for (Value &part : hasAll)
     part = b.compare(GangBuilder::Predicate::uge, part, size);
   Value whole = b.laneBits(hasAll);
-  b.forEachLane(b.bitAnd(arguments[kLanes], whole), copyWhole);
-  b.forEachLane(b.bitAnd(arguments[kLanes], b.bitNot(whole)), copyPart);
+  Value wholeLanes = b.bitAnd(arguments[kLanes], whole);
+  auto copyAll = [&] {
+    // Tiles mostly move along their rows, and a row's lanes share a line.
+    int64_t lanesPerLine = abi::kCacheLine / size;
+    for (int64_t lane = 0; lane < b.gang.width; lane += lanesPerLine)
+      LLVM::Prefetch::create(b,
+                             b.advance(sourceOf(b.i64(lane)), abi::kCacheLine),
+                             /*rw=*/0, /*hint=*/2, /*cache=*/1);
+    b.forEachLane(b.constant(whole.getType(), -1), copyWhole);
+    return GangBuilder::Values();
+  };
+  b.choosePath(b.eq(wholeLanes, -1), copyAll, [&] {
+    b.forEachLane(wholeLanes, copyWhole);
+    b.forEachLane(b.bitAnd(arguments[kLanes], b.bitNot(whole)), copyPart);
+    return GangBuilder::Values();
+  });
 }
 
 void ptxjit::lowerCopy(Lowering &lowering, ptx::CopyOp op) {

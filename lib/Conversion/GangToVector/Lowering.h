@@ -39,6 +39,8 @@ mlir::Value combine(GangBuilder &b, ptx::ReduceKind kind, mlir::Value lhs,
                     mlir::Value rhs);
 
 // The ops that deal with the runtime.
+mlir::LLVM::LLVMFuncOp declareHostFunction(GangBuilder &b,
+                                           llvm::StringRef callee);
 void lowerSpecialRegister(Lowering &lowering, ptx::SpecialRegisterOp op);
 void lowerTrap(Lowering &lowering, ptx::TrapOp op);
 void lowerHostCall(Lowering &lowering, ptx::HostCallOp op);

@@ -127,10 +127,9 @@ void ptxjit::lowerTrap(Lowering &lowering, ptx::TrapOp op) {
   b.setInsertionPointToEnd(rest);
 }
 
-static LLVM::LLVMFuncOp declareHostFunction(GangBuilder &b,
-                                            ptx::HostCallOp op) {
-  auto module = op->getParentOfType<ModuleOp>();
-  std::string name = (abi::kHostFunctionPrefix + op.getCallee()).str();
+LLVM::LLVMFuncOp ptxjit::declareHostFunction(GangBuilder &b, StringRef callee) {
+  auto module = b.getEntry()->getParentOp()->getParentOfType<ModuleOp>();
+  std::string name = (abi::kHostFunctionPrefix + callee).str();
   if (auto known = module.lookupSymbol<LLVM::LLVMFuncOp>(name))
     return known;
   OpBuilder::InsertionGuard guard(b);
@@ -144,7 +143,7 @@ static LLVM::LLVMFuncOp declareHostFunction(GangBuilder &b,
 void ptxjit::lowerHostCall(Lowering &lowering, ptx::HostCallOp op) {
   GangBuilder &b = lowering.b;
   LaneValues &values = lowering.values;
-  LLVM::LLVMFuncOp callee = declareHostFunction(b, op);
+  LLVM::LLVMFuncOp callee = declareHostFunction(b, op.getCallee());
   if (op.getCallee() == abi::kProbeFunction)
     return lowerProbe(lowering, op, callee);
   auto inputs = llvm::map_to_vector<4>(op.getInputs(), [&](Value input) {

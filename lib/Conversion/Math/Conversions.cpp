@@ -80,17 +80,16 @@ static Expr roundsOutwards(Expr x, Rounding rounding) {
   return rounding == Rounding::Down ? negative : negative ^ 1;
 }
 
-/// Shifts `magnitude`, which belongs to x, to the right with rounding.
-static Expr shiftRounding(Expr x, Expr magnitude, Expr amount,
-                          Rounding rounding) {
+/// Adds to `magnitude`, which belongs to x, what makes a shift to the right by
+/// `amount` round.
+static Expr addRounding(Expr x, Expr magnitude, Expr amount,
+                        Rounding rounding) {
   Expr unit = magnitude.splat(1) << amount;
   if (rounding == Rounding::Nearest)
-    return (magnitude + ((unit >> 1) - 1) + ((magnitude >> amount) & 1)) >>
-           amount;
+    return magnitude + ((unit >> 1) - 1) + ((magnitude >> amount) & 1);
   if (rounding == Rounding::NearestAway)
-    return (magnitude + (unit >> 1)) >> amount;
-  return (magnitude + select(roundsOutwards(x, rounding), unit - 1, 0)) >>
-         amount;
+    return magnitude + (unit >> 1);
+  return magnitude + select(roundsOutwards(x, rounding), unit - 1, 0);
 }
 
 /// The bits of |x| in `layout`, which may be beyond its largest number.
@@ -98,14 +97,15 @@ static Expr roundMagnitude(Expr x, Expr magnitude, const Layout &layout,
                            Rounding rounding) {
   Expr dropped = magnitude.splat(layout.droppedBits);
   if (layout.biasChange == 0)
-    return shiftRounding(x, magnitude, dropped, rounding);
+    return addRounding(x, magnitude, dropped, rounding) >> dropped;
   // A result that is subnormal keeps exponent 1, which is its leading bit, and
   // drops more bits. Beyond 25 of them, the rounding no longer changes.
   Expr exponent = atLeast(magnitude >> kSingleFractionBits, 1);
   Expr change = atMost(exponent - 1, layout.biasChange);
   Expr amount = atMost(dropped + layout.biasChange - change, 25);
-  return shiftRounding(x, magnitude - (change << kSingleFractionBits), amount,
-                       rounding);
+  return addRounding(x, magnitude - (change << kSingleFractionBits), amount,
+                     rounding) >>
+         amount;
 }
 
 Expr expand::narrow(const MathShortcuts &target, Expr x, NarrowFormat format,
@@ -119,6 +119,14 @@ Expr expand::narrow(const MathShortcuts &target, Expr x, NarrowFormat format,
   }
   Layout layout(format);
   Expr bits = x.asInteger();
+  if (format == NarrowFormat::BF16 && !satfinite) {
+    // Only a NaN could carry into the sign. The last shift comes after the
+    // choice, where it cancels against one that widens the result again.
+    Expr sum = addRounding(x, bits, bits.splat(layout.droppedBits), rounding);
+    return (select(isNaN(x), bits.splat(kSingleMagnitude), sum) >>
+            layout.droppedBits)
+        .toInteger(layout.width);
+  }
   Expr magnitude = bits & kSingleMagnitude;
   Expr result = roundMagnitude(x, magnitude, layout, rounding);
   if (satfinite || !layout.hasInfinity) {

@@ -15,6 +15,7 @@
 
 #include "Expansions.h"
 #include "ptxjit/Conversion/Passes.h"
+#include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Target/TargetInfo.h"
 
 #include "mlir/IR/Matchers.h"
@@ -65,12 +66,30 @@ static Expr expandOp(const MathShortcuts &target, Operation *op,
   bool isSigned =
       isa<arith::DivSIOp, arith::RemSIOp, arith::MulSIExtendedOp>(op);
   return llvm::TypeSwitch<Operation *, Expr>(op)
+      .Case([&](ptx::DistanceOp) { return distance(a, b); })
+      .Case([&](ptx::DotOp product) {
+        Bytes left = classifyBytes(a, product.getAIsSigned());
+        Bytes right = classifyBytes(inputs[1], product.getBIsSigned());
+        if (llvm::is_contained({left.range, right.range}, Bytes::Range::Small))
+          ptx::count(op, ptx::Optimization::SmallByteDots);
+        return dot(target, left, right, inputs[2]);
+      })
       .Case([&](ptx::FlushOp) { return flush(a); })
+      .Case([&](ptx::HalfOp half) {
+        if (half.getKind() == ptx::Arithmetic::Fma &&
+            isPlainFma(half.getFormat(), inputs))
+          ptx::count(op, ptx::Optimization::PlainHalfFmas);
+        return calculateHalves(target, half.getKind(), half.getFormat(),
+                               inputs);
+      })
       .Case([&](ptx::MaxOp) { return extremum(a, b, /*greatest=*/true); })
       .Case([&](ptx::MinOp) { return extremum(a, b, /*greatest=*/false); })
       .Case([&](ptx::NarrowOp cast) {
         return narrow(target, a, cast.getFormat(), cast.getRounding(),
                       cast.getSatfinite());
+      })
+      .Case([&](ptx::PermuteOp) {
+        return permute(target, a, inputs[1], inputs[2]);
       })
       .Case([&](ptx::RoundedOp rounded) {
         return calculateRounded(target, rounded.getKind(),

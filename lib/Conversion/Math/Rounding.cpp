@@ -31,11 +31,12 @@ Expr expand::redirect(Expr nearest, Expr error, Rounding rounding) {
                                      : select(error < 0, bits - upwards, bits))
         .asFloat();
   }
-  Expr outwardError = select(bits < 0, -error, error);
-  Expr truncated = select(outwardError < 0, bits - 1, bits);
-  if (rounding == Rounding::Odd)
-    truncated = select(abs(error) > 0, truncated | 1, truncated);
-  return truncated.asFloat();
+  Expr isNegative = bits < 0;
+  Expr isTooLarge = isNegative ^ isSignSet(error);
+  Expr truncated = select(isTooLarge, bits - 1, bits);
+  return select(abs(error) > 0,
+                rounding == Rounding::Odd ? truncated | 1 : truncated, bits)
+      .asFloat();
 }
 
 /// What `sum`, the rounded a + b, lacks. Subtracting the larger term first is
@@ -137,7 +138,7 @@ static Expr getDoubleError(Arithmetic kind, ArrayRef<Expr> inputs,
   return getFmaError(a, b, split(inputs[2]), nearest);
 }
 
-static Expr calculateNearest(Arithmetic kind, ArrayRef<Expr> inputs) {
+Expr expand::calculateNearest(Arithmetic kind, ArrayRef<Expr> inputs) {
   switch (kind) {
   case Arithmetic::Add:
     return inputs[0] + inputs[1];
@@ -193,9 +194,9 @@ static Expr roundPortably(Arithmetic kind, Rounding rounding,
                   rounding);
 }
 
-static std::optional<Expr> roundOnTarget(const MathShortcuts &target,
-                                         Arithmetic kind, Rounding rounding,
-                                         ArrayRef<Expr> inputs) {
+std::optional<Expr> expand::roundOnTarget(const MathShortcuts &target,
+                                          Arithmetic kind, Rounding rounding,
+                                          ArrayRef<Expr> inputs) {
   if (rounding != Rounding::Odd)
     return target.round(kind, rounding, inputs);
   std::optional<Expr> down = target.round(kind, Rounding::Down, inputs);

@@ -10,7 +10,8 @@
 // B[k][2t] and B[k][2t + 1], whatever its row. B is therefore unpacked into
 // groups of four that a load can repeat across a vector.
 //
-// Integers are multiplied as f32 too. No shape has a sum that reaches 2^24.
+// Bytes and bits stay in their words. Integers of 4 bits are multiplied as f32,
+// since no shape has a sum that reaches 2^24.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,14 +27,22 @@ using ptx::kTileRows;
 using ptx::MatrixElement;
 using ptx::MmaMode;
 
-/// The values that a lane's register unpacks into. Bits stay in their word.
+static bool isByte(MatrixElement element) {
+  return element == MatrixElement::S8 || element == MatrixElement::U8;
+}
+
+static bool staysPacked(MatrixElement element) {
+  return isByte(element) || element == MatrixElement::B1;
+}
+
+/// The values that a lane's register unpacks into.
 static unsigned countParts(MatrixElement element) {
   unsigned width = ptx::getWidth(element);
-  return width == 1 || width > 32 ? 1 : 32 / width;
+  return staysPacked(element) || width > 32 ? 1 : 32 / width;
 }
 
 static Type getUnpackedType(Builder &b, MatrixElement element) {
-  if (element == MatrixElement::B1)
+  if (staysPacked(element))
     return b.getI32Type();
   return element == MatrixElement::F64 ? b.getF64Type() : b.getF32Type();
 }
@@ -62,24 +71,38 @@ static Value shuffle(GangBuilder &b, Value source, int64_t length,
 
 static Value unpackPart(GangBuilder &b, MatrixElement element, Value words,
                         unsigned part) {
-  if (element == MatrixElement::B1 || element == MatrixElement::F64)
+  if (staysPacked(element) || element == MatrixElement::F64)
     return words;
   int64_t width = ptx::getWidth(element);
   Type singles = b.chunkType(b.getF32Type());
+  if (element == MatrixElement::F16) {
+    // One shuffle serves both parts.
+    int64_t lanes = b.gang.chunk;
+    Value halves = LLVM::BitcastOp::create(
+        b, VectorType::get(2 * lanes, b.getI16Type()), words);
+    Value sorted = shuffle(b, halves, 2 * lanes, [&](int64_t i) {
+      return i % lanes * 2 + i / lanes;
+    });
+    Value both =
+        ptx::WidenOp::create(b, VectorType::get(2 * lanes, b.getF32Type()),
+                             ptx::NarrowFormat::F16, sorted);
+    return shuffle(b, both, lanes, [&](int64_t i) { return part * lanes + i; });
+  }
   if (auto format = ptx::symbolizeNarrowFormat(stringifyEnum(element)))
     return ptx::WidenOp::create(b, singles, *format,
                                 b.resize(b.shr(words, part * width), width));
   Value top = b.shl(words, 32 - (part + 1) * width);
-  bool isSigned = element == MatrixElement::S8 || element == MatrixElement::S4;
+  bool isSigned = element == MatrixElement::S4;
   return arith::SIToFPOp::create(b, singles,
                                  isSigned
                                      ? b.binary<arith::ShRSIOp>(top, 32 - width)
                                      : b.shr(top, 32 - width));
 }
 
-/// Where B's word `word` of `column` goes, among the 32 of a tile.
+/// Where B's word `word` of `column` goes, among the 32 of a tile. No word
+/// leaves its half of a vector of eight, which would take a slower shuffle.
 static unsigned placeInRight(unsigned word, unsigned column) {
-  return (column % 2 * kLanesPerRow + word) * kLanesPerRow + column / 2;
+  return (word * 2 + column % 2) * kLanesPerRow + column / 2;
 }
 
 static Parts arrangeRight(GangBuilder &b, ArrayRef<Value> words) {
@@ -132,6 +155,7 @@ class ProductBuilder {
 public:
   ProductBuilder(GangBuilder &b, ptx::MmaOp op, ValueRange arguments)
       : b(b), sums(arguments[0]), left(arguments[1]), right(arguments[2]),
+        aElement(op.getAElement()), bElement(op.getBElement()),
         mode(op.getMode()), type(getUnpackedType(b, op.getAElement())),
         sumType(op.getC().front().getType()),
         parts(countParts(op.getAElement())), depth(op.getB().size()),
@@ -154,6 +178,7 @@ private:
 
   GangBuilder &b;
   Value sums, left, right;
+  MatrixElement aElement, bElement;
   MmaMode mode;
   Type type, sumType;
   unsigned parts;
@@ -193,6 +218,9 @@ Value ProductBuilder::multiplyAdd(Value lhs, Value rhs, Value total) {
                                       : b.binary<arith::XOrIOp>(lhs, rhs);
     return b.add(total, Value(math::CtPopOp::create(b, bits)));
   }
+  if (isByte(aElement))
+    return ptx::DotOp::create(b, lhs, rhs, total, aElement == MatrixElement::S8,
+                              bElement == MatrixElement::S8);
   if (auto rounding = ptx::symbolizeRounding(stringifyEnum(mode)))
     return callRoundedFma(b, *rounding, {lhs, rhs, total});
   Value result = math::FmaOp::create(b, lhs, rhs, total);
@@ -206,7 +234,8 @@ Value ProductBuilder::multiplyAdd(Value lhs, Value rhs, Value total) {
 }
 
 Value ProductBuilder::addToInteger(Value sum, Value total) {
-  total = arith::FPToSIOp::create(b, sum.getType(), total);
+  if (type != sumType)
+    total = arith::FPToSIOp::create(b, sum.getType(), total);
   return mode == MmaMode::Satfinite ? LLVM::SAddSat::create(b, sum, total)
                                     : b.add(sum, total);
 }
@@ -245,15 +274,15 @@ void ProductBuilder::buildStrips(MutableArrayRef<Strip> strips) {
                             strip.firstLane));
   };
   Type sumChunk = b.chunkType(sumType);
+  bool addsInPlace = type == sumType && mode != MmaMode::Satfinite;
   forEachSum([&](Value &total, Value pointer) {
-    total =
-        type == sumType ? b.read(pointer, sumChunk) : b.zero(b.chunkType(type));
+    total = addsInPlace ? b.read(pointer, sumChunk) : b.zero(b.chunkType(type));
   });
   for (unsigned step : llvm::seq(depth))
     for (unsigned part : llvm::seq(parts))
       addProducts(strips, step, part);
   forEachSum([&](Value &total, Value pointer) {
-    b.write(pointer, type == sumType
+    b.write(pointer, addsInPlace
                          ? total
                          : addToInteger(b.read(pointer, sumChunk), total));
   });
@@ -275,7 +304,8 @@ void ptxjit::multiply(GangBuilder &b, ptx::MmaOp op, Value sums, Value left,
                       Value right) {
   callOutlined(b,
                "mma." + stringifyEnum(op.getMode()) + "." +
-                   stringifyEnum(op.getAElement()) + ".a" +
+                   stringifyEnum(op.getAElement()) + "." +
+                   stringifyEnum(op.getBElement()) + ".a" +
                    Twine(op.getA().size()) + "b" + Twine(op.getB().size()),
                {sums, left, right},
                [&](GangBuilder &inner, ValueRange parameters) {

@@ -134,3 +134,13 @@ void ptx::setAlignment(Operation *op, unsigned bytes) {
 void ptx::setIncoherent(LoadOp load) {
   load->setAttr(kIncoherentAttr, Builder(load).getUnitAttr());
 }
+
+bool ptx::isReduction(Operation *op) {
+  auto atomic = dyn_cast<AtomicOp>(op);
+  return atomic && atomic->use_empty() && atomic.getSpace() == Space::Global &&
+         atomic.getOrdering() == Ordering::Relaxed &&
+         (atomic.getType().isInteger(32) || atomic.getType().isInteger(64)) &&
+         !llvm::is_contained(
+             {AtomicKind::Exch, AtomicKind::Inc, AtomicKind::Dec},
+             atomic.getKind());
+}

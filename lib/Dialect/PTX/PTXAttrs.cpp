@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/PTXAttrs.h"
+#include "ptxjit/Dialect/PTX/Accesses.h"
 #include "ptxjit/Dialect/PTX/Stages.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 
@@ -164,6 +165,7 @@ static constexpr Rule kRules[] = {
      {is<AccessOpInterface>, "an access"},
      {isAlignment, "an i64 that is a power of two up to 256"}},
     {kIncoherentAttr, {is<LoadOp>, "a load"}, kUnit},
+    {kDeferredAttr, {isReduction, "a reduction of global memory"}, kUnit},
     {kNoWrapAttr, {is<arith::ExtSIOp, arith::ExtUIOp>, "an extension"}, kUnit},
     {kUniformAttr, {is<BranchOpInterface>, "a branch"}, kUnit}};
 

@@ -45,14 +45,22 @@ unsigned ptx::getStorageWidth(NarrowFormat format) {
   return llvm::bit_ceil(APFloat::getSizeInBits(getSemantics(format)));
 }
 
-LogicalResult RoundedOp::verify() {
-  size_t arity = getKind() == Arithmetic::Fma    ? 3
-                 : getKind() == Arithmetic::Sqrt ? 1
-                                                 : 2;
-  if (getInputs().size() != arity)
-    return emitOpError() << "needs " << arity << " operands, but has "
-                         << getInputs().size();
+static LogicalResult verifyArity(Operation *op, Arithmetic kind) {
+  size_t arity = kind == Arithmetic::Fma ? 3 : kind == Arithmetic::Sqrt ? 1 : 2;
+  if (op->getNumOperands() != arity)
+    return op->emitOpError() << "needs " << arity << " operands, but has "
+                             << op->getNumOperands();
   return success();
+}
+
+LogicalResult RoundedOp::verify() { return verifyArity(*this, getKind()); }
+
+LogicalResult HalfOp::verify() {
+  if (getKind() == Arithmetic::Div || getKind() == Arithmetic::Sqrt)
+    return emitOpError("needs add, mul or fma");
+  if (getStorageWidth(getFormat()) != 16)
+    return emitOpError("needs f16 or bf16");
+  return verifyArity(*this, getKind());
 }
 
 OpFoldResult FlushOp::fold(FoldAdaptor adaptor) {

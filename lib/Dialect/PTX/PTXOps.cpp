@@ -78,6 +78,12 @@ LogicalResult StoreOp::verify() {
 }
 
 LogicalResult AtomicOp::verify() {
+  if (getKind() == AtomicKind::AddF) {
+    if (!getType().isInteger(32) && !getType().isInteger(64))
+      return emitOpError("needs the bits of an f32 or an f64");
+    if (getSpace() == Space::Generic && getType().isInteger(32))
+      return emitOpError("needs a particular state space to add an f32");
+  }
   return verifyAccess(*this, getResult().getType(), /*writes=*/true);
 }
 

@@ -138,23 +138,34 @@ static Value calculateNearest(ptx::IntBuilder &b, Arithmetic kind,
   llvm_unreachable("unknown operation");
 }
 
+static Value calculateHalves(ptx::IntBuilder &b, Arithmetic kind, DataType type,
+                             ArrayRef<Value> operands, FloatMode mode) {
+  auto flush = [&](Value value) {
+    if (!mode.flush)
+      return value;
+    SmallVector<Value> parts = b.unpack(value, type.element().bits());
+    for (Value &part : parts)
+      part = flushSubnormal(b, type.element(), part);
+    return b.pack(parts);
+  };
+  auto inputs = llvm::map_to_vector<3>(operands, flush);
+  Value result =
+      flush(ptx::HalfOp::create(b, inputs.front().getType(), kind,
+                                *getNarrowFormat(type.element()), inputs));
+  if (!mode.saturate && !mode.relu)
+    return result;
+  return mapFloats(b, type, result,
+                   {.saturate = mode.saturate, .relu = mode.relu},
+                   [](ArrayRef<Value> x) { return x[0]; });
+}
+
 Value ptxjit::calculateFloat(ptx::IntBuilder &b, Arithmetic kind, DataType type,
                              ArrayRef<Value> operands, FloatMode mode) {
+  if (type.element().bits() == 16)
+    return calculateHalves(b, kind, type, operands, mode);
   return mapFloats(b, type, operands, mode, [&](ArrayRef<Value> x) -> Value {
-    auto round = [&](Arithmetic operation, Rounding rounding,
-                     ValueRange inputs) {
-      return ptx::RoundedOp::create(b, x[0].getType(), operation, rounding,
-                                    inputs);
-    };
-    // An f32 has over twice the digits of a 16-bit float, so rounding twice
-    // harms only an FMA. A product of two f16 is even exact.
-    if (kind == Arithmetic::Fma && type.element() == DataType::F16)
-      return round(Arithmetic::Add, Rounding::Odd,
-                   {arith::MulFOp::create(b, x[0], x[1]), x[2]});
-    if (kind == Arithmetic::Fma && type.element() == DataType::BF16)
-      return round(kind, Rounding::Odd, x);
     if (mode.rounding != Rounding::Nearest)
-      return round(kind, mode.rounding, x);
+      return ptx::RoundedOp::create(b, x[0].getType(), kind, mode.rounding, x);
     return calculateNearest(b, kind, x, mode.contract);
   });
 }

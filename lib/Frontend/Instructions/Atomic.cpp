@@ -73,13 +73,22 @@ static void emitFloat(Emitter &e) {
                     : sum;
   };
 
+  auto add = [&](Value value) -> Value {
+    return ptx::AtomicOp::create(
+        e, place.space, getOrdering(e, ptx::Ordering::Relaxed), place.value,
+        ptx::AtomicKind::AddF, e.bits(value), e.guard());
+  };
+  bool isPlainSum =
+      !isShared && (type == DataType::F32 || type == DataType::F64);
+
   // Each element of a vector is atomic on its own.
   SmallVector<Value> values = e.readVector('b');
   for (auto [index, value] : llvm::enumerate(values)) {
     SmallVector<Value, 2> inputs{value};
     if (isShared)
       inputs.push_back(isShared);
-    value = emitUpdate(e, place, type.bits(), inputs, update);
+    value = isPlainSum ? add(value)
+                       : emitUpdate(e, place, type.bits(), inputs, update);
     if (index == 0 && values.size() > 1)
       ptx::setAlignment(value.getDefiningOp(), values.size() * type.bytes());
     place.value = e.add(place.value, type.bytes());

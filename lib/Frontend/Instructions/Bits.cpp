@@ -137,17 +137,7 @@ static Value readSelector(Emitter &e) {
 static void emitPrmt(Emitter &e) {
   Value a = e.read('a');
   Value b = e.read('b');
-  Value selectors = readSelector(e);
-  Value result = e.i32(0);
-  for (unsigned index = 0; index < 4; ++index) {
-    Value selector = e.shr(selectors, 4 * index);
-    Value source = e.select(e.eq(e.bitAnd(selector, 4), 0), a, b);
-    Value byte = e.shr(source, e.shl(e.bitAnd(selector, 3), 3));
-    Value sign = e.extractField(byte, 7, 1, /*isSigned=*/true);
-    byte = e.select(e.eq(e.bitAnd(selector, 8), 0), byte, sign);
-    result = e.bitOr(e.shl(e.bitAnd(byte, 0xff), 8 * index), result);
-  }
-  e.write('d', result);
+  e.write('d', ptx::PermuteOp::create(e, a, b, readSelector(e)));
 }
 
 static constexpr Row kRows[] = {

@@ -52,7 +52,8 @@ static void emitArithmetic(Emitter &e) {
 
 static void emitSub(Emitter &e) {
   FloatMode mode = getFloatMode(e, e.type());
-  if (mode.rounding != ptx::Rounding::Nearest) {
+  if (mode.rounding != ptx::Rounding::Nearest ||
+      e.type().element().bits() == 16) {
     Value a = e.read('a');
     writeCalculated(e, Arithmetic::Add, {a, negate(e, e.read('b'))});
     return;

@@ -51,6 +51,16 @@ static Value multiply(Emitter &e) {
   bool isSigned = e.type().isSigned();
   bool is24 = e.mnemonic().ends_with("24");
   unsigned width = e.type().bits();
+  if (width == 64 && e.has("hi")) {
+    // A vector has no lanes of 128 bits.
+    Value a = e.read('a');
+    SmallVector<Value, 2> halves;
+    if (isSigned)
+      e.createOrFold<arith::MulSIExtendedOp>(halves, a, e.read('b'));
+    else
+      e.createOrFold<arith::MulUIExtendedOp>(halves, a, e.read('b'));
+    return halves.back();
+  }
   auto factor = [&](char name) {
     Value value = e.read(name);
     if (is24)
@@ -106,14 +116,20 @@ static void emitAbs(Emitter &e) {
   e.write('d', e.max(a, e.sub(0, a), /*isSigned=*/true));
 }
 
-static void emitDotProduct(Emitter &e) {
-  unsigned width = e.mnemonic() == "dp4a" ? 8 : 16;
+static void emitDp4a(Emitter &e) {
+  Value a = e.read('a');
+  Value b = e.read('b');
+  e.write('d', ptx::DotOp::create(e, a, b, e.read('c'), e.type(0).isSigned(),
+                                  e.type(1).isSigned()));
+}
+
+static void emitDp2a(Emitter &e) {
   Value a = e.read('a');
   Value b = e.read('b');
   Value sum = e.read('c');
   unsigned byte = e.has("hi") ? 2 : 0;
-  for (unsigned at = 0; at < 32; at += width, ++byte) {
-    Value factor = e.extractField(a, at, width, e.type(0).isSigned());
+  for (unsigned at = 0; at < 32; at += 16, ++byte) {
+    Value factor = e.extractField(a, at, 16, e.type(0).isSigned());
     sum = e.add(sum, e.mul(factor, e.extractField(b, 8 * byte, 8,
                                                   e.type(1).isSigned())));
   }
@@ -178,8 +194,8 @@ static constexpr Row kRows[] = {
     {"neg.$signed d, a", emitNeg},
     {"min|max.$int|$pair d, a, b", emitMinOrMax},
     {"min|max.relu.s32|s16x2 d, a, b @sm_90 @8.0", emitMinOrMax},
-    {"dp4a.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDotProduct},
-    {"dp2a.lo|hi.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDotProduct},
+    {"dp4a.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDp4a},
+    {"dp2a.lo|hi.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDp2a},
     {"add|sub.cc.$long d, a, b", emitCarrying},
     {"addc|subc{.cc}.$long d, a, b", emitCarrying},
     {"addc|subc.u16|s16 d, a, b", emitCarrying},

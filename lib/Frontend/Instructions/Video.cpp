@@ -184,7 +184,26 @@ static Value readLane(Emitter &e, char name, unsigned lane, unsigned lanes) {
                         operand.type.isSigned());
 }
 
+/// Whether this is the form that nvcc uses for `__vabsdiffu4` and `__vsadu4`.
+static bool isByteDistance(Emitter &e) {
+  return e.mnemonic() == "vabsdiff4" &&
+         llvm::all_of(StringRef("dab"), [&](char name) {
+           return !e.operand(name).type.isSigned() &&
+                  !e.operand(name).selectorLength;
+         });
+}
+
+static void emitByteDistance(Emitter &e) {
+  Value a = e.read('a');
+  Value result = ptx::DistanceOp::create(e, a, e.read('b'));
+  if (e.has("add"))
+    result = ptx::DotOp::create(e, result, e.i32(0x01010101), e.read('c'));
+  e.write('d', result);
+}
+
 static void emitSimd(Emitter &e) {
+  if (isByteDistance(e))
+    return emitByteDistance(e);
   unsigned lanes = lanesOf(e.mnemonic());
   unsigned width = 32 / lanes;
   StringRef mask = e.operand('d').selector();

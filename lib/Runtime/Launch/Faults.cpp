@@ -63,13 +63,14 @@ Error describeStatus(const GridLaunch &launch, const abi::BlockContext &block,
 }
 
 Error describeSignal(const GridLaunch &launch, const abi::BlockContext &block,
-                     const Interruption &signal) {
+                     const Interruption &signal, uint32_t line) {
   if (signal.kind == Interruption::Kind::IllegalInstruction)
     return makeError(ErrorCode::IllegalInstruction,
                      "illegal instruction in {0}",
                      describeBlock(launch, block));
   return makeError(ErrorCode::IllegalAddress,
-                   "invalid access to address {0:x} in {1}",
+                   "{0}invalid access to address {1:x} in {2}",
+                   line ? describeLine(launch, line) + ": " : "",
                    reinterpret_cast<uintptr_t>(signal.address),
                    describeBlock(launch, block));
 }

@@ -25,8 +25,9 @@ std::string describeEvent(const GridLaunch &launch,
 /// What a kernel that returned `status` has run into, if anything.
 Error describeStatus(const GridLaunch &launch, const abi::BlockContext &block,
                      abi::Status status);
+/// `line` is 0, unless the runtime made the access for that line of PTX.
 Error describeSignal(const GridLaunch &launch, const abi::BlockContext &block,
-                     const Interruption &signal);
+                     const Interruption &signal, uint32_t line);
 
 /// Puts the line of a machine `instruction` of the kernel in front of `text`,
 /// if it can be found. That takes as long as compiling the kernel.

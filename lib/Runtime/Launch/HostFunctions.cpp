@@ -13,7 +13,9 @@
 
 #include "Observer.h"
 #include "Printf.h"
+#include "ReductionCache.h"
 #include "Runtime/Signals/FaultGuard.h"
+#include "ptxjit/Runtime/Support/PerThread.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -87,6 +89,12 @@ static uint64_t readClock(BlockContext *, uint32_t, const uint64_t *) {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
 }
 
+static uint64_t reduce(BlockContext *, uint32_t, const uint64_t *inputs) {
+  getPerThread<ReductionCache>().add(
+      *reinterpret_cast<const abi::ReductionRecord *>(inputs));
+  return 0;
+}
+
 abi::HostFunction findHostFunction(std::string_view name) {
   return llvm::StringSwitch<abi::HostFunction>(name)
       .Case("vprintf", devicePrintf)
@@ -96,6 +104,7 @@ abi::HostFunction findHostFunction(std::string_view name) {
       .Case("assertfail", assertFail)
       .Case("clock", readClock<std::chrono::steady_clock>)
       .Case("globaltimer", readClock<std::chrono::system_clock>)
+      .Case(abi::kReduceFunction, reduce)
       .Case(abi::kProbeFunction, handleProbe)
       .Case(abi::kStepFunction, handleStep)
       .Case(abi::kSetFunction, handleSet)

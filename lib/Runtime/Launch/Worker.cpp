@@ -8,6 +8,7 @@
 
 #include "Faults.h"
 #include "Grid.h"
+#include "ReductionCache.h"
 #include "Runtime/Support/MakeError.h"
 #include "ptxjit/Runtime/Support/PerThread.h"
 
@@ -65,18 +66,24 @@ private:
 void Worker::run() {
   if (grid.crew)
     member.emplace(*grid.crew, residents);
+  auto &reductions = getPerThread<ReductionCache>();
   std::optional<Interruption> end = resources.guard.run(
-      [&] { grid.resumable ? runResumable() : runDirect(); },
+      [&] {
+        grid.resumable ? runResumable() : runDirect();
+        reductions.commit();
+      },
       {grid.context.cancelled, code.text});
   if (end && end->kind == Interruption::Kind::Cancelled)
     grid.noteUnfinished(slot->context, end->instruction);
   else if (end && end->kind == Interruption::Kind::Abandoned)
     grid.fail(std::move(slot->context.failure));
   else if (end)
-    grid.fail(describeSignal(grid.launch, slot->context, *end),
-              end->instruction);
+    grid.fail(
+        describeSignal(grid.launch, slot->context, *end, reductions.getLine()),
+        end->instruction);
   else if (!residents.empty())
     grid.noteUnfinished(residents.front()->context, nullptr);
+  reductions.discard();
   member.reset();
   resources.slots.giveBack(residents);
   resources.slots.giveBack(spares);

@@ -34,7 +34,10 @@ class X86Shortcuts : public MathShortcuts {
 public:
   explicit X86Shortcuts(const llvm::MCSubtargetInfo &cpu)
       : hasF16C(cpu.checkFeatures("+f16c")),
-        hasAVX512(cpu.checkFeatures("+avx512dq")) {}
+        hasAVX2(cpu.checkFeatures("+avx2")),
+        hasAVX512(cpu.checkFeatures("+avx512dq,+avx512bw")),
+        hasVNNI(cpu.checkFeatures("+avxvnni")),
+        hasWideVNNI(cpu.checkFeatures("+avx512vnni")) {}
 
   bool convertsHalves() const override { return hasF16C; }
   std::optional<Expr> round(Arithmetic kind, Rounding rounding,
@@ -43,15 +46,21 @@ public:
                            function_ref<Expr(Expr)> nearZero) const override;
   std::optional<Expr> fixReciprocalRoot(Expr root, Expr x) const override;
   std::optional<Expr> isNotPositiveNormal(Expr x) const override;
+  std::optional<Expr> dot(Bytes a, Bytes b, Expr sum) const override;
+  std::optional<Expr> pickBytes(Expr words, Expr indices) const override;
 
 private:
+  /// Whether `x` is one register, of a width that has instructions for bytes.
+  bool holdsBytes(Expr x) const {
+    return fills(x, 1) ||
+           (hasAVX2 && x.getLanes() * x.getWidth() == kRegisterBits / 2);
+  }
   bool fills(Expr x, unsigned registers) const {
     return hasAVX512 &&
            x.getLanes() * x.getWidth() == registers * kRegisterBits;
   }
 
-  bool hasF16C;
-  bool hasAVX512;
+  bool hasF16C, hasAVX2, hasAVX512, hasVNNI, hasWideVNNI;
 };
 
 } // namespace
@@ -143,6 +152,85 @@ std::optional<Expr> X86Shortcuts::isNotPositiveNormal(Expr x) const {
   ptx::IntBuilder &builder = x.getBuilder();
   return callIntrinsic("fpclass", x, {x, getImmediate(builder, kAllClasses)},
                        x.getTypeOf(builder.getI1Type()));
+}
+
+/// Calls AVX2's or AVX-512's form of an intrinsic that takes two registers as
+/// integers of `from` bits, and gives integers of `to` bits.
+static Expr callOnFields(StringRef stem, unsigned from, unsigned to, Expr lhs,
+                         Expr rhs) {
+  ptx::IntBuilder &builder = lhs.getBuilder();
+  unsigned bits = lhs.getLanes() * lhs.getWidth();
+  std::string name = bits == kRegisterBits
+                         ? ("llvm.x86.avx512." + stem + ".512").str()
+                         : ("llvm.x86.avx2." + stem).str();
+  return lhs.build<LLVM::CallIntrinsicOp>(
+      VectorType::get(bits / to, builder.getIntegerType(to)),
+      builder.getStringAttr(name),
+      ValueRange{lhs.asFields(from), rhs.asFields(from)});
+}
+
+/// The sums of two products of signed 16-bit integers.
+static Expr multiplyHalves(Expr a, Expr b) {
+  bool isWide = a.getLanes() * a.getWidth() == kRegisterBits;
+  return callOnFields(isWide ? "pmaddw.d" : "pmadd.wd", 16, 32, a, b);
+}
+
+/// The sums of four products of unsigned and signed bytes. Two of them must not
+/// overflow 16 bits.
+static Expr multiplyBytes(Expr a, Expr b) {
+  bool isWide = a.getLanes() * a.getWidth() == kRegisterBits;
+  Expr pairs = callOnFields(isWide ? "pmaddubs.w" : "pmadd.ub.sw", 8, 16, a, b);
+  return multiplyHalves(pairs, pairs.splat(1));
+}
+
+/// The same for any bytes, added to `sum`.
+static Expr accumulateBytes(Expr a, Expr b, Expr sum) {
+  StringAttr name = sum.getBuilder().getStringAttr(
+      "llvm.x86.avx512.vpdpbusd." + Twine(sum.getLanes() * sum.getWidth()));
+  return sum.build<LLVM::CallIntrinsicOp>(
+      sum.getType(), name, ValueRange{sum, a.asFields(8), b.asFields(8)});
+}
+
+std::optional<Expr> X86Shortcuts::dot(Bytes a, Bytes b, Expr sum) const {
+  using Range = Bytes::Range;
+  if (!holdsBytes(sum))
+    return std::nullopt;
+  // The instructions take `a` as unsigned and `b` as signed.
+  if (b.range == Range::Unsigned || a.range == Range::Signed)
+    std::swap(a, b);
+  bool accumulates = hasWideVNNI || (hasVNNI && !fills(sum, 1));
+  constexpr uint64_t kSigns = 0x80808080;
+  Expr x = a.words, y = b.words;
+  if (b.range == Range::Unsigned) {
+    Expr left = x.asFields(16), right = y.asFields(16);
+    Expr evens = left & 0xff, odds = left >> 8;
+    sum = sum + multiplyHalves(evens, right & 0xff);
+    return sum + multiplyHalves(odds, right >> 8);
+  }
+  if (accumulates) {
+    if (a.range != Range::Signed)
+      return accumulateBytes(x, y, sum);
+    Expr excess = accumulateBytes(x.splat(kSigns), y, sum.splat(0));
+    return accumulateBytes(x ^ kSigns, y, sum) - excess;
+  }
+  if (a.range == Range::Small)
+    return sum + multiplyBytes(x, y);
+  sum = sum + multiplyBytes(x & ~kSigns, y);
+  Expr highest = multiplyBytes(x & kSigns, y);
+  return a.range == Range::Signed ? sum - highest : sum + highest;
+}
+
+std::optional<Expr> X86Shortcuts::pickBytes(Expr words, Expr indices) const {
+  if (!holdsBytes(words))
+    return std::nullopt;
+  // The instruction picks from 16 bytes.
+  SmallVector<uint32_t, 16> starts;
+  for (unsigned lane : llvm::seq(words.getLanes()))
+    starts.push_back(lane % 4 * 0x04040404);
+  Expr offsets = words.build<arith::ConstantOp>(DenseElementsAttr::get(
+      cast<VectorType>(words.getType()), ArrayRef(starts)));
+  return callOnFields("pshuf.b", 8, 8, words, indices | offsets)
+      .as(words.getType());
 }
 
 std::unique_ptr<MathShortcuts>

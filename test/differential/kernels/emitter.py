@@ -17,7 +17,7 @@ def result_prefix(opcode: str) -> str:
     parts = opcode.split(".")
     if parts[0] in ("setp", "isspacep"):
         return "p"
-    if parts[0] in ("popc", "clz"):
+    if parts[0] in ("popc", "clz", "vabsdiff4") or opcode.endswith("x2"):
         return "r"
     kind = parts[-2] if parts[0] == "cvt" else parts[-1]
     return PREFIXES.get(kind) or PREFIXES[str(int(kind[1:]) * (2 if "wide" in parts else 1))]

@@ -16,6 +16,7 @@ from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
 from .flow import finish, grid_stride_loop, guard
 from .memory import declare_local, element_load
+from .reductions import last_reductions
 from .warps import passed_pointer
 
 # By the number of dimensions.
@@ -112,6 +113,8 @@ def write_kernel(rng: random.Random, launches: list[Launch], theme: Callable[[Bu
         b.statements(5, 2)
     b.close_scope()
     finish(b)
+    if b.chance(0.12):
+        last_reductions(b)
     b.emit("ret")
     return "\n".join([".version 8.0", ".target sm_80", ".address_size 64", *b.module.definitions, b.text(), ""])
 

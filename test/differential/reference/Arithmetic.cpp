@@ -182,7 +182,9 @@ Value reference::compute(Op op, const Instruction &inst,
   if (!in[0].defined || !in[1].defined || !in[2].defined)
     return {};
 
-  Result result;
+  Result result = computePacked(op, inst, in);
+  if (result)
+    return {*result, true};
   if (inst.rounding != FE_TONEAREST)
     std::fesetround(inst.rounding);
   if (inst.type.kind != 'f' && inst.source.kind != 'f')

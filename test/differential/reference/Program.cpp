@@ -35,7 +35,8 @@ static const Table<Op> kOps = {
     {"cp", Op::Copy}, {"membar", Op::Fence}, {"bra", Op::Bra},
     {"call", Op::Call}, {"ret", Op::Ret}, {"exit", Op::Exit},
     {"bar", Op::Barrier}, {"barrier", Op::Barrier}, {"shfl", Op::Shfl},
-    {"vote", Op::Vote}, {"match", Op::Match}, {"redux", Op::Redux}};
+    {"vote", Op::Vote}, {"match", Op::Match}, {"redux", Op::Redux},
+    {"dp4a", Op::Dp4a}, {"prmt", Op::Prmt}, {"vabsdiff4", Op::AbsDiff4}};
 /// Modifiers that make another instruction of the one that they follow.
 static const Table<Op> kVariants = {
     {"warp", Op::WarpSync}, {"commit_group", Op::Commit},
@@ -57,7 +58,7 @@ static const Table<int> kRoundings = {
 /// Modifiers that change nothing in a program without races.
 static const std::set<std::string> kIgnored = {
     "lo", "sync", "async", "v2", "v4", "volatile", "relaxed", "gpu", "cta",
-    "gl", "ca", "cg", "red"};
+    "gl", "ca", "cg", "red", "noftz"};
 // clang-format on
 
 static Words split(const std::string &text, const char *separators) {
@@ -87,6 +88,8 @@ static void addModifier(Instruction &inst, const std::string &name) {
     return;
   if (name == "pred")
     inst.source = {'p', 1};
+  else if (name.ends_with("f16x2"))
+    inst.source = {name[0] == 'b' ? 'g' : 'h', 32};
   else if (name.find_first_of("busf") == 0 && std::isdigit(name[1]))
     inst.source = {name[0], unsigned(std::stoul(name.substr(1)))};
   else

@@ -26,7 +26,7 @@ struct Value {
 };
 
 struct Type {
-  /// As in PTX: b, u, s, f, or p for a predicate.
+  /// As in PTX: b, u, s, f, p for a predicate, h for f16x2 or g for bf16x2.
   char kind = 0;
   unsigned bits = 0;
 
@@ -44,7 +44,7 @@ enum class Op : uint8_t {
   None,
   // The result follows from the operands.
   Mov, Add, Sub, Mul, Mad, Div, Rem, Min, Max, Abs, Neg, And, Or, Xor, Not, Shl,
-  Shr, Popc, Clz, Sqrt, Rcp, Selp, Setp, Cvt, Exch, Cas, Inc,
+  Shr, Popc, Clz, Sqrt, Rcp, Selp, Setp, Cvt, Exch, Cas, Inc, Dp4a, Prmt, AbsDiff4,
   // These touch memory.
   Cvta, IsSpace, Load, Store, Atom, Red, Copy, Commit, WaitGroup, WaitAll, Fence,
   // These change where a thread is, or make it wait.

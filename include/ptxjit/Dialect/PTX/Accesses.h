@@ -18,6 +18,10 @@ void setAlignment(mlir::Operation *op, unsigned bytes);
 /// Says that `load` need not see what other threads write during the launch.
 void setIncoherent(LoadOp load);
 
+/// Whether `op` is a relaxed atomic on global memory that is done only for its
+/// effect, and of a kind that ABI/Reduction.h has.
+bool isReduction(mlir::Operation *op);
+
 } // namespace ptxjit::ptx
 
 #endif // PTXJIT_DIALECT_PTX_ACCESSES_H

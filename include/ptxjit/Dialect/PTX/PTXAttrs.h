@@ -24,6 +24,7 @@ inline constexpr llvm::StringLiteral kLocalBytesAttr = "ptx.local_bytes";
 inline constexpr llvm::StringLiteral kFrameBytesAttr = "ptx.frame_bytes";
 inline constexpr llvm::StringLiteral kAlignmentAttr = "ptx.alignment";
 inline constexpr llvm::StringLiteral kIncoherentAttr = "ptx.incoherent";
+inline constexpr llvm::StringLiteral kDeferredAttr = "ptx.deferred";
 inline constexpr llvm::StringLiteral kNoWrapAttr = "ptx.no_wrap";
 inline constexpr llvm::StringLiteral kUniformAttr = "ptx.uniform";
 

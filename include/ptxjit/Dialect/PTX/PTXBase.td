@@ -54,6 +54,7 @@ def PTX_Dialect : Dialect {
     | `ptx.target` | the module | The CPU, which is the host's if this is absent |
     | `ptx.alignment` | an access | The power of two that must divide its address |
     | `ptx.incoherent` | a load | It need not see what threads write during the launch |
+    | `ptx.deferred` | a global `ptx.atomic` | It may take effect at any time before the launch ends |
     | `ptx.no_wrap` | an extension | No two lanes' operands lie on either side of a wrap-around |
     | `ptx.uniform` | a branch | All lanes of a gang take the same edge |
   }];

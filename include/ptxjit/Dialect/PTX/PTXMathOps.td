@@ -22,6 +22,9 @@ class PTX_MathOp<string mnemonic, list<Trait> traits = []>
 
 def PTX_Float : TypeOrValueSemanticsContainer<AnyTypeOf<[F32, F64]>,
                                               "f32 or f64">;
+def PTX_Word : TypeOrValueSemanticsContainer<I32, "i32">;
+def PTX_Halves : TypeOrValueSemanticsContainer<AnyTypeOf<[I16, I32]>,
+                                               "i16 or i32">;
 def PTX_Single : TypeOrValueSemanticsContainer<F32, "f32">;
 
 /// `odd` gives the neighbour whose last bit is set, unless the result is exact.
@@ -144,6 +147,49 @@ def PTX_WidenOp : PTX_ConversionOp<"widen", "$format"> {
   let arguments = (ins PTX_NarrowFormat:$format, SignlessIntegerLike:$operand);
   let results = (outs PTX_Single:$result);
   let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Packed arithmetic
+//===----------------------------------------------------------------------===//
+
+def PTX_HalfOp : PTX_MathOp<"half", [SameOperandsAndResultType]> {
+  let summary = "An `add`, `mul` or `fma` of 16-bit floats, or of pairs";
+  let description = [{
+    It rounds to nearest, once. A NaN gives all ones but the sign.
+  }];
+  let arguments = (ins PTX_Arithmetic:$kind, PTX_NarrowFormat:$format,
+                       Variadic<PTX_Halves>:$inputs);
+  let results = (outs PTX_Halves:$result);
+  let assemblyFormat = "$kind $format $inputs attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+class PTX_BytesOp<string mnemonic, string format>
+    : PTX_MathOp<mnemonic, [SameOperandsAndResultType]> {
+  let results = (outs PTX_Word:$result);
+  let assemblyFormat = format # " attr-dict `:` type($result)";
+}
+
+def PTX_DotOp : PTX_BytesOp<"dot",
+    "$a (`signed` $aIsSigned^)? `,` $b (`signed` $bIsSigned^)? `,` $c"> {
+  let summary = "`c` plus the four products of the bytes of `a` and `b`";
+  let arguments = (ins PTX_Word:$a, PTX_Word:$b, PTX_Word:$c,
+                       UnitAttr:$aIsSigned, UnitAttr:$bIsSigned);
+}
+
+def PTX_DistanceOp : PTX_BytesOp<"distance", "$a `,` $b"> {
+  let summary = "The absolute differences of four pairs of unsigned bytes";
+  let arguments = (ins PTX_Word:$a, PTX_Word:$b);
+}
+
+def PTX_PermuteOp : PTX_BytesOp<"permute", "$a `,` $b `by` $selectors"> {
+  let summary = "Picks four of the bytes of `a` followed by `b`";
+  let description = [{
+    The four lowest nibbles of `selectors` pick one each. If a nibble's highest
+    bit is set, the byte's sign fills the byte.
+  }];
+  let arguments = (ins PTX_Word:$a, PTX_Word:$b, PTX_Word:$selectors);
 }
 
 #endif // PTXJIT_DIALECT_PTX_PTXMATHOPS_TD

@@ -117,12 +117,16 @@ def PTX_StoreOp : PTX_AccessOp<"store", (ins Variadic<AnyType>:$values),
 def PTX_AtomicKind : PTX_Enum<"AtomicKind", "atomic operation", [
   ["Add", "add"], ["And", "and"], ["Or", "or"], ["Xor", "xor"],
   ["MinS", "mins"], ["MaxS", "maxs"], ["MinU", "minu"], ["MaxU", "maxu"],
-  ["Exch", "exch"], ["Inc", "inc"], ["Dec", "dec"]]>;
+  ["Exch", "exch"], ["Inc", "inc"], ["Dec", "dec"], ["AddF", "addf"]]>;
 
 def PTX_AtomicOp : PTX_AccessOp<"atomic",
     (ins PTX_AtomicKind:$kind, AnySignlessInteger:$value), "$kind $value",
     "type($value)", [AllTypesMatch<["value", "result"]>, PTX_PerThread]> {
-  let summary = "An integer read-modify-write that gives the old value";
+  let summary = "A read-modify-write that gives the old value";
+  let description = [{
+    `addf` takes the bits as an f32 or an f64. In global memory, it flushes an
+    f32's subnormal operands and result.
+  }];
   let results = (outs AnySignlessInteger:$result);
 }
 
@@ -134,7 +138,7 @@ def PTX_AtomicUpdateOp : PTX_AccessOp<"atomic_update",
   let description = [{
     The body takes the old value, an integer of up to 128 bits, followed by the
     inputs, and yields the new value. It has no side effects and may run more
-    than once. Compare-and-swap and floating-point atomics are written so.
+    than once. Compare-and-swap and sums of 16-bit floats are written so.
   }];
   let results = (outs AnySignlessInteger:$result);
   let regions = (region SizedRegion<1>:$body);

@@ -49,6 +49,10 @@ std::optional<double> Expr::getConstant() const {
   return number.convertToDouble();
 }
 
+std::optional<uint64_t> Expr::getInteger() const {
+  return ptx::IntBuilder::asConstant(getBroadcastScalar().value_or(*this));
+}
+
 Expr Expr::splat(double number) const {
   return {*builder, builder->floatConstant(getType(), number)};
 }
@@ -78,6 +82,15 @@ Expr Expr::asInteger() const {
 Expr Expr::asFloat() const {
   return build<arith::BitcastOp>(getTypeOf(getFloatType(*builder, getWidth())),
                                  value);
+}
+
+Expr Expr::asFields(unsigned width) const {
+  return as(VectorType::get(getLanes() * getWidth() / width,
+                            builder->getIntegerType(width)));
+}
+
+Expr Expr::as(Type type) const {
+  return type == getType() ? *this : build<LLVM::BitcastOp>(type, value);
 }
 
 Expr Expr::toFloat(unsigned width, bool isSigned) const {

@@ -77,8 +77,12 @@ void RegionBuilder::define(Value value, Value copy) {
 
 Operation *RegionBuilder::copyOp(Operation &op) {
   b.setLoc(op.getLoc());
-  auto operands = llvm::map_to_vector(
-      op.getOperands(), [&](Value operand) { return lookup(operand); });
+  auto operands = llvm::map_to_vector(op.getOperands(), [&](Value operand) {
+    if (!ptx::needsWholeWarp(&op))
+      return lookup(operand);
+    Value &tile = tiles[{b.getBlock(), operand}];
+    return tile = tile ? tile : lookup(operand);
+  });
   Operation *copy = b.clone(op);
   copy->setOperands(operands);
   for (auto [result, resultCopy] :

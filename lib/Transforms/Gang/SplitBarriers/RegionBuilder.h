@@ -75,6 +75,9 @@ private:
   /// For the region being copied: its own values, and those from outside.
   mlir::IRMapping own;
   llvm::DenseMap<mlir::Value, mlir::Value> imported;
+  /// Operands of ops on tiles are read once in a block, so that products can
+  /// tell which factors they share.
+  llvm::DenseMap<std::pair<mlir::Block *, mlir::Value>, mlir::Value> tiles;
   struct Definition {
     mlir::Value value, copy, gang;
   };

@@ -29,3 +29,19 @@ func.func @widening_needs_no_rounding(%a: f32) {
   %0 = ptx.to_float rz %a : f32 to f64
   return
 }
+
+// -----
+
+func.func @halves_are_not_divided(%a: i32) {
+  // expected-error @+1 {{needs add, mul or fma}}
+  %0 = ptx.half div f16 %a, %a : i32
+  return
+}
+
+// -----
+
+func.func @halves_have_16_bits(%a: i32) {
+  // expected-error @+1 {{needs f16 or bf16}}
+  %0 = ptx.half add e4m3 %a, %a : i32
+  return
+}

@@ -3,7 +3,7 @@
 // RUN:   | FileCheck %s --implicit-check-not=call
 
 // One function serves all products of a form, with no loop over lanes.
-// CHECK: func.func private @mma.plain.f16.a2b1.2x16
+// CHECK: func.func private @mma.plain.f16.f16.a2b1.2x16
 // CHECK-COUNT-64: math.fma {{.*}} : vector<16xf32>
 // CHECK-NOT: math.fma
 // CHECK-LABEL: func.func @chain
@@ -11,10 +11,10 @@
 // CHECK-NOT: llvm.store {{.*}} vector<16xi32>
 // CHECK: call @unpack_a.f16.x2.2x16(%[[A:[0-9]+]], %[[TILES]],
 // CHECK: call @unpack_b.f16.x1.2x16
-// CHECK: call @mma.plain.f16.a2b1.2x16(%[[SUMS:[0-9]+]], %[[A]],
+// CHECK: call @mma.plain.f16.f16.a2b1.2x16(%[[SUMS:[0-9]+]], %[[A]],
 // CHECK-NOT: llvm.{{load|store}}
 // CHECK: call @unpack_b.f16.x1.2x16
-// CHECK-NEXT: call @mma.plain.f16.a2b1.2x16(%[[SUMS]], %[[A]],
+// CHECK-NEXT: call @mma.plain.f16.f16.a2b1.2x16(%[[SUMS]], %[[A]],
 func.func @chain() attributes {ptx.kernel} {
   %zero = arith.constant 0.0 : f32
   %c16 = arith.constant 16 : i32

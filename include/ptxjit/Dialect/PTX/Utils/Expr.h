@@ -40,6 +40,8 @@ public:
   std::optional<Expr> getBroadcastScalar() const;
   /// The floating-point constant that every lane is known to hold, if any.
   std::optional<double> getConstant() const;
+  /// The same for an integer, which is zero-extended.
+  std::optional<uint64_t> getInteger() const;
 
   template <typename Op, typename... Args>
   Expr build(Args &&...args) const {
@@ -61,6 +63,10 @@ public:
   /// The same bits as another kind of number.
   Expr asInteger() const;
   Expr asFloat() const;
+  /// The same bits as a vector of integers of `width`, the lowest first.
+  Expr asFields(unsigned width) const;
+  /// The same bits as a scalar or a vector of `type`.
+  Expr as(mlir::Type type) const;
 
   /// Conversions, which round to nearest or towards zero as C's do. A number
   /// that the integer cannot hold gives poison, which must not be selected.

@@ -1,0 +1,124 @@
+// RUN: ptx-opt %s --ptx-defer-reductions | FileCheck %s --implicit-check-not=ptx.deferred
+
+// The second could have the same address as the first, so it must not overtake that.
+// CHECK-LABEL: @scattered
+// CHECK: add %{{.*}} {ptx.deferred}
+// CHECK: maxu %{{.*}} {ptx.deferred}
+func.func @scattered() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  %x = ptx.load weak global[%address] {ptx.incoherent} : i64, i32
+  ptx.store weak shared[%lane], %x : i32, i32
+  %common = arith.constant 64 : i64
+  %other = ptx.atomic relaxed global[%common] maxu %x : i64, i32
+  return
+}
+
+// CHECK-LABEL: @only_after_the_store
+// CHECK: xor %{{.*}} {ptx.deferred}
+func.func @only_after_the_store() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  ptx.store weak global[%address], %lane : i64, i32
+  %other = ptx.atomic relaxed global[%address] xor %lane : i64, i32
+  return
+}
+
+// CHECK-LABEL: @result_is_used
+func.func @result_is_used() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  ptx.store weak shared[%lane], %old : i32, i32
+  return
+}
+
+// CHECK-LABEL: @ordered
+func.func @ordered() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %old = ptx.atomic release global[%address] add %lane : i64, i32
+  return
+}
+
+// CHECK-LABEL: @fence_follows
+func.func @fence_follows() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  ptx.fence acq_rel
+  return
+}
+
+// CHECK-LABEL: @flag_follows
+func.func @flag_follows() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  ptx.store release shared[%lane], %lane : i32, i32
+  return
+}
+
+// Threads that wait at another place may go on to read the word.
+// CHECK-LABEL: @barrier_follows
+func.func @barrier_follows() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  %zero = arith.constant 0 : i32
+  ptx.barrier %zero
+  return
+}
+
+// CHECK-LABEL: @next_iteration_loads
+func.func @next_iteration_loads() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %c1 = arith.constant 1 : i32
+  %n = ptx.sreg nctaid_x
+  cf.br ^loop(%c1 : i32)
+^loop(%i: i32):
+  %x = ptx.load weak global[%address] : i64, i32
+  %old = ptx.atomic relaxed global[%address] add %x : i64, i32
+  %next = arith.addi %i, %c1 : i32
+  %more = arith.cmpi ult, %next, %n : i32
+  cf.cond_br %more, ^loop(%next : i32), ^done
+^done:
+  return
+}
+
+// The worker's next block may wait for this block's reduction.
+// CHECK-LABEL: @polls
+func.func @polls() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  cf.br ^wait
+^wait:
+  %flag = ptx.load relaxed global[%address] : i64, i32
+  %set = arith.trunci %flag : i32 to i1
+  cf.cond_br %set, ^done, ^wait
+^done:
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  return
+}
+
+// CHECK-LABEL: @adjacent
+func.func @adjacent() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %row = ptx.lane_constant [0, 4, 8, 12] : i64
+  %old = ptx.atomic relaxed global[%row] add %lane : i64, i32
+  return
+}
