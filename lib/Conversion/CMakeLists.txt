@@ -17,9 +17,11 @@ ptxjit_add_component(PtxJitConversion MLIR
   Lanes/Outline.cpp
   Lanes/ShuffleNetwork.cpp
   Math/Approximations.cpp
+  Math/Bytes.cpp
   Math/Clamps.cpp
   Math/Conversions.cpp
   Math/ExpandMath.cpp
+  Math/Halves.cpp
   Math/Integers.cpp
   Math/Rounding.cpp
   Matrix/Matrix.cpp

@@ -69,6 +69,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     if (level >= 2) {
       onFunctions(createMergeAccesses());
       onFunctions(createPrefetch());
+      onFunctions(createDeferReductions());
     }
     onFunctions(createSplitBarriers({options.alwaysResumable}));
     if (level >= 2) {
