@@ -15,6 +15,7 @@ ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/Devices/HostTest.cpp
   Runtime/Kernels/ParamsTest.cpp
   Runtime/Kernels/SpecializationTest.cpp
+  Runtime/Kernels/TunerTest.cpp
   Runtime/Launch/BlockSchedulerTest.cpp
   Runtime/Launch/CrewTest.cpp
   Runtime/Launch/GridTest.cpp
@@ -29,6 +30,7 @@ target_include_directories(runtime-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 ptxjit_add_unittest(driver-tests ptxjit-cuda
   CUDA/DriverTest.cpp
+  CUDA/FactsTest.cpp
   CUDA/GraphTest.cpp
   CUDA/LimitsTest.cpp
   CUDA/LoadingTest.cpp

@@ -1,6 +1,7 @@
 # Parsing needs no MLIR.
 ptxjit_add_component(PtxJitParser
   Facts/Factors.cpp
+  Facts/Inputs.cpp
   Facts/Layout.cpp
   Facts/Listing.cpp
   Facts/LiveRegisters.cpp

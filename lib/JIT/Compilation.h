@@ -60,6 +60,7 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::unique_ptr<llvm::Module> llvmModule;
   abi::KernelLayout layout;
+  Choices choices;
   /// By line, and each once, though copies of the code repeat them.
   std::set<Remark> remarks;
 

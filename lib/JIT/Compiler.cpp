@@ -34,6 +34,8 @@ static CompileOptions getOptions(const CompileRequest &request) {
   CompileOptions options = request.options;
   if (isTooLargeToOptimize(request.kernel))
     options.optLevel = 0;
+  if (request.plan.width)
+    options.vectorWidth = request.plan.width;
   return options;
 }
 
@@ -76,6 +78,45 @@ Error Compilation::run(PassManager &pm) {
   return Error::success();
 }
 
+/// Tells `kernel` what `request` knows of its launches.
+static void attachFacts(const CompileRequest &request, func::FuncOp kernel) {
+  auto toAttr = [&](const auto &numbers) {
+    return DenseI32ArrayAttr::get(kernel.getContext(),
+                                  llvm::to_vector_of<int32_t>(numbers));
+  };
+  if (!request.multiples.empty() || !request.values.empty())
+    ptx::setFact<ptx::KnownParamsAttr>(kernel, toAttr(request.multiples),
+                                       toAttr(request.values));
+  if (!request.constants.empty())
+    ptx::setFact<ptx::KnownConstantsAttr>(
+        kernel,
+        toAttr(llvm::map_range(request.constants,
+                               std::mem_fn(&KnownConstant::offset))),
+        toAttr(llvm::map_range(request.constants,
+                               std::mem_fn(&KnownConstant::value))));
+  if (!request.textures.empty())
+    ptx::setFact<ptx::KnownTexturesAttr>(
+        kernel,
+        llvm::map_to_vector(request.textures, [&](const KnownTexture &known) {
+          return ptx::KnownTextureAttr::get(kernel.getContext(),
+                                            known.isReference, known.offset,
+                                            toAttr(known.format));
+        }));
+}
+
+static Choices getChoices(const CompileRequest &request, func::FuncOp kernel) {
+  Choices choices;
+  choices.plan.width = ptx::Kernel(kernel).getGang().width;
+  if (std::optional<unsigned> threads = ptx::Kernel(kernel).getThreads())
+    choices.plan.parts = llvm::product_of(request.block) / *threads;
+  if (auto others = ptx::getFact<ptx::AlternativesAttr>(kernel)) {
+    if (!request.options.vectorWidth)
+      llvm::append_range(choices.otherWidths, others.getWidths().asArrayRef());
+    choices.isDivisible = others.getDivisible();
+  }
+  return choices;
+}
+
 Error Compilation::transform(EmitStage stage) {
   Expected<const TargetInfo &> target = TargetInfo::get(options.cpu);
   if (!target)
@@ -99,12 +140,7 @@ Error Compilation::transform(EmitStage stage) {
   StringRef cpu = options.cpu;
   ptx::setFact<ptx::TargetAttr>(*module,
                                 cpu.empty() ? StringRef(kNativeCpu) : cpu);
-  if (!request.multiples.empty() || !request.values.empty())
-    ptx::setFact<ptx::KnownParamsAttr>(
-        getKernel(),
-        DenseI32ArrayAttr::get(&context,
-                               llvm::to_vector_of<int32_t>(request.multiples)),
-        DenseI32ArrayAttr::get(&context, request.values));
+  attachFacts(request, getKernel());
   ptx::Kernel kernel(getKernel());
   if (options.remarks)
     kernel.requestRemarks();
@@ -114,12 +150,16 @@ Error Compilation::transform(EmitStage stage) {
     return llvm::createStringError(message);
 
   PassManager pm(&context);
-  buildPipeline(pm, {options, request.block, request.kernel.paramBytes},
+  buildPipeline(pm,
+                {options, request.block, request.kernel.paramBytes,
+                 request.plan.parts, request.wantsAlternatives},
                 std::min(stage, EmitStage::Vector));
   if (Error error = run(pm))
     return error;
-  if (stage >= EmitStage::Vector)
+  if (stage >= EmitStage::Vector) {
     layout = kernel.getLayout();
+    choices = getChoices(request, getKernel());
+  }
   return Error::success();
 }
 
@@ -220,7 +260,8 @@ static Expected<KernelObject> compile(const CompileRequest &request,
   if (Error error = compilation.translate())
     return error;
   return KernelObject{compilation.generate(llvm::CodeGenFileType::ObjectFile),
-                      compilation.getSymbol(), compilation.layout};
+                      compilation.getSymbol(), compilation.layout,
+                      compilation.choices};
 }
 
 Expected<KernelObject> ptxjit::compileKernel(const CompileRequest &request) {
@@ -235,7 +276,8 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
   CompileOptions options = request.options.withoutReports();
   std::optional<KernelObject> object = llvm::expectedToOptional(
       compile({request.module, request.kernel, request.block, options,
-               request.multiples, request.values},
+               request.multiples, request.values, request.constants,
+               request.textures, request.plan},
               /*withLines=*/true));
   return object ? readLine(*object, text.size(), address - text.begin()) : 0;
 }

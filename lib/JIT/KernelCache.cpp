@@ -6,7 +6,7 @@
 //
 // An entry is one file, named by a hash of all that decides the code, and put
 // in place by renaming. It holds that hash, the layout, the object file and a
-// checksum.
+// checksum. The outcome of timing a kernel's plans is an entry too.
 //
 // Entries get executed, so one is used only if nobody else can have written it.
 // The folder is opened, checked and then reached through its descriptor. So it
@@ -80,7 +80,28 @@ ptxjit::computeKernelKey(const CompileRequest &request) {
   hash.addRange(request.block);
   hash.addRange(request.multiples);
   hash.addRange(request.values);
+  hash.add(request.constants.size(), request.textures.size());
+  for (const KnownConstant &known : request.constants)
+    hash.add(known.offset, known.value);
+  for (const KnownTexture &known : request.textures)
+    hash.add(known.isReference, known.offset, ArrayRef(known.format));
+  hash.add(request.plan.width, request.plan.parts, request.wantsAlternatives);
   return toHex(hash.final(), /*LowerCase=*/true).substr(0, 40);
+}
+
+static void appendChecksum(std::string &bytes) {
+  raw_string_ostream os(bytes);
+  support::endian::write(os, xxh3_64bits(bytes), endianness::little);
+}
+
+/// What comes before the checksum, if that is right.
+static std::optional<StringRef> getPayload(StringRef bytes) {
+  if (bytes.size() < sizeof(uint64_t))
+    return std::nullopt;
+  StringRef payload = bytes.drop_back(sizeof(uint64_t));
+  if (support::endian::read64le(payload.end()) != xxh3_64bits(payload))
+    return std::nullopt;
+  return payload;
 }
 
 std::string ptxjit::serializeKernel(const KernelObject &object) {
@@ -92,19 +113,22 @@ std::string ptxjit::serializeKernel(const KernelObject &object) {
                           layout.frameBytes, layout.resumePoints.size()});
   for (abi::ResumePoint point : layout.resumePoints)
     writer.write<uint32_t>({uint32_t(point.wait), point.line});
+  const Choices &choices = object.choices;
+  writer.write<uint32_t>({choices.plan.width, choices.plan.parts,
+                          choices.isDivisible,
+                          uint32_t(choices.otherWidths.size())});
+  writer.write<uint32_t>(choices.otherWidths);
   os << object.symbol << '\0' << object.bytes;
-  writer.write(xxh3_64bits(bytes));
+  appendChecksum(bytes);
   return bytes;
 }
 
 std::optional<KernelObject> ptxjit::deserializeKernel(StringRef bytes) {
-  if (bytes.size() < sizeof(uint64_t))
-    return std::nullopt;
-  StringRef payload = bytes.drop_back(sizeof(uint64_t));
-  if (support::endian::read64le(payload.end()) != xxh3_64bits(payload))
+  std::optional<StringRef> payload = getPayload(bytes);
+  if (!payload)
     return std::nullopt;
 
-  DataExtractor data(payload, /*IsLittleEndian=*/true, /*AddressSize=*/0);
+  DataExtractor data(*payload, /*IsLittleEndian=*/true, /*AddressSize=*/0);
   DataExtractor::Cursor at(0);
   KernelObject object;
   object.layout.gangWidth = data.getU64(at);
@@ -113,8 +137,12 @@ std::optional<KernelObject> ptxjit::deserializeKernel(StringRef bytes) {
   for (uint64_t count = data.getU64(at); at && count; --count)
     object.layout.resumePoints.push_back(
         {abi::Wait(data.getU32(at)), data.getU32(at)});
+  object.choices.plan = {data.getU32(at), data.getU32(at)};
+  object.choices.isDivisible = data.getU32(at);
+  for (uint32_t count = data.getU32(at); at && count; --count)
+    object.choices.otherWidths.push_back(data.getU32(at));
   object.symbol = data.getCStrRef(at);
-  object.bytes = payload.substr(at.tell());
+  object.bytes = payload->substr(at.tell());
   if (errorToBool(at.takeError()))
     return std::nullopt;
   return object;
@@ -149,24 +177,61 @@ static int openFolder(const CacheOptions &cache) {
   return -1;
 }
 
-static std::optional<KernelObject> load(const std::string &path,
-                                        StringRef key) {
+namespace {
+
+/// The place of one entry, which need not exist.
+class Entry {
+public:
+  /// Without a `key` or a usable folder, it is empty and keeps nothing.
+  Entry(std::optional<std::string> key, const CacheOptions &cache)
+      : key(key.value_or("")), maxBytes(cache.maxBytes),
+        folder(cache.disabled || !key ? -1 : openFolder(cache)) {}
+  ~Entry() {
+    if (isUsable())
+      close(folder);
+  }
+  Entry(const Entry &) = delete;
+  Entry &operator=(const Entry &) = delete;
+
+  bool isUsable() const { return folder >= 0; }
+  std::string load() const;
+  void store(StringRef bytes) const;
+
+private:
+  /// `pruneCache` touches only files with this prefix.
+  std::string getPath() const {
+    return "/proc/self/fd/" + itostr(folder) + "/llvmcache-" + key;
+  }
+
+  std::string key;
+  uint64_t maxBytes;
+  int folder;
+};
+
+} // namespace
+
+std::string Entry::load() const {
+  if (!isUsable())
+    return "";
+  std::string path = getPath();
   int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (file < 0)
-    return std::nullopt;
+    return "";
   scope_exit closer([&] { close(file); });
   if (findExposure(file))
-    return std::nullopt;
+    return "";
   auto buffer = MemoryBuffer::getOpenFile(file, path, /*FileSize=*/-1,
                                           /*RequiresNullTerminator=*/false,
                                           /*IsVolatile=*/true);
   // Whoever once could write to the folder may have renamed an entry.
   StringRef bytes = buffer ? (*buffer)->getBuffer() : "";
-  return bytes.consume_front(key) ? deserializeKernel(bytes) : std::nullopt;
+  return bytes.consume_front(key) ? bytes.str() : "";
 }
 
-static void store(const KernelObject &object, StringRef path, StringRef key,
-                  uint64_t maxBytes) {
+void Entry::store(StringRef bytes) const {
+  if (!isUsable())
+    return;
+  std::string path = getPath();
   // `sys::fs::TempFile` would install signal handlers in our user's process.
   int file = 0;
   SmallString<128> temporary;
@@ -175,7 +240,7 @@ static void store(const KernelObject &object, StringRef path, StringRef key,
                                 sys::fs::owner_read | sys::fs::owner_write))
     return;
   raw_fd_ostream os(file, /*shouldClose=*/true);
-  os << key << serializeKernel(object);
+  os << key << bytes;
   os.close();
   if (os.has_error() || sys::fs::rename(temporary, path))
     std::ignore = sys::fs::remove(temporary);
@@ -194,19 +259,41 @@ static void store(const KernelObject &object, StringRef path, StringRef key,
 Expected<KernelObject>
 ptxjit::compileKernelCached(const CompileRequest &request,
                             const CacheOptions &cache) {
-  std::optional<std::string> key = computeKernelKey(request);
-  int folder = cache.disabled || !key ? -1 : openFolder(cache);
-  if (folder < 0)
-    return compileKernel(request);
-  scope_exit closer([&] { close(folder); });
-
-  // `pruneCache` touches only files with this prefix.
-  std::string path = "/proc/self/fd/" + itostr(folder) + "/llvmcache-" + *key;
-  if (std::optional<KernelObject> object = load(path, *key))
+  Entry entry(computeKernelKey(request), cache);
+  if (std::optional<KernelObject> object = deserializeKernel(entry.load()))
     return std::move(*object);
 
   Expected<KernelObject> object = compileKernel(request);
-  if (object)
-    store(*object, path, *key, cache.maxBytes);
+  if (object && entry.isUsable())
+    entry.store(serializeKernel(*object));
   return object;
+}
+
+static std::optional<std::string> computePlansKey(const CompileRequest &request,
+                                                  unsigned workers) {
+  std::optional<std::string> key = computeKernelKey(request);
+  return key ? *key + "-plans" + utostr(workers) : key;
+}
+
+void ptxjit::storeTimedPlans(const CompileRequest &request, unsigned workers,
+                             ArrayRef<Plan> plans, const CacheOptions &cache) {
+  std::string bytes;
+  raw_string_ostream os(bytes);
+  for (const Plan &plan : plans)
+    support::endian::Writer(os, endianness::little)
+        .write<uint32_t>({plan.width, plan.parts});
+  appendChecksum(bytes);
+  Entry(computePlansKey(request, workers), cache).store(bytes);
+}
+
+std::vector<Plan> ptxjit::loadTimedPlans(const CompileRequest &request,
+                                         unsigned workers,
+                                         const CacheOptions &cache) {
+  std::string bytes = Entry(computePlansKey(request, workers), cache).load();
+  DataExtractor data(getPayload(bytes).value_or(""), /*IsLittleEndian=*/true,
+                     /*AddressSize=*/0);
+  std::vector<Plan> plans;
+  for (uint64_t at = 0; data.isValidOffsetForDataOfSize(at, sizeof(Plan));)
+    plans.push_back({data.getU32(&at), data.getU32(&at)});
+  return plans;
 }

@@ -52,7 +52,8 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     pm.addPass(createLowerCalls({options.stackBytes}));
     onFunctions(createLowerMbarriers());
     onFunctions(createSpecialize({llvm::to_vector(request.block),
-                                  getWidth(options), /*jam=*/level >= 2}));
+                                  getWidth(options), /*jam=*/level >= 2,
+                                  request.parts, request.alternatives}));
     onFunctions(
         createUnroll({options.unroll, options.unrollThreshold,
                       options.unrollIgnorePragmas, options.unrollStrategy}));

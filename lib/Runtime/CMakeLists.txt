@@ -18,16 +18,19 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/ThreadOrder.cpp
   Kernels/Kernel.cpp
   Kernels/KernelLimits.cpp
+  Kernels/MemoryFacts.cpp
   Kernels/Module.cpp
   Kernels/Occupancy.cpp
   Kernels/Params.cpp
   Kernels/Specialization.cpp
+  Kernels/Tuner.cpp
   Launch/BlockScheduler.cpp
   Launch/BlockSlot.cpp
   Launch/Collectives.cpp
   Launch/Crew.cpp
   Launch/Faults.cpp
   Launch/Grid.cpp
+  Launch/GridLaunch.cpp
   Launch/HostFunctions.cpp
   Launch/Observer.cpp
   Launch/Printf.cpp

@@ -3,7 +3,9 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Gang/DivergenceToMask/Pending.cpp
   Gang/PrintShapes.cpp
   Gang/Specialize/AddressSpaces.cpp
+  Gang/Specialize/Alternatives.cpp
   Gang/Specialize/ChooseGang.cpp
+  Gang/Specialize/DivideBlock.cpp
   Gang/Specialize/Specialize.cpp
   Gang/SplitBarriers/Agreement.cpp
   Gang/SplitBarriers/Counters.cpp

@@ -13,6 +13,8 @@
 #ifndef PTXJIT_ABI_TEXTURE_H
 #define PTXJIT_ABI_TEXTURE_H
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace ptxjit::abi {
@@ -74,16 +76,23 @@ struct TextureDescriptor {
   uint32_t texelShift = 0;
   /// Whether integers are read as fractions of their largest value.
   uint32_t normalizedValues = 0;
-  /// Each as a channel's bits.
-  uint32_t border[kMaxTextureChannels] = {};
-
   /// Whether it is linear memory of one dimension.
   uint32_t isBuffer = 0;
+  uint32_t levelCount = 1;
+  /// Whether some level has 2 GB or more.
+  uint32_t isLarge = 0;
+
+  // The rest is no part of its `TextureFormat`.
+  /// Each as a channel's bits.
+  uint32_t border[kMaxTextureChannels] = {};
   /// Of a layered array; else 0. A cube is one layer.
   uint32_t layers = 0;
-  uint32_t levelCount = 1;
   TextureLevel levels[kMaxTextureLevels];
 };
+
+/// The first words of a descriptor, which decide what code reads the texture.
+using TextureFormat =
+    std::array<int32_t, offsetof(TextureDescriptor, border) / sizeof(int32_t)>;
 
 } // namespace ptxjit::abi
 

@@ -13,11 +13,11 @@ def ExpandTextures : PTX_Pass<"ptx-expand-textures",
     ["Thread", "Lowering"], "Lowering"> {
   let summary = "Expand texture and surface ops into loads, arithmetic and branches";
   let description = [{
-    The code reads the format and the modes from the descriptor at run time, and
-    computes only the channels that are used. None of its products and sums may
-    fuse. The pass comes after `ptx-insert-probes`, since these accesses keep
-    within their objects by themselves, and the descriptors are not the
-    program's.
+    The code reads the format and the modes from the descriptor at run time,
+    unless `ptx.known_textures` gives them. It computes only the channels that are
+    used, and none of its products and sums may fuse. The pass comes after
+    `ptx-insert-probes`, since these accesses keep within their objects by
+    themselves, and the descriptors are not the program's.
   }];
 }
 

@@ -37,6 +37,13 @@ struct KernelInfo {
   /// The 32-bit words of the parameters that it multiplies or divides integers
   /// by, such as the length of a row, in order.
   std::vector<uint32_t> factorWords;
+  /// Where in the const window it reads 32-bit integers at fixed addresses, in
+  /// order.
+  std::vector<uint32_t> constantOffsets;
+  /// Where in the global window the references lie that it names, in order.
+  std::vector<uint64_t> referenceOffsets;
+  /// Whether it has an instruction that takes a texture or a surface.
+  bool usesTextures = false;
   /// Of the variables that the kernel and the functions it can call use.
   uint32_t staticSharedBytes = 0;
   uint32_t localBytes = 0;

@@ -14,12 +14,30 @@
 
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Frontend/Parse.h"
+#include "ptxjit/JIT/Plan.h"
 #include "ptxjit/JIT/Remark.h"
 #include "ptxjit/Pipeline/CompileOptions.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace ptxjit {
+
+/// A 32-bit word of the const window.
+struct KnownConstant {
+  uint32_t offset = 0;
+  int32_t value = 0;
+
+  auto operator<=>(const KnownConstant &) const = default;
+};
+
+/// As `#ptx.known_texture`.
+struct KnownTexture {
+  bool isReference = false;
+  uint64_t offset = 0;
+  abi::TextureFormat format = {};
+
+  auto operator<=>(const KnownTexture &) const = default;
+};
 
 struct CompileRequest {
   const ParsedModule &module;
@@ -31,6 +49,12 @@ struct CompileRequest {
   llvm::ArrayRef<unsigned> multiples = {};
   /// Likewise, its value in every launch, or -1.
   llvm::ArrayRef<int> values = {};
+  /// What memory holds in every launch, in order.
+  llvm::ArrayRef<KnownConstant> constants = {};
+  llvm::ArrayRef<KnownTexture> textures = {};
+  Plan plan = {};
+  /// Whether the result is to name other plans.
+  bool wantsAlternatives = false;
 };
 
 /// Whether `kernel` is compiled as at -O0, whatever the options say.
@@ -45,6 +69,7 @@ struct KernelObject {
   std::string bytes;
   std::string symbol;
   abi::KernelLayout layout;
+  Choices choices = {};
 };
 
 /// Fails if `options` name an unknown CPU or a value out of range, or, where

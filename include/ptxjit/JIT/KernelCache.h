@@ -24,6 +24,14 @@ std::optional<KernelObject> deserializeKernel(llvm::StringRef bytes);
 llvm::Expected<KernelObject> compileKernelCached(const CompileRequest &request,
                                                  const CacheOptions &cache);
 
+/// Keeps the `plans` that have been timed for `request` on this many workers,
+/// with the fastest first.
+void storeTimedPlans(const CompileRequest &request, unsigned workers,
+                     llvm::ArrayRef<Plan> plans, const CacheOptions &cache);
+/// Gives none if none were kept.
+std::vector<Plan> loadTimedPlans(const CompileRequest &request,
+                                 unsigned workers, const CacheOptions &cache);
+
 } // namespace ptxjit
 
 #endif // PTXJIT_JIT_KERNELCACHE_H

@@ -19,6 +19,9 @@ struct PipelineRequest {
   llvm::ArrayRef<unsigned> block;
   /// The size of the kernel's parameters, which only probes need.
   unsigned paramBytes = 0;
+  /// As `ptx-specialize` takes them.
+  unsigned parts = 1;
+  bool alternatives = false;
 };
 
 /// Adds the passes that lead to `stage` from the one before it. There are none

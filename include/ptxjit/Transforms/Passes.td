@@ -129,6 +129,11 @@ def Specialize : PTX_Pass<"ptx-specialize", ["Thread", "Lowering"], "Gang"> {
     a multiple of the gang's width makes a test such as `i < n` the same in all
     lanes, and keeps indices from wrapping between them.
     A known stride gives lanes a known distance, and loops a known trip count.
+    Loads of `ptx.known_constants` become those constants.
+
+    If the warps of a block have nothing to do with each other, it can be divided
+    along its last axis. Each part is then a block to the runtime, in a grid that
+    is as many times longer, and the code works out the program's own indices.
 
     Unless a width is asked for, kernels with warp operations run a warp at a
     time, those that mostly chase pointers or whose branches are very tangled a
@@ -141,6 +146,10 @@ def Specialize : PTX_Pass<"ptx-specialize", ["Thread", "Lowering"], "Gang"> {
            "Threads in a gang; 0 lets the pass choose">,
     Option<"jam", "jam", "bool", "true",
            "Whether a gang may be wider than it must be">,
+    Option<"parts", "parts", "unsigned", "1",
+           "Parts to divide a block into, if it can be; 0 lets the pass choose">,
+    Option<"alternatives", "alternatives", "bool", "false",
+           "Whether to record what else is worth trying">,
   ];
 }
 

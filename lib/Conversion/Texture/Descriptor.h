@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A texture's format and modes are known only at run time. Its handle is
+// A texture's format and modes may be known only at run time. Its handle is
 // nearly always the same in all threads, so the code branches on them freely.
+// Where they are known they are constants, and only one way is built.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,9 +29,11 @@ Value choose(IntBuilder &b, Value condition, llvm::function_ref<Value()> ifTrue,
 
 /// An `abi::TextureLevel`.
 struct Level {
-  /// The address of row `y` of slice `z`.
+  /// How many bytes row `y` of slice `z` lies after `data`.
   Value getRow(IntBuilder &b, Value y, Value z) const;
 
+  /// The bits of such an offset. Narrow ones take half as many gathers.
+  unsigned offsetWidth = 64;
   Value data;
   std::array<Value, 3> extents;
   Value pitch;
@@ -42,7 +45,10 @@ class Descriptor {
 public:
   using Fields = abi::TextureDescriptor;
 
-  Descriptor(IntBuilder &b, Value handle) : b(b), handle(handle) {}
+  Descriptor(IntBuilder &b, Value handle);
+
+  /// Whether the fields of its `abi::TextureFormat` are constants.
+  bool isKnown() const { return !format.empty(); }
 
   /// A field as an `i32`.
   template <typename T>
@@ -75,9 +81,12 @@ private:
 
   IntBuilder &b;
   Value handle;
+  llvm::ArrayRef<int32_t> format;
 };
 
-/// A weak load from a host address.
+/// A weak load of consecutive values from a host address.
+Values loadGlobal(IntBuilder &b, mlir::TypeRange types, Value address,
+                  Value guard);
 Value loadGlobal(IntBuilder &b, unsigned width, Value address,
                  Value guard = nullptr);
 

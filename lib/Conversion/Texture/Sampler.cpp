@@ -145,8 +145,9 @@ Sampler::Pair Sampler::locate(unsigned axis, Value extent, Value interpolates) {
     index = b.select(b.less(index, 0, /*isSigned=*/true), b.add(index, period),
                      b.select(b.less(index, period, /*isSigned=*/true), index,
                               b.sub(index, period)));
-    index = b.min(index, b.sub(b.select(mirrors, b.sub(twice, 1), kFar), index),
-                  /*isSigned=*/true);
+    index = b.select(
+        mirrors, b.min(index, b.sub(b.sub(twice, 1), index), /*isSigned=*/true),
+        index);
     pair.index[side] = b.clamp(index, 0, last);
     pair.isBorder[side] = b.bitAnd(hasMode(axis, AddressMode::Border),
                                    b.ne(index, pair.index[side]));
@@ -193,7 +194,8 @@ SmallVector<Texel, 4> Sampler::getSquare(const Footprint &footprint,
       row = footprint.level.getRow(b, y.index[j], z.index[slice]);
     Value isBorder = b.bitOr(y.isBorder[j], z.isBorder[slice]);
     for (unsigned i : {0, 1})
-      texels.push_back({row, x.index[i], b.bitOr(x.isBorder[i], isBorder)});
+      texels.push_back({footprint.level.data, row, x.index[i],
+                        b.bitOr(x.isBorder[i], isBorder)});
   }
   return texels;
 }
@@ -224,14 +226,15 @@ Values Sampler::fetch(Channels channels, Value index) {
     else
       coordinate = b.clamp(coordinate, 0, b.sub(extent, 1));
   }
-  Texel texel = {level.getRow(b, at[1], at[2]), at[0]};
+  Texel texel = {level.data, level.getRow(b, at[1], at[2]), at[0]};
 
   Values results;
   for (unsigned channel : channels) {
     // With a constant stride, neighbouring threads can share one load.
     auto readWord = [&] {
-      return loadGlobal(
-          b, 32, b.add(texel.row, b.shl(b.resize(texel.x, 64), 2)), inside);
+      Value row = b.add(texel.data, b.resize(texel.row, 64));
+      return loadGlobal(b, 32, b.add(row, b.shl(b.resize(texel.x, 64), 2)),
+                        inside);
     };
     auto readAny = [&] {
       return reader.decode(reader.load(texel, channel, inside).front());
@@ -282,35 +285,33 @@ void Sampler::addLevel(Channels channels, MutableArrayRef<Sum> sums,
                   {nullptr, last, b.bitAnd(rightCounts, hasSecondRow)}};
     SmallVector<Texel, 4> square = getSquare(footprint, slice);
     for (auto [channel, sum] : llvm::zip(channels, sums)) {
-      Values next = readIfPresent(channel, {sum.total, sum.exponent}, [&] {
+      sum = Sum::from(readIfPresent(channel, sum.getParts(), [&] {
         for (auto [tap, value] : llvm::zip(taps, reader.load(square, channel)))
           tap.channel = value;
-        Sum added = reader.add(sum, taps, slice ? b.i1(false) : isFirst);
-        return Values{added.total, added.exponent};
-      });
-      sum = {next[0], next[1]};
+        return reader.add(sum, taps, slice ? b.i1(false) : isFirst).getParts();
+      }));
     }
   }
 }
 
 /// A loop over the one or two levels, which keeps the code to one copy.
-Values Sampler::sampleFiltered(Channels channels, Value detail) {
+void Sampler::addLevels(Channels channels, MutableArrayRef<Sum> sums,
+                        Value detail) {
   Value lower = b.shr(detail, kFilterBits);
   Value upper = b.shr(b.add(detail, kOne - 1), kFilterBits);
   Value fraction = b.bitAnd(detail, kOne - 1);
   Block *exit = b.addBlock();
   Block *body = b.addBlock();
-  SmallVector<Sum, 4> sums(channels.size(), reader.getEmptySum());
   auto getState = [&](bool isFirst) {
     Values state = {b.i1(isFirst)};
     for (const Sum &sum : sums)
-      state.append({sum.total, sum.exponent});
+      state.append(sum.getParts());
     return state;
   };
   cf::BranchOp::create(b, body, getState(/*isFirst=*/true));
   Value isFirst = body->addArgument(b.getI1Type(), b.getLoc());
   for (Sum &sum : sums)
-    for (Value *part : {&sum.total, &sum.exponent})
+    for (Value *part : {&sum.total, &sum.exponent, &sum.integer})
       *part = body->addArgument(part->getType(), b.getLoc());
 
   b.setInsertionPointToEnd(body);
@@ -319,8 +320,16 @@ Values Sampler::sampleFiltered(Channels channels, Value detail) {
   cf::CondBranchOp::create(
       b, b.bitAnd(isFirst, texture.test(&Fields::filtersLevels)), body,
       getState(/*isFirst=*/false), exit, ValueRange());
-
   b.setInsertionPointToEnd(exit);
+}
+
+Values Sampler::sampleFiltered(Channels channels, Value detail) {
+  SmallVector<Sum, 4> sums(channels.size(), reader.getEmptySum());
+  if (b.asConstant(texture.test(&Fields::filtersLevels)) == 0)
+    addLevel(channels, sums, b.shr(detail, kFilterBits), b.i32(kOne),
+             /*isFirst=*/b.i1(true));
+  else
+    addLevels(channels, sums, detail);
   Values results;
   for (auto [channel, sum] : llvm::zip(channels, sums))
     results.append(readIfPresent(channel, {b.i32(0)},

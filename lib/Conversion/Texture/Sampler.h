@@ -71,6 +71,8 @@ private:
   Values sampleFiltered(Channels channels, Value detail);
   void addLevel(Channels channels, llvm::MutableArrayRef<Sum> sums, Value level,
                 Value weight, Value isFirst);
+  void addLevels(Channels channels, llvm::MutableArrayRef<Sum> sums,
+                 Value detail);
 
   IntBuilder &b;
   Lookup lookup;

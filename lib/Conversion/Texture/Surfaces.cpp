@@ -69,7 +69,8 @@ static Place locate(IntBuilder &b, const Request &request, Value sizeShift) {
   if (request.edge == SurfaceEdge::Trap)
     ptx::TrapOp::create(b, ptx::Fault::OutsideSurface, b.bitNot(exists));
   Value offset = request.isFormatted ? b.shl(at[0], sizeShift) : at[0];
-  return {b.add(level.getRow(b, at[1], at[2]), b.resize(offset, 64)), exists};
+  Value row = b.add(level.data, b.resize(level.getRow(b, at[1], at[2]), 64));
+  return {b.add(row, b.resize(offset, 64)), exists};
 }
 
 /// For an access as large as `values`.

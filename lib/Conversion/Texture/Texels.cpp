@@ -34,23 +34,46 @@ TexelReader::TexelReader(IntBuilder &b, const Descriptor &texture)
       isHalf(b.eq(channelShift, 1)),
       isNormalized(texture.test(&Fields::normalizedValues)) {}
 
-/// Reading the aligned word round a channel takes one gather, whatever the
-/// format, and never leaves the channel's page.
+/// Gives a word whose low bits are the channel. Reading aligned words takes one
+/// gather for each, whatever the format, and never leaves the channel's page.
+Value TexelReader::loadChannel(const Texel &texel, unsigned channel,
+                               Value guard) {
+  auto read = [&](Value offset, unsigned count) {
+    Value inLevel =
+        b.add(texel.row, b.resize(b.bitAnd(offset, ~3), b.widthOf(texel.row)));
+    return loadGlobal(
+        b, SmallVector<Type, 4>(count, b.getI32Type()),
+        b.add(texel.data, b.resize(inLevel, 64, /*isSigned=*/true)), guard);
+  };
+  auto skipTo = [&](Value word, Value offset) {
+    return b.shr(word, b.shl(b.bitAnd(offset, 3), 3));
+  };
+  Value start = b.shl(texel.x, texelShift);
+  Value within = b.shl(channel, channelShift);
+  if (!texture.isKnown()) {
+    Value offset = b.add(start, within);
+    return skipTo(read(offset, 1).front(), offset);
+  }
+  Values &words = texelWords[{texel.row, texel.x}];
+  if (words.empty()) {
+    unsigned bytes = 1U << *b.asConstant(texelShift);
+    words = read(start, llvm::divideCeil(bytes, 4U));
+    if (bytes < 4)
+      words.front() = skipTo(words.front(), start);
+  }
+  return skipTo(words[*b.asConstant(within) / 4], within);
+}
+
 Values TexelReader::load(ArrayRef<Texel> texels, unsigned channel,
-                         Value guard) const {
+                         Value guard) {
   Value spareBits = b.bitAnd(b.shl(-8, channelShift), 31);
   Value mask = b.select(isSigned, -1, b.shr(-1, spareBits));
   DenseMap<std::pair<Value, Value>, Value> loaded;
   Values channels;
   for (const Texel &texel : texels) {
     Value &word = loaded[{texel.row, texel.x}];
-    if (!word) {
-      Value offset =
-          b.add(b.shl(texel.x, texelShift), b.shl(channel, channelShift));
-      Value address = b.add(texel.row, b.resize(b.bitAnd(offset, ~3), 64));
-      word = b.shr(loadGlobal(b, 32, address, guard),
-                   b.shl(b.bitAnd(offset, 3), 3));
-    }
+    if (!word)
+      word = loadChannel(texel, channel, guard);
     Value bits = texel.isBorder
                      ? b.select(texel.isBorder,
                                 texture.get(&Fields::border, channel), word)
@@ -116,7 +139,7 @@ Value TexelReader::filterAlone(Value channel) const {
 }
 
 Sum TexelReader::getEmptySum() const {
-  return {b.floatConstant(b.getF64Type(), -0.0), b.i32(0)};
+  return {b.floatConstant(b.getF64Type(), -0.0), b.i32(0), b.i32(0)};
 }
 
 /// Each texel is cut to the precision of the largest; the rest is exact. An
@@ -168,22 +191,22 @@ Sum TexelReader::addFloatSums(Sum first, Sum second) const {
 Sum TexelReader::add(Sum sum, ArrayRef<Tap> taps, Value isFirst) const {
   auto addFloats = [&] {
     Sum square = sumFloats(taps);
-    return b.branch(
+    Values parts = b.branch(
         isFirst, [&] { return Values{square.total, square.exponent}; },
         [&] {
           Sum both = addFloatSums(sum, square);
           return Values{both.total, both.exponent};
         });
+    parts.push_back(sum.integer);
+    return parts;
   };
   auto addIntegers = [&] {
-    Value total = b.i32(0);
+    Sum added = sum;
     for (const Tap &tap : taps)
-      total = b.add(b.mul(tap.channel, tap.weight), total);
-    return Values{Expr(b, sum.total) + Expr(b, total).toFloat(64),
-                  sum.exponent};
+      added.integer = b.add(b.mul(tap.channel, tap.weight), added.integer);
+    return added.getParts();
   };
-  Values result = b.branch(isFloat, addFloats, addIntegers);
-  return {result[0], result[1]};
+  return Sum::from(b.branch(isFloat, addFloats, addIntegers));
 }
 
 Value TexelReader::finish(Sum sum) const {
@@ -202,10 +225,8 @@ Value TexelReader::finish(Sum sum) const {
     auto toSingle = [&]() -> Value { return exact.toFloat(32); };
     return finishFloat(choose(b, isHalf, toHalf, toSingle));
   };
-  return choose(b, isFloat, ofFloats, [&] {
-    return finishInteger(ptx::ToIntegerOp::create(b, b.getI32Type(), sum.total,
-                                                  /*isSigned=*/true));
-  });
+  return choose(b, isFloat, ofFloats,
+                [&] { return finishInteger(sum.integer); });
 }
 
 } // namespace ptxjit::texture

@@ -19,7 +19,8 @@ namespace ptxjit::texture {
 
 /// Where a texel is.
 struct Texel {
-  /// The address of its row, and its index in that.
+  /// The address of its level, the offset of its row, and its index in that.
+  Value data;
   Value row;
   Value x;
   /// If given, whether the border takes its place. It must exist all the same.
@@ -37,10 +38,16 @@ struct Tap {
 
 /// A weighted sum so far.
 struct Sum {
-  /// An f64, which holds it exactly.
+  static Sum from(mlir::ValueRange parts) {
+    return {parts[0], parts[1], parts[2]};
+  }
+  Values getParts() const { return {total, exponent, integer}; }
+
+  /// Of floats: an f64, which holds it exactly, and their largest exponent.
   Value total;
-  /// The largest exponent of the floats in it.
   Value exponent;
+  /// Of integers.
+  Value integer = nullptr;
 };
 
 /// The code that depends on a texture's format.
@@ -57,7 +64,7 @@ public:
 
   /// The channel of each texel, extended as an integer.
   Values load(llvm::ArrayRef<Texel> texels, unsigned channel,
-              Value guard = nullptr) const;
+              Value guard = nullptr);
   /// What a read without a filter gives for a channel.
   Value decode(Value channel) const;
   /// What the filter gives for a channel that has all the weight.
@@ -69,6 +76,7 @@ public:
   Value finish(Sum sum) const;
 
 private:
+  Value loadChannel(const Texel &texel, unsigned channel, Value guard);
   Value toFloatBits(Value channel) const;
   Value toFraction(Value integer, Value bits) const;
   Value finishFloat(Value number) const;
@@ -84,6 +92,9 @@ private:
   Value isFloat;
   Value isHalf;
   Value isNormalized;
+  /// Of a known format, the words of the texels that have been read, by row and
+  /// index. No branch then lies round the code of one channel.
+  llvm::DenseMap<std::pair<Value, Value>, Values> texelWords;
 };
 
 } // namespace ptxjit::texture

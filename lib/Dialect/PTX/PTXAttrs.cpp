@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Dialect/PTX/PTXAttrs.h"
+#include "ptxjit/ABI/Texture.h"
 #include "ptxjit/Dialect/PTX/Stages.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 
@@ -68,6 +69,27 @@ LogicalResult KnownParamsAttr::verify(EmitError emitError,
   for (int32_t value : values.asArrayRef())
     if (value < -1)
       return emitError() << "a value must be at least -1, but is " << value;
+  return success();
+}
+
+LogicalResult KnownConstantsAttr::verify(EmitError emitError,
+                                         DenseI32ArrayAttr offsets,
+                                         DenseI32ArrayAttr values) {
+  if (offsets.size() != values.size())
+    return emitError() << "there are " << offsets.size() << " offsets, but "
+                       << values.size() << " values";
+  if (!llvm::is_sorted(offsets.asArrayRef()))
+    return emitError() << "the offsets must be in increasing order";
+  return success();
+}
+
+LogicalResult KnownTextureAttr::verify(EmitError emitError, bool /*reference*/,
+                                       uint64_t /*offset*/,
+                                       DenseI32ArrayAttr format) {
+  constexpr int64_t kWords = std::tuple_size_v<abi::TextureFormat>;
+  if (format.size() != kWords)
+    return emitError() << "a format has " << kWords
+                       << " words, but this one has " << format.size();
   return success();
 }
 
@@ -146,12 +168,22 @@ static constexpr Rule kRules[] = {
     {KnownParamsAttr::name,
      kFunction,
      {is<KnownParamsAttr>, "a #ptx.known_params"}},
+    {KnownConstantsAttr::name,
+     kFunction,
+     {is<KnownConstantsAttr>, "a #ptx.known_constants"}},
+    {KnownTexturesAttr::name,
+     kFunction,
+     {is<KnownTexturesAttr>, "a #ptx.known_textures"}},
     {kNoUnrollAttr, kFunction, kUnit},
     {kRemarksAttr, kFunction, kUnit},
     {kStatisticsAttr, kFunction, {isCounts, "a count for each optimisation"}},
     {kLocalBytesAttr, kFunction, kSize},
     {BlockAttr::name, kFunction, {is<BlockAttr>, "a #ptx.block"}, Stage::Gang},
     {GangAttr::name, kFunction, {is<GangAttr>, "a #ptx.gang"}, Stage::Gang},
+    {AlternativesAttr::name,
+     kFunction,
+     {is<AlternativesAttr>, "a #ptx.alternatives"},
+     Stage::Gang},
     {kFrameBytesAttr, kFunction, kSize, Stage::Regions},
     {ResumePointsAttr::name,
      kFunction,

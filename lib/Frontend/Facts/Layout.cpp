@@ -8,6 +8,7 @@
 #include "Factors.h"
 #include "Frontend/Syntax/Calls.h"
 #include "Frontend/Syntax/Since.h"
+#include "Inputs.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MathExtras.h"
@@ -274,6 +275,7 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
   result.factorWords = findFactorWords(kernel);
 
   KernelScope layout(module, kernel);
+  findInputs(layout.reached.getArrayRef(), result);
   uint64_t localBytes = 0;
   uint64_t privateBytes = 0;
   uint64_t indirectTargets = 0;

@@ -10,6 +10,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
 
+#include <set>
+
 namespace ptxjit::runtime {
 
 static uint32_t getWord(std::span<const char> params, size_t index) {
@@ -80,12 +82,19 @@ std::vector<unsigned> Specializer::chooseMultiples(std::span<const char> params,
 }
 
 /// These are guessed once. A larger number is more likely a seed than a stride.
-std::vector<int> Specializer::chooseValues(std::span<const char> params) const {
+std::vector<int> Specializer::chooseValues(std::span<const char> params,
+                                           const BlockShape &shape) const {
   constexpr uint32_t kMaxValue = 1 << 24;
   std::vector<int> values;
-  if (params.size() < info.paramBytes ||
-      !llvm::all_of(chosen, [](const auto &code) { return code->quick; }))
+  if (params.size() < info.paramBytes)
     return values;
+  // They outlive a guess about memory.
+  for (const std::unique_ptr<Specialization> &code : llvm::reverse(chosen))
+    if (!code->quick)
+      return code->shape == shape && hasMultiples(*code, params) &&
+                     hasValues(*code, params)
+                 ? code->values
+                 : values;
   for (uint32_t index : info.factorWords) {
     if (uint32_t value = getWord(params, index); value <= kMaxValue) {
       values.resize(index, -1);
@@ -93,6 +102,33 @@ std::vector<int> Specializer::chooseValues(std::span<const char> params) const {
     }
   }
   return values;
+}
+
+/// The first change drops the words that changed, and the second drops all.
+std::vector<KnownConstant>
+Specializer::chooseConstants(const MemoryFacts &memory) const {
+  std::vector<const std::vector<KnownConstant> *> guesses;
+  for (const std::unique_ptr<Specialization> &code : chosen)
+    if (!code->quick &&
+        (guesses.empty() || *guesses.back() != code->memory.constants))
+      guesses.push_back(&code->memory.constants);
+  if (guesses.empty())
+    return memory.constants;
+  std::vector<KnownConstant> kept;
+  std::ranges::set_intersection(*guesses.back(), memory.constants,
+                                std::back_inserter(kept));
+  if (guesses.size() > 1 && kept != *guesses.back())
+    kept.clear();
+  return kept;
+}
+
+std::vector<KnownTexture>
+Specializer::chooseTextures(const MemoryFacts &memory) const {
+  std::set<std::vector<KnownTexture>> formats = {memory.textures};
+  for (const std::unique_ptr<Specialization> &code : chosen)
+    formats.insert(code->memory.textures);
+  return formats.size() <= kMaxFormats ? memory.textures
+                                       : std::vector<KnownTexture>();
 }
 
 BlockShape Specializer::chooseShape(const Dim3 &block) {
@@ -105,11 +141,14 @@ BlockShape Specializer::chooseShape(const Dim3 &block) {
 
 const Specialization &Specializer::choose(const LaunchConfig &config,
                                           std::span<const char> params,
-                                          bool mayBeQuick) {
+                                          bool mayBeQuick,
+                                          const MemoryFacts &memory,
+                                          bool mayBeTuned) {
   BlockShape shape = chooseShape(config.block);
   const Specialization *firstTier = nullptr;
   for (const std::unique_ptr<Specialization> &code : chosen) {
-    if (code->shape != shape || !hasMultiples(*code, params))
+    if (code->shape != shape || !hasMultiples(*code, params) ||
+        !memory.includes(code->memory) || (code->tunable && !mayBeTuned))
       continue;
     if (code->quick)
       firstTier = code.get();
@@ -127,8 +166,12 @@ const Specialization &Specializer::choose(const LaunchConfig &config,
   code->shape = shape;
   code->quick = quick;
   code->multiples = chooseMultiples(params, quick);
-  if (!quick)
-    code->values = chooseValues(params);
+  code->memory.textures = chooseTextures(memory);
+  if (!quick) {
+    code->values = chooseValues(params, shape);
+    code->memory.constants = chooseConstants(memory);
+    code->tunable = mayBeTuned;
+  }
   return *chosen.emplace_back(std::move(code));
 }
 

@@ -7,8 +7,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H
 #define PTXJIT_LIB_RUNTIME_KERNELS_SPECIALIZATION_H
 
-#include "ptxjit/Frontend/ModuleInfo.h"
-#include "ptxjit/Pipeline/CompileOptions.h"
+#include "MemoryFacts.h"
 #include "ptxjit/Runtime/Launch/LaunchConfig.h"
 
 #include <atomic>
@@ -44,6 +43,9 @@ struct Specialization {
   /// As in `CompileRequest`.
   std::vector<unsigned> multiples;
   std::vector<int> values;
+  MemoryFacts memory;
+  /// Whether a `Tuner` may choose its plan.
+  bool tunable = false;
   /// Whether it is the first tier, which is compiled as at `-O1`.
   bool quick = false;
   /// How long the first tier has run.
@@ -53,26 +55,34 @@ struct Specialization {
 /// Decides what one kernel is compiled for, launch by launch. Compiling is what
 /// a small launch waits for, so it gets the first tier until that proves hot.
 /// Other launches get code that relies on their sizes being round numbers,
-/// and on their strides staying the same, until a launch breaks that.
+/// and on their strides and constants staying the same, until a launch breaks
+/// that.
 class Specializer {
 public:
   /// After this many block shapes, a kernel gets code that takes any.
   static constexpr size_t kMaxShapes = 8;
+  /// Likewise for the formats of its textures. Code for any is much larger.
+  static constexpr size_t kMaxFormats = 4;
   static constexpr uint64_t kMaxQuickThreads = 1 << 15;
   static constexpr std::chrono::milliseconds kMaxQuickTime{10};
 
   explicit Specializer(const KernelInfo &info) : info(info) {}
 
-  /// `params` may be empty, to rely on none of them. The result stays valid,
-  /// and has the same address each time it is chosen.
+  /// `params` and `memory` may be empty, to rely on nothing there. The result
+  /// stays valid, and has the same address each time it is chosen.
   const Specialization &choose(const LaunchConfig &config,
-                               std::span<const char> params, bool mayBeQuick);
+                               std::span<const char> params, bool mayBeQuick,
+                               const MemoryFacts &memory = {},
+                               bool mayBeTuned = false);
 
 private:
   BlockShape chooseShape(const Dim3 &block);
   std::vector<unsigned> chooseMultiples(std::span<const char> params,
                                         bool quick) const;
-  std::vector<int> chooseValues(std::span<const char> params) const;
+  std::vector<int> chooseValues(std::span<const char> params,
+                                const BlockShape &shape) const;
+  std::vector<KnownConstant> chooseConstants(const MemoryFacts &memory) const;
+  std::vector<KnownTexture> chooseTextures(const MemoryFacts &memory) const;
 
   const KernelInfo &info;
   std::vector<BlockShape> shapes;

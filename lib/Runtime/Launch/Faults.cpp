@@ -6,7 +6,6 @@
 
 #include "Faults.h"
 
-#include "HostFunctions.h"
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Support/RunCompiler.h"
 #include "ptxjit/Frontend/DisplayName.h"
@@ -25,15 +24,16 @@ std::string describeBlock(const GridLaunch &launch,
                           const abi::BlockContext &block) {
   return llvm::formatv("kernel '{0}', block {1}",
                        getDisplayName(launch.kernelName),
-                       toString(std::to_array(block.ctaid)));
+                       toString(launch.getProgramBlock(block)));
 }
 
 std::string describeEvent(const GridLaunch &launch,
                           const abi::BlockContext &block, uint32_t thread,
                           uint32_t line, std::string_view what) {
-  return llvm::formatv(
-      "{0}: {1} in {2}, thread {3}", describeLine(launch, line), what,
-      describeBlock(launch, block), toString(getThreadIndex(block, thread)));
+  return llvm::formatv("{0}: {1} in {2}, thread {3}",
+                       describeLine(launch, line), what,
+                       describeBlock(launch, block),
+                       toString(launch.getProgramThread(block, thread)));
 }
 
 Error describeStatus(const GridLaunch &launch, const abi::BlockContext &block,

@@ -32,7 +32,8 @@ static constexpr size_t kFrameBytesPerCodeByte = 16;
 
 Grid::Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services)
     : launch(launch), resumable(!launch.code.layout.resumePoints.empty()),
-      services(services), blocks(getVolume(launch.config.grid)),
+      services(services), blocks(launch.slice ? launch.slice->count
+                                              : getVolume(launch.config.grid)),
       team(pool, *this) {
   std::ranges::copy(launch.config.block, context.ntid);
   std::ranges::copy(launch.config.grid, context.nctaid);
@@ -88,7 +89,7 @@ void Grid::stop(Watch::Reason reason) {
 void Grid::noteUnfinished(const abi::BlockContext &block,
                           const char *instruction) {
   std::call_once(unfinishedOnce, [&] {
-    unfinishedBlock = toString(std::to_array(block.ctaid));
+    unfinishedBlock = toString(launch.getProgramBlock(block));
     unfinishedInstruction = instruction;
   });
 }
@@ -149,7 +150,7 @@ BlockRange Grid::take(unsigned worker) {
   count = std::min(count, blocks - first);
   if (worker == 0)
     blocksTaken += count;
-  return {first, count};
+  return {first + (launch.slice ? launch.slice->first : 0), count};
 }
 
 uint64_t Grid::getAllowance(unsigned worker) const {

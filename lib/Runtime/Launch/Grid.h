@@ -26,11 +26,6 @@ namespace ptxjit::runtime {
 /// this many for each worker may all wait for each other.
 inline constexpr unsigned kMaxBlocksTogether = 32;
 
-struct BlockRange {
-  uint64_t first = 0;
-  uint64_t count = 0;
-};
-
 class Grid {
 public:
   Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services);

@@ -43,13 +43,31 @@ struct KernelCode {
   std::atomic<float> blockNanoseconds = -1;
 };
 
+/// Consecutive blocks, counted with x varying first.
+struct BlockRange {
+  uint64_t first = 0;
+  uint64_t count = 0;
+};
+
 struct GridLaunch {
+  /// Makes this the launch that code for so many parts of a block expects; see
+  /// ABI/Parts.h. The parts of the blocks of a `slice` must lie together.
+  void divideBlocks(unsigned count);
+  /// The indices that the program knows `block`, and a thread of that, by.
+  Dim3 getProgramBlock(const abi::BlockContext &block) const;
+  Dim3 getProgramThread(const abi::BlockContext &block, uint32_t thread) const;
+
   KernelCode &code;
   LaunchConfig config;
   std::span<const char> params;
   char *globals = nullptr;
   char *constants = nullptr;
   uint32_t id = 0;
+  /// If set, only these blocks run.
+  std::optional<BlockRange> slice = std::nullopt;
+  /// What `divideBlocks` has done.
+  unsigned parts = 1;
+  unsigned dividedAxis = 0;
 
   /// For messages.
   std::string_view kernelName;

@@ -6,6 +6,7 @@
 
 #include "ptxjit/Runtime/Textures/Texture.h"
 
+#include "Runtime/Kernels/MemoryFacts.h"
 #include "Runtime/Support/MakeError.h"
 #include "ptxjit/Runtime/Settings/TextureLimits.h"
 
@@ -205,6 +206,12 @@ static Result<TextureDescriptor> describe(TextureKind kind,
   if (Error error = describeResource(state, device, result))
     return error;
   describeSampling(state.sampling, result);
+  // No level is larger than the first.
+  const abi::TextureLevel &level = result.levels[0];
+  result.isLarge =
+      (uint64_t{level.pitch} * level.extents[1] * level.extents[2]) +
+          (uint64_t{level.extents[0]} << result.texelShift) >
+      INT32_MAX;
   return result;
 }
 
@@ -220,7 +227,7 @@ TextureObject::create(const std::shared_ptr<Context> &context, TextureKind kind,
   std::shared_ptr<TextureObject> object(new TextureObject);
   object->context = context;
   object->state = std::move(state);
-  object->descriptor = std::make_shared<TextureDescriptor>(*descriptor);
+  object->descriptor = publishDescriptor(*descriptor);
   return object;
 }
 

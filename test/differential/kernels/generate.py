@@ -10,7 +10,7 @@ from dataclasses import replace
 from case import Case, Launch, Shape
 from configuration import WIDTHS
 
-from . import calls  # noqa: F401 (it registers its shapes)
+from . import calls, constants  # noqa: F401 (they register their shapes)
 from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list

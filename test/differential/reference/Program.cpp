@@ -57,7 +57,7 @@ static const Table<int> kRoundings = {
 /// Modifiers that change nothing in a program without races.
 static const std::set<std::string> kIgnored = {
     "lo", "sync", "async", "v2", "v4", "volatile", "relaxed", "gpu", "cta",
-    "gl", "ca", "cg", "red"};
+    "gl", "ca", "cg", "red", "const"};
 // clang-format on
 
 static Words split(const std::string &text, const char *separators) {
@@ -182,12 +182,14 @@ void Parser::addInstruction(Words words) {
   std::vector<Instruction> &code = program.functions.back().code;
   if (inst.op == Op::Bra)
     branches[code.size()] = words.at(1);
+  // Each word of constant memory is a symbol, such as `table+4`.
+  bool readsConstant = words[0].starts_with("ld.const");
   for (size_t i = 1; i < words.size() && inst.op != Op::Bra; ++i) {
-    Words terms = split(words[i], "+");
+    Words terms = split(words[i], readsConstant ? "" : "+");
     inst.operands.push_back(getRegister(terms[0]));
     inst.offsets.push_back(terms.size() > 1 ? std::stoll(terms[1]) : 0);
   }
-  if (inst.space == Space::Param)
+  if (inst.space == Space::Param || readsConstant)
     inst.op = Op::Mov;
   code.push_back(std::move(inst));
 }
@@ -201,6 +203,11 @@ void Parser::addStatement(Words words) {
     symbols[words.at(4)] = getObjectAddress(program.variables.size(), skew);
     program.variables.push_back(
         {kSpaces.at(first.substr(1)), std::stoul(words.at(5))});
+  } else if (first == ".const") {
+    // As in `.const .s32 name[count] = {values}`.
+    for (size_t i = 5; i < words.size(); ++i)
+      symbols[words[2] + "+" + std::to_string(4 * (i - 5))] =
+          uint32_t(std::stoll(words[i]));
   } else if (first.ends_with(':')) {
     labels[first.substr(0, first.size() - 1)] =
         program.functions.back().code.size();

@@ -38,6 +38,23 @@ func.func @odd_multiple() attributes {
 
 // -----
 
+func.func @missing_constant() attributes {
+    // expected-error @+1 {{there are 2 offsets, but 1 values}}
+    ptx.known_constants = #ptx.known_constants<offsets = [0, 4], values = [1]>} { return }
+
+// -----
+
+func.func @unordered_constants() attributes {
+    // expected-error @+1 {{the offsets must be in increasing order}}
+    ptx.known_constants = #ptx.known_constants<offsets = [4, 0], values = [1, 2]>} { return }
+
+// -----
+
+// expected-error @+1 {{a format has 20 words, but this one has 1}}
+#short = #ptx.known_texture<reference = false, offset = 0, format = [1]>
+
+// -----
+
 // expected-error @+1 {{'ptx.local_bytes' must be an i64 that is not negative, but is -4}}
 func.func @negative_size() attributes {ptx.local_bytes = -4} { return }
 

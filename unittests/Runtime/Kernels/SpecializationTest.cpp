@@ -33,9 +33,10 @@ protected:
     std::array<uint32_t, 6> words = {a, b, c, 0x40000000, pointer, 0x7f00};
     return specializer.choose(
         config, {reinterpret_cast<const char *>(words.data()), sizeof(words)},
-        mayBeQuick);
+        mayBeQuick, memory);
   }
 
+  MemoryFacts memory;
   uint32_t pointer = 0x1004;
   KernelInfo info;
   Specializer specializer{info};
@@ -100,6 +101,59 @@ TEST_F(SpecializationTest, FactorsAreGuessedOnce) {
   const Specialization &general = choose(kLarge, 128, 13);
   EXPECT_EQ(general.values, std::vector<int>());
   EXPECT_EQ(general.multiples, Multiples({128}));
+}
+
+TEST_F(SpecializationTest, ConstantsThatChangeAreDropped) {
+  using Constants = std::vector<KnownConstant>;
+  info.factorWords = {0};
+  memory.constants = {{0, 1}, {4, 2}, {8, 3}};
+  EXPECT_EQ(choose(kSmall, 5).memory.constants, Constants());
+  EXPECT_EQ(choose(kLarge, 5).memory.constants, memory.constants);
+  memory.constants[1].value = 7;
+  const Specialization &second = choose(kLarge, 5);
+  EXPECT_EQ(second.memory.constants, Constants({{0, 1}, {8, 3}}));
+  EXPECT_EQ(second.values, std::vector({5}));
+  memory.constants[1].value = 8;
+  EXPECT_EQ(&choose(kLarge, 5), &second);
+  memory.constants[0].value = 7;
+  EXPECT_EQ(choose(kLarge, 5).memory.constants, Constants());
+}
+
+TEST_F(SpecializationTest, ManyTextureFormatsShareGeneralCode) {
+  auto chooseFor = [&](int32_t format) -> const Specialization & {
+    memory.textures = {{.format = {format}}};
+    return choose(kLarge, 1);
+  };
+  const Specialization &first = chooseFor(1);
+  for (size_t format = 1; format <= Specializer::kMaxFormats; ++format) {
+    const Specialization &code = chooseFor(format);
+    EXPECT_EQ(code.memory.textures, memory.textures);
+  }
+  const Specialization &general = chooseFor(98);
+  EXPECT_TRUE(general.memory.empty());
+  EXPECT_EQ(&chooseFor(99), &general);
+  EXPECT_EQ(&chooseFor(1), &first);
+}
+
+TEST(InputsTest, OnlyIntegersAtFixedPlacesCount) {
+  ParsedModule module = llvm::cantFail(parseModule(R"(
+    .version 7.8
+    .target sm_80
+    .address_size 64
+    .const .align 8 .u32 unused[2], table[8];
+    .entry k() {
+      .reg .u32 %x, %y;
+      .reg .f32 %f;
+      ld.const.v2.u32 {%x, %y}, [table+16];
+      ld.const.u32 %x, [table];
+      ld.const.u32 %x, [table+16];
+      ld.const.f32 %f, [table+4];
+      ld.const.u32 %x, [table+32];
+      ld.const.u32 %x, [%y+8];
+    })",
+                                                   "k.ptx"));
+  EXPECT_EQ(module.info.kernels[0].constantOffsets,
+            std::vector<uint32_t>({8, 24, 28}));
 }
 
 TEST(FactorTest, OnlyWhatScalesAnotherIntegerCounts) {

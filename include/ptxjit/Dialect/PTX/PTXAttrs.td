@@ -65,6 +65,44 @@ def PTX_KnownParamsAttr : PTX_Attr<"KnownParams", "known_params"> {
   let genVerifyDecl = 1;
 }
 
+def PTX_KnownConstantsAttr : PTX_Attr<"KnownConstants", "known_constants"> {
+  let summary = "What constant memory holds in every launch";
+  let description = [{
+    The 32-bit word at each of the `offsets` has the matching one of the
+    `values`. The offsets count bytes, and are in increasing order.
+  }];
+  let parameters = (ins "::mlir::DenseI32ArrayAttr":$offsets,
+                        "::mlir::DenseI32ArrayAttr":$values);
+  let genVerifyDecl = 1;
+}
+
+def PTX_KnownTextureAttr : PTX_Attr<"KnownTexture", "known_texture"> {
+  let summary = "The format and the modes that a texture has in every launch";
+  let description = [{
+    The descriptor of a `reference` lies at `offset` in the global window. Any
+    other texture's handle is the parameter at that offset. `format` has the
+    words that the `abi::TextureDescriptor` starts with.
+  }];
+  let parameters = (ins "bool":$reference, "uint64_t":$offset,
+                        "::mlir::DenseI32ArrayAttr":$format);
+  let genVerifyDecl = 1;
+}
+
+def PTX_KnownTexturesAttr : PTX_Attr<"KnownTextures", "known_textures"> {
+  let summary = "The textures, samplers and surfaces whose formats are known";
+  let parameters = (ins ArrayRefParameter<"KnownTextureAttr">:$textures);
+  let assemblyFormat = "`<` $textures `>`";
+}
+
+def PTX_AlternativesAttr : PTX_Attr<"Alternatives", "alternatives"> {
+  let summary = "Other ways to run a kernel, which only timing can rank";
+  let description = [{
+    `widths` are other widths of gang, the most promising first. The blocks of a
+    `divisible` kernel may be run in parts.
+  }];
+  let parameters = (ins "::mlir::DenseI32ArrayAttr":$widths, "bool":$divisible);
+}
+
 def PTX_BlockAttr : PTX_Attr<"Block", "block"> {
   let summary = "The extents of a thread block";
   let description = [{

@@ -40,12 +40,15 @@ def PTX_Dialect : Dialect {
     | `ptx.stage` | `thread` | Its stage, which is `thread` if this is absent |
     | `ptx.windows` | `thread` | The sizes of the `const` and `param` windows |
     | `ptx.known_params` | `thread` | What every launch's parameters have in common |
+    | `ptx.known_constants` | `thread` | Words of constant memory that are the same in every launch |
+    | `ptx.known_textures` | `thread` | The formats of its textures in every launch |
     | `ptx.nounroll` | `thread` | Its loops are unrolled only where a pragma asks |
     | `ptx.remarks` | `thread` | Passes explain their decisions, as remarks |
     | `ptx.statistics` | `thread` | How often each optimisation has fired |
     | `ptx.local_bytes` | `thread` | The local memory of each thread |
     | `ptx.block` | `gang` | The block shape that it is specialised for |
     | `ptx.gang` | `gang` | The threads that run in step; required |
+    | `ptx.alternatives` | `gang` | What the runtime may time against this code |
     | `ptx.frame_bytes` | `regions` | What a block keeps while its threads wait |
     | `ptx.resume_points` | `regions` | What each region of a resumable kernel waits for |
 

@@ -63,10 +63,10 @@ public:
                                   std::span<const char> params,
                                   uint32_t stackBytes = 0);
   /// Runs what `prepare` gave for the same `config` and `params`, and waits for
-  /// it. `id` is the launch's `%gridid`.
+  /// it. `id` is the launch's `%gridid`. This may compile too: if memory no
+  /// longer holds what `variant` relies on, or to try other code against it.
   Error run(KernelVariant &variant, const LaunchConfig &config,
-            std::span<const char> params, uint32_t id,
-            HostServices &services) const;
+            std::span<const char> params, uint32_t id, HostServices &services);
 
   /// The size of the machine code that `prepare` gives.
   Result<size_t> getCodeBytes(const LaunchConfig &config,
@@ -100,6 +100,10 @@ private:
     std::atomic<bool> hasOwn = false;
   };
 
+  /// `prepare`, without its checks, and with a stack of our own size.
+  Result<KernelVariant *> select(const LaunchConfig &config,
+                                 std::span<const char> params,
+                                 uint32_t stackBytes);
   /// Never on the default device, where an estimate refuses no launch.
   bool lacksRegisters(uint32_t threads) const;
 

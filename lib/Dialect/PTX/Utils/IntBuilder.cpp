@@ -207,6 +207,8 @@ Block *IntBuilder::addBlock(TypeRange arguments) {
 IntBuilder::Values IntBuilder::branch(Value condition,
                                       function_ref<Values()> ifTrue,
                                       function_ref<Values()> ifFalse) {
+  if (std::optional<uint64_t> known = asConstant(condition))
+    return *known ? ifTrue() : ifFalse();
   Block *join = addBlock(), *second = addBlock(), *first = addBlock();
   cf::CondBranchOp::create(*this, condition, first, second);
   Values results;

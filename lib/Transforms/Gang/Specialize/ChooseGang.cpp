@@ -40,9 +40,7 @@ struct Profile {
 
 } // namespace
 
-/// Whether threads may talk without a barrier between them, through shared or
-/// volatile accesses. Old programs expect a warp to perform those in step.
-static bool needsLockstep(func::FuncOp kernel) {
+bool ptxjit::needsLockstep(func::FuncOp kernel) {
   enum : uint8_t { kReads = 1, kWrites = 2 };
   auto isShared = [](auto op) { return op.getSpace() == ptx::Space::Shared; };
   bool hasGenericShared =

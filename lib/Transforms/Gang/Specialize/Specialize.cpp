@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Specialize.h"
+#include "ptxjit/ABI/Parts.h"
 #include "ptxjit/Dialect/PTX/Utils/Names.h"
 #include "ptxjit/Target/TargetInfo.h"
 #include "ptxjit/Transforms/Passes.h"
@@ -125,6 +126,29 @@ static void assumeParameters(func::FuncOp function) {
   }
 }
 
+static void assumeConstants(func::FuncOp function) {
+  auto known = ptx::getFact<ptx::KnownConstantsAttr>(function);
+  if (!known)
+    return;
+  ArrayRef<int32_t> offsets = known.getOffsets();
+  for (auto load : function.getOps<ptx::LoadOp>()) {
+    std::optional<uint64_t> address = IntBuilder::asConstant(load.getAddress());
+    if (load.getSpace() != ptx::Space::Const || !address ||
+        !load.getType(0).isInteger(32))
+      continue;
+    IntBuilder b(load.getLoc(), load);
+    for (auto [index, value] : llvm::enumerate(load.getValues())) {
+      auto offset = static_cast<int32_t>(*address + (sizeof(int32_t) * index));
+      const int32_t *found = llvm::lower_bound(offsets, offset);
+      if (found == offsets.end() || *found != offset)
+        continue;
+      value.replaceAllUsesWith(
+          b.i32(known.getValues()[found - offsets.begin()]));
+      ptx::count(function, ptx::Optimization::AssumedConstants);
+    }
+  }
+}
+
 /// Checks a function and the pass's options, and gives the block's extents.
 static FailureOr<ptx::Kernel::Block>
 checkRequest(func::FuncOp function, ArrayRef<unsigned> block, unsigned width) {
@@ -159,8 +183,19 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
       return signalPassFailure();
     ptx::Kernel(function).setBlock(*extents);
     assumeParameters(function);
+    assumeConstants(function);
+    bool isDivisible = (parts != 1 || alternatives) &&
+                       abi::getMostParts(*extents) > 1 &&
+                       hasIndependentWarps(function);
+    if (isDivisible)
+      divideBlock(function, parts);
     ptx::Gang gang = chooseGang(function, target->getCosts(), width, jam);
     specializeForGang(function, gang);
+    if (alternatives)
+      if (auto widths = findOtherWidths(function, target->getCosts()))
+        ptx::setFact<ptx::AlternativesAttr>(
+            function, DenseI32ArrayAttr::get(&getContext(), *widths),
+            isDivisible);
     ptx::count(function, ptx::Optimization::ScalarGangs, gang.width == 1);
     ptx::count(function, ptx::Optimization::WideGangs,
                gang.width > abi::kWarpSize);

@@ -24,6 +24,24 @@ void lowerAddressSpaces(mlir::func::FuncOp kernel, mlir::Value lane);
 ptx::Gang chooseGang(mlir::func::FuncOp kernel, const CostModel &costs,
                      unsigned width, bool jam);
 
+/// Whether threads may talk without a barrier between them, through shared or
+/// volatile accesses. Old programs expect a warp to perform those in step.
+bool needsLockstep(mlir::func::FuncOp kernel);
+
+/// Whether the warps of a block may run apart, at any time and on any worker.
+bool hasIndependentWarps(mlir::func::FuncOp kernel);
+
+/// Makes `kernel`, whose block shape is set and whose warps are independent,
+/// run one of so many `parts` of a block, if the shape allows. With 0, it does
+/// so if that suits the cache.
+void divideBlock(mlir::func::FuncOp kernel, unsigned parts);
+
+/// The widths that might beat the gang that `kernel` has been rewritten for,
+/// the most promising first. Gives nothing if its blocks may wait for each
+/// other, and so cannot be timed apart.
+std::optional<llvm::SmallVector<int32_t>>
+findOtherWidths(mlir::func::FuncOp kernel, const CostModel &costs);
+
 } // namespace ptxjit
 
 #endif // PTXJIT_LIB_TRANSFORMS_GANG_SPECIALIZE_SPECIALIZE_H

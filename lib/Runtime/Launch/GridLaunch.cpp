@@ -1,0 +1,37 @@
+//===- GridLaunch.cpp - Launches whose blocks run in parts ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "GridLaunch.h"
+
+#include "HostFunctions.h"
+#include "ptxjit/ABI/Parts.h"
+
+namespace ptxjit::runtime {
+
+void GridLaunch::divideBlocks(unsigned count) {
+  parts = count;
+  dividedAxis = abi::getDividedAxis(config.block);
+  config.block[dividedAxis] /= parts;
+  config.grid[dividedAxis] *= parts;
+  if (slice)
+    slice = {slice->first * parts, slice->count * parts};
+}
+
+Dim3 GridLaunch::getProgramBlock(const abi::BlockContext &block) const {
+  Dim3 index = std::to_array(block.ctaid);
+  index[dividedAxis] /= parts;
+  return index;
+}
+
+Dim3 GridLaunch::getProgramThread(const abi::BlockContext &block,
+                                  uint32_t thread) const {
+  Dim3 index = getThreadIndex(block, thread);
+  index[dividedAxis] +=
+      block.ctaid[dividedAxis] % parts * block.ntid[dividedAxis];
+  return index;
+}
+
+} // namespace ptxjit::runtime
