@@ -71,6 +71,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
       onFunctions(createMergeAccesses());
       onFunctions(createPrefetch());
       onFunctions(createDeferReductions());
+      onFunctions(createDropFlushes());
     }
     onFunctions(createSplitBarriers({options.alwaysResumable}));
     if (level >= 2) {

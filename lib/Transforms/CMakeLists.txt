@@ -31,6 +31,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Thread/PromoteVariables.cpp
   Tuning/Bounds.cpp
   Tuning/DeferReductions.cpp
+  Tuning/DropFlushes.cpp
   Tuning/GroupRemainders.cpp
   Tuning/InterleaveLoops.cpp
   Tuning/MergeAccesses.cpp

@@ -105,6 +105,7 @@ inline constexpr unsigned kOneLaneDepth = 8;
 
 /// How many of its sources are looked at.
 inline constexpr size_t kExplainedValues = 256;
+inline constexpr size_t kMaskSources = 64;
 inline constexpr size_t kSimulatedValues = 64;
 inline constexpr unsigned kSlopeValues = 96;
 

@@ -30,6 +30,14 @@ public:
   /// Whether `arith` converts between f16 and f32 without calling a library.
   virtual bool convertsHalves() const { return false; }
 
+  /// Whether the CPU has a mode in which arithmetic reads a subnormal operand
+  /// as the zero of its sign, and that changes nothing else.
+  virtual bool canZeroSubnormals() const { return false; }
+  /// Enters that mode, or goes back to the default one. `word` points to 4
+  /// bytes of scratch memory.
+  virtual void zeroSubnormals(ptx::IntBuilder &builder, mlir::Value word,
+                              bool enter) const {}
+
   /// An operation that rounds towards zero, down or up.
   virtual std::optional<Expr> round(ptx::Arithmetic kind,
                                     ptx::Rounding rounding,

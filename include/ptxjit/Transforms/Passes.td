@@ -254,6 +254,16 @@ def DeferReductions : PTX_Pass<"ptx-defer-reductions", ["Gang"]> {
   }];
 }
 
+def DropFlushes : PTX_Pass<"ptx-drop-flushes", ["Gang"]> {
+  let summary = "Have the CPU read subnormal operands as zero, where `.ftz` asks for it";
+  let description = [{
+    With `--use_fast_math`, each instruction flushes its operands and its result,
+    which takes twice as long as the instruction itself. If no op of the kernel
+    needs to see a subnormal number, it runs in the CPU's mode that reads them as
+    zero. Only values whose bits are used are then still flushed.
+  }];
+}
+
 def PrintShapes : PTX_Pass<"ptx-print-shapes", ["Gang", "Regions"]> {
   let summary = "Report the lane shapes of marked ops, as remarks";
   let description = [{

@@ -242,9 +242,7 @@ bool Access::isMaskingQuick() const {
 static bool isMostlyFull(Value mask, const LaneValues &values) {
   llvm::SmallSetVector<Value, 8> sources;
   sources.insert(mask);
-  for (size_t i = 0;
-       i < sources.size() && i < budget::kSimulatedValues /*kMaskSources*/;
-       ++i) {
+  for (size_t i = 0; i < sources.size() && i < budget::kMaskSources; ++i) {
     Value value = sources[i];
     LaneShape shape = values.shapeOf(value);
     if (!shape.isVarying() || shape.isLikely())

@@ -142,6 +142,21 @@ static void expandApproximations(const MathShortcuts &target,
   }
 }
 
+static void runWithZeroedSubnormals(const MathShortcuts &target,
+                                    func::FuncOp kernel) {
+  ptx::IntBuilder b(kernel.getLoc(), kernel.getContext());
+  b.setInsertionPointToStart(&kernel.front());
+  Value word = LLVM::AllocaOp::create(b, b.getType<LLVM::LLVMPointerType>(),
+                                      b.getI32Type(), b.i32(1));
+  target.zeroSubnormals(b, word, /*enter=*/true);
+  for (auto end : kernel.getOps<func::ReturnOp>()) {
+    b.setInsertionPoint(end);
+    target.zeroSubnormals(b, word, /*enter=*/false);
+  }
+  // LLVM then neither computes with a subnormal constant, nor assumes a mode.
+  kernel->setAttr("denormal_fp_math", b.getStringAttr("dynamic,dynamic"));
+}
+
 namespace {
 struct ExpandMathPass : ptxjit::impl::ExpandMathBase<ExpandMathPass> {
   void transform() override;
@@ -152,6 +167,8 @@ void ExpandMathPass::transform() {
   const TargetInfo *target = TargetInfo::lookup(getOperation());
   if (!target)
     return signalPassFailure();
+  if (getOperation()->hasAttr(ptx::kZeroesSubnormalsAttr))
+    runWithZeroedSubnormals(target->getMathShortcuts(), getOperation());
   SmallVector<Operation *> ops;
   getOperation().walk([&](Operation *op) {
     if (needsExpansion(op))

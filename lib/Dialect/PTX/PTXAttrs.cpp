@@ -185,6 +185,7 @@ static constexpr Rule kRules[] = {
      kFunction,
      {is<AlternativesAttr>, "a #ptx.alternatives"},
      Stage::Gang},
+    {kZeroesSubnormalsAttr, kFunction, kUnit, Stage::Gang},
     {kFrameBytesAttr, kFunction, kSize, Stage::Regions},
     {ResumePointsAttr::name,
      kFunction,

@@ -149,7 +149,8 @@ static void emitExtremum(Emitter &e) {
 /// A GPU multiplies by the reciprocal, which it flushes.
 static void emitApproximateDiv(Emitter &e) {
   Value a = e.read('a');
-  Value b = e.read('b');
+  Value b =
+      decodeFloat(e, e.type(), e.read('b'), getFloatMode(e, e.type()).flush);
   Type type = b.getType();
   Value isHuge =
       arith::CmpFOp::create(e, CmpFPredicate::OGT, math::AbsFOp::create(e, b),

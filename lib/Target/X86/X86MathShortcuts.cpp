@@ -33,13 +33,17 @@ enum RoundingControl : uint8_t {
 class X86Shortcuts : public MathShortcuts {
 public:
   explicit X86Shortcuts(const llvm::MCSubtargetInfo &cpu)
-      : hasF16C(cpu.checkFeatures("+f16c")),
+      : hasF16C(cpu.checkFeatures("+f16c")), hasFMA(cpu.checkFeatures("+fma")),
         hasAVX2(cpu.checkFeatures("+avx2")),
         hasAVX512(cpu.checkFeatures("+avx512dq,+avx512bw")),
         hasVNNI(cpu.checkFeatures("+avxvnni")),
         hasWideVNNI(cpu.checkFeatures("+avx512vnni")) {}
 
   bool convertsHalves() const override { return hasF16C; }
+  /// The code that stands in for these instructions counts on subnormals.
+  bool canZeroSubnormals() const override { return hasF16C && hasFMA; }
+  void zeroSubnormals(ptx::IntBuilder &builder, Value word,
+                      bool enter) const override;
   std::optional<Expr> round(Arithmetic kind, Rounding rounding,
                             ArrayRef<Expr> inputs) const override;
   std::optional<Expr> exp2(Expr x,
@@ -60,7 +64,7 @@ private:
            x.getLanes() * x.getWidth() == registers * kRegisterBits;
   }
 
-  bool hasF16C, hasAVX2, hasAVX512, hasVNNI, hasWideVNNI;
+  bool hasF16C, hasFMA, hasAVX2, hasAVX512, hasVNNI, hasWideVNNI;
 };
 
 } // namespace
@@ -68,6 +72,17 @@ private:
 static Value getImmediate(ptx::IntBuilder &builder, int64_t number,
                           unsigned width = 32) {
   return builder.constant(builder.getIntegerType(width), number);
+}
+
+void X86Shortcuts::zeroSubnormals(ptx::IntBuilder &builder, Value word,
+                                  bool enter) const {
+  constexpr int64_t kAllExceptionsMasked = 0x1f80, kDenormalsAreZero = 0x40;
+  LLVM::StoreOp::create(
+      builder,
+      builder.i32(kAllExceptionsMasked | (enter ? kDenormalsAreZero : 0)),
+      word);
+  LLVM::CallIntrinsicOp::create(
+      builder, builder.getStringAttr("llvm.x86.sse.ldmxcsr"), ValueRange(word));
 }
 
 /// Calls the 512-bit form of an intrinsic for the elements of `model`.

@@ -10,13 +10,15 @@ from dataclasses import replace
 from case import Case, Launch, Shape
 from configuration import WIDTHS
 
-from . import calls, constants, records  # noqa: F401 (they register their shapes)
+from . import calls, constants  # noqa: F401 (they register their shapes)
 from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
 from .flow import finish, grid_stride_loop, guard
+from .flushing import flushing_floats
 from .memory import declare_local, element_load
 from .reductions import last_reductions
+from .records import blocked_tile
 from .warps import passed_pointer
 
 # By the number of dimensions.
@@ -43,6 +45,8 @@ THEMES = {
     handover: 4,
     passed_pointer: 1,
     folded_floats: 2,
+    flushing_floats: 2,
+    blocked_tile: 1,
 }
 
 

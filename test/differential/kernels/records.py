@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .arrays import confine, load, new_input, store
-from .builder import Builder, Index, shape
+from .arrays import confine, element, load, new_input, new_shared, store
+from .builder import Builder, Index, Together, shape
 from .emitter import Operand
 from .operands import condition, index, uniform, value
 
@@ -94,3 +94,31 @@ def register_tile(b: Builder) -> None:
         sums = [b.op("mad.lo.s32", rows[i // side], columns[i % side], total) for i, total in enumerate(sums)]
     for address, total in zip(addresses, reversed(sums)):
         b.emit("st.global.u32", f"[{address}]", total)
+
+
+@shape(0.05, Together.BLOCK)
+def blocked_tile(b: Builder) -> None:
+    """A loop with more sums than registers, which reads one half of a shared tile and then fills the other."""
+    half = 1 << (4 * b.threads.high - 1).bit_length()
+    tile = new_shared(b, half // 2, filled=False)
+
+    def own(side: Operand) -> str:
+        return f"[{element(b, tile.base, b.op('add.s32', b.thread.operand, side))}]"
+
+    b.emit(f"st{tile.space}.u32", own(0), value(b))
+    b.barrier()
+    sums = [b.op("mov.u32", i) for i in range(b.pick(18, 36, 70))]
+    side, top = b.op("mov.u32", 0), b.label()
+    rounds = b.op("mov.u32", b.number(b.per_launch(lambda: b.pick(1, 3))).operand)
+    b.place(top)
+    term = b.op(f"ld{tile.space}.u32", own(side))
+    for total in sums:
+        b.emit("add.s32", total, total, term)
+        term = total
+    b.emit("xor.b32", side, side, half // 4)
+    b.emit(f"st{tile.space}.u32", own(side), term)
+    b.barrier()
+    b.emit("add.s32", rounds, rounds, -1)
+    b.jump(top, b.op("setp.gt.s32", rounds, 0))
+    b.mix(sums[0])
+    b.mix(sums[-1])

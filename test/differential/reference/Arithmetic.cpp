@@ -173,6 +173,19 @@ static Result computeFloat(Op op, Mode mode, const std::array<Value, 3> &in,
   }
 }
 
+static uint64_t flush(uint64_t single) {
+  return single & 0x7f800000 ? single : single & 0x80000000;
+}
+
+/// An operation on f32 with `.ftz`.
+static Result computeFlushing(Op op, Mode mode, std::array<Value, 3> in,
+                              uint64_t payload) {
+  for (Value &operand : in)
+    operand.bits = flush(operand.bits);
+  Result result = computeFloat<float>(op, mode, in, payload);
+  return result && op != Op::Setp ? flush(*result) : result;
+}
+
 Value reference::compute(Op op, const Instruction &inst,
                          const std::array<Value, 3> &in, uint64_t payload) {
   if (op == Op::Mov)
@@ -191,6 +204,8 @@ Value reference::compute(Op op, const Instruction &inst,
     result = computeInteger(op, inst, in);
   else if (op == Op::Cvt)
     result = convert(inst, in[0].bits, payload);
+  else if (inst.flushes)
+    result = computeFlushing(op, inst.mode, in, payload);
   else if (inst.type.bits == 32)
     result = computeFloat<float>(op, inst.mode, in, payload);
   else

@@ -86,6 +86,10 @@ static void addModifier(Instruction &inst, const std::string &name) {
       lookUp(kSpaces, name, inst.space) ||
       lookUp(kRoundings, name, inst.rounding))
     return;
+  if (name == "ftz") {
+    inst.flushes = true;
+    return;
+  }
   if (name == "pred")
     inst.source = {'p', 1};
   else if (name.ends_with("f16x2"))

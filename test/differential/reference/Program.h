@@ -67,6 +67,7 @@ struct Instruction {
   Type type, source;
   /// As `fesetround` takes it.
   int rounding = 0;
+  bool flushes = false;
   int guard = -1;
   bool guardWants = true;
   /// Registers, with vectors and lists flattened.

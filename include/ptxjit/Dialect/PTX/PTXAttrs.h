@@ -22,6 +22,8 @@ inline constexpr llvm::StringLiteral kRemarksAttr = "ptx.remarks";
 inline constexpr llvm::StringLiteral kStatisticsAttr = "ptx.statistics";
 inline constexpr llvm::StringLiteral kLocalBytesAttr = "ptx.local_bytes";
 inline constexpr llvm::StringLiteral kFrameBytesAttr = "ptx.frame_bytes";
+inline constexpr llvm::StringLiteral kZeroesSubnormalsAttr =
+    "ptx.zeroes_subnormals";
 inline constexpr llvm::StringLiteral kAlignmentAttr = "ptx.alignment";
 inline constexpr llvm::StringLiteral kIncoherentAttr = "ptx.incoherent";
 inline constexpr llvm::StringLiteral kDeferredAttr = "ptx.deferred";

@@ -49,6 +49,7 @@ def PTX_Dialect : Dialect {
     | `ptx.block` | `gang` | The block shape that it is specialised for |
     | `ptx.gang` | `gang` | The threads that run in step; required |
     | `ptx.alternatives` | `gang` | What the runtime may time against this code |
+    | `ptx.zeroes_subnormals` | `gang` | Its arithmetic must read subnormal operands as zero |
     | `ptx.frame_bytes` | `regions` | What a block keeps while its threads wait |
     | `ptx.resume_points` | `regions` | What each region of a resumable kernel waits for |
 

@@ -7,7 +7,6 @@
 #include "Specialize.h"
 #include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Synchronization.h"
-#include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -181,23 +180,19 @@ static unsigned chooseWidth(const Profile &profile, const CostModel &costs,
                   profile.needsLockstep ? abi::kWarpSize : 1);
 }
 
-/// Lets the code between a warp's turns at shared memory loop over narrow
-/// gangs, if all threads provably come to each turn together, and these are
-/// few. A barrier there orders all that running in step would.
-static bool replaceLockstep(func::FuncOp function, ptx::Gang warp,
-                            const CostModel &costs) {
+/// Whether all threads provably come together to each of a warp's turns at
+/// shared memory, and these are few. A barrier there orders all that running in
+/// step would.
+static bool canReplaceLockstep(func::FuncOp function, ptx::Gang warp,
+                               const CostModel &costs) {
   OwningOpRef<func::FuncOp> trial = function.clone();
   size_t barriers = llvm::range_size(function.getOps<ptx::BarrierOp>());
-  if (addBarriersForLockstep(*trial) > barriers ||
-      measure(*trial, warp, costs).resumable)
-    return false;
-  addBarriersForLockstep(function);
-  ptx::count(function, ptx::Optimization::WideGangs /*LoopedChunks*/);
-  return true;
+  return addBarriersForLockstep(*trial) <= barriers &&
+         !measure(*trial, warp, costs).resumable;
 }
 
-ptx::Gang ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
-                             unsigned width, bool jam) {
+GangChoice ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
+                              unsigned width, bool jam) {
   unsigned vectorLanes = costs.vectorLanes;
   ptx::Kernel kernel(function);
   // A chunk that stays within a row of the block has one scalar for `%tid.y`.
@@ -212,28 +207,29 @@ ptx::Gang ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
   bool seesWarp = false;
   for (Operation &op : function.getOps()) {
     if (ptx::needsWholeWarp(&op))
-      return {abi::kWarpSize, std::min(vectorLanes, abi::kWarpSize)};
+      return {{abi::kWarpSize, std::min(vectorLanes, abi::kWarpSize)}};
     seesWarp |= ptx::isWarpCollective(&op) ||
                 ptx::getSync(&op) == ptx::Sync::ActiveLanes;
   }
   if (seesWarp)
-    return gangOf(width ? std::min(width, abi::kWarpSize) : abi::kWarpSize);
+    return {gangOf(width ? std::min(width, abi::kWarpSize) : abi::kWarpSize)};
   if (width)
-    return gangOf(width);
+    return {gangOf(width)};
   if (!jam && countOps(function.getBody()) > budget::kQuickVectorOps &&
       function.getOps<ptx::BarrierOp>().empty() && !needsLockstep(function))
-    return gangOf(1);
+    return {gangOf(1)};
 
   ptx::Gang warp = gangOf(abi::kWarpSize);
   Profile profile = measure(function, warp, costs);
-  if (profile.needsLockstep && !profile.resumable &&
-      profile.carried > costs.vectorRegisters &&
-      chunk * chooseChunks(profile, costs) < abi::kWarpSize)
-    profile.needsLockstep = !replaceLockstep(function, warp, costs);
+  bool needsBarriers = profile.needsLockstep && !profile.resumable &&
+                       profile.carried > costs.vectorRegisters &&
+                       chunk * chooseChunks(profile, costs) < abi::kWarpSize &&
+                       canReplaceLockstep(function, warp, costs);
+  profile.needsLockstep &= !needsBarriers;
   width = chooseWidth(profile, costs, chunk, jam);
   // A wide gang is not worth a partly empty one.
   unsigned threads = kernel.getThreads().value_or(abi::kWarpSize);
   while (width > abi::kWarpSize && threads % width)
     width /= 2;
-  return gangOf(std::min(width, llvm::bit_ceil(threads)));
+  return {gangOf(std::min(width, llvm::bit_ceil(threads))), needsBarriers};
 }

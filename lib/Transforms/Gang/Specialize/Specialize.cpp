@@ -189,13 +189,18 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
                        hasIndependentWarps(function);
     if (isDivisible)
       divideBlock(function, parts);
-    ptx::Gang gang = chooseGang(function, target->getCosts(), width, jam);
+    auto [gang, needsBarriers] =
+        chooseGang(function, target->getCosts(), width, jam);
+    if (needsBarriers)
+      addBarriersForLockstep(function);
     specializeForGang(function, gang);
-    if (alternatives)
+    // A width that is asked for comes without those barriers.
+    if (alternatives && !needsBarriers)
       if (auto widths = findOtherWidths(function, target->getCosts()))
         ptx::setFact<ptx::AlternativesAttr>(
             function, DenseI32ArrayAttr::get(&getContext(), *widths),
             isDivisible);
+    ptx::count(function, ptx::Optimization::LoopedChunks, needsBarriers);
     ptx::count(function, ptx::Optimization::ScalarGangs, gang.width == 1);
     ptx::count(function, ptx::Optimization::WideGangs,
                gang.width > abi::kWarpSize);

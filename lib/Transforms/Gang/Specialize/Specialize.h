@@ -20,9 +20,15 @@ void specializeForGang(mlir::func::FuncOp kernel, ptx::Gang gang);
 /// state spaces into arithmetic on the windows.
 void lowerAddressSpaces(mlir::func::FuncOp kernel, mlir::Value lane);
 
-/// `width` and `jam` are the options of the pass. May add barriers.
-ptx::Gang chooseGang(mlir::func::FuncOp kernel, const CostModel &costs,
-                     unsigned width, bool jam);
+struct GangChoice {
+  ptx::Gang gang;
+  /// Whether it is right only after `addBarriersForLockstep`.
+  bool needsBarriers = false;
+};
+
+/// `width` and `jam` are the options of the pass.
+GangChoice chooseGang(mlir::func::FuncOp kernel, const CostModel &costs,
+                      unsigned width, bool jam);
 
 /// Whether threads may talk without a barrier between them, through shared or
 /// volatile accesses. Old programs expect a warp to perform those in step.
