@@ -25,6 +25,11 @@ constexpr const char *kModule = R"(
   red.global.add.u32 [%rd], %r0;
   ret;
 }
+.entry cooperate() {
+  .reg .u32 %r;
+  mov.u32 %r, %envreg2;
+  ret;
+}
 )";
 
 class LimitsTest : public testing::Test {
@@ -90,6 +95,25 @@ TEST_F(LimitsTest, OccupancyFollowsTheScarcestResource) {
       cuOccupancyMaxPotentialBlockSize(&grid, &block, function, nullptr, 0, 0),
       CUDA_SUCCESS);
   EXPECT_EQ(block, 512);
+}
+
+TEST_F(LimitsTest, AGridThatMeetsIsAdvisedOneBlockForEachWorker) {
+  ASSERT_EQ(cuModuleGetFunction(&function, module, "cooperate"), CUDA_SUCCESS);
+  EXPECT_EQ(countBlocks(256, 0), 1);
+  EXPECT_EQ(countBlocks(2048, 0), 0);
+
+  int workers = 0;
+  ASSERT_EQ(cuDeviceGetAttribute(&workers,
+                                 CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0),
+            CUDA_SUCCESS);
+  auto launch = [&](unsigned blocks) {
+    return cuLaunchCooperativeKernel(function, blocks, 1, 1, 256, 1, 1, 0,
+                                     nullptr, nullptr);
+  };
+  // It may still have as many as fit on the GPU.
+  EXPECT_EQ(launch(8 * workers), CUDA_SUCCESS);
+  EXPECT_EQ(launch(8 * workers + 1), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+  EXPECT_EQ(cuCtxSynchronize(), CUDA_SUCCESS);
 }
 
 } // namespace

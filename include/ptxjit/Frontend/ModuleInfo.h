@@ -42,6 +42,8 @@ struct KernelInfo {
   uint32_t localBytes = 0;
   /// In the kernel and those functions.
   uint32_t instructionCount = 0;
+  /// Whether they read where a cooperative grid keeps its barrier.
+  bool usesGridBarrier = false;
   /// Where dynamic shared memory starts in the shared window.
   uint32_t dynamicSharedOffset = 0;
   /// `.maxntid`, `.reqntid` and `.maxnreg`.

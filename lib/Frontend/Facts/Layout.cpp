@@ -282,6 +282,7 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
       result.unsupported = symbol->unsupported;
     if (const auto *function = dyn_cast<ast::Function>(symbol)) {
       result.instructionCount += function->body.size();
+      result.usesGridBarrier |= function->usesGridBarrier;
       indirectTargets += function->indirectTargetCount;
     }
     const auto *variable = dyn_cast<Variable>(symbol);

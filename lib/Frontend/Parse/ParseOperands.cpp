@@ -300,6 +300,7 @@ ParseResult Parser::resolveRegister(Operand &operand, Scopes::Binding binding,
 ParseResult Parser::resolveSpecial(Operand &operand, StringRef suffix) {
   const SpecialRegister &special = getSpecialRegisters()[operand.index];
   function->usesReservedShared |= special.name.starts_with("%reserved_smem");
+  function->usesGridBarrier |= operand.text == "%envreg2";
   operand.kind = Kind::Special;
   operand.declaredType = special.type;
   if (require(operand.text, special.since))

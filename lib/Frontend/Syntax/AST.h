@@ -272,6 +272,7 @@ struct Function : Symbol {
   bool noUnroll = false;
   bool addressTaken = false;
   bool usesReservedShared = false;
+  bool usesGridBarrier = false;
   /// Not 0 if the module takes its address, or that of an alias.
   uint32_t address = 0;
   Position position;

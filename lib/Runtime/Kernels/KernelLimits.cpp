@@ -89,6 +89,16 @@ Occupancy Kernel::getOccupancy(uint32_t threads,
   return occupancy;
 }
 
+/// A worker runs one block at a time, so more only add to the cost of each
+/// barrier across the grid. `check` still accepts as many as a GPU would.
+uint32_t Kernel::adviseBlocks(uint32_t threads,
+                              uint32_t dynamicSharedBytes) const {
+  uint32_t blocks = getOccupancy(threads, dynamicSharedBytes).getBlocks();
+  return info.usesGridBarrier && !module.getDevice().getOptions().chosenDevice
+             ? std::min(blocks, 1U)
+             : blocks;
+}
+
 static Error checkExtents(const char *what, const Dim3 &extents,
                           const Dim3 &limits) {
   for (unsigned axis = 0; axis < 3; ++axis)

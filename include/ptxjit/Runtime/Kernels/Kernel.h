@@ -54,6 +54,8 @@ public:
   /// For each thread, on the GPU that the device stands in for.
   uint32_t estimateRegisters() const;
   Occupancy getOccupancy(uint32_t threads, uint32_t dynamicSharedBytes) const;
+  /// The blocks for each worker that a program should size its grid by.
+  uint32_t adviseBlocks(uint32_t threads, uint32_t dynamicSharedBytes) const;
 
   /// Fails if `config` is past a limit.
   Error check(const LaunchConfig &config) const;

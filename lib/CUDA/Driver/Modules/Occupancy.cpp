@@ -18,10 +18,8 @@ static CUresult withFunctionInContext(CUfunction function, Body body) {
   });
 }
 
-static uint32_t countBlocks(const Kernel &kernel, uint32_t threads,
-                            size_t sharedBytes) {
-  return kernel.getOccupancy(threads, std::min<size_t>(sharedBytes, UINT32_MAX))
-      .getBlocks();
+static uint32_t narrow(size_t bytes) {
+  return std::min<size_t>(bytes, UINT32_MAX);
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
@@ -31,7 +29,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
   return withFunctionInContext(function, [&](Kernel &kernel) {
     if (threads < 1)
       return CUDA_ERROR_INVALID_VALUE;
-    return store(blocks, int(countBlocks(kernel, threads, sharedBytes)));
+    return store(blocks,
+                 int(kernel.adviseBlocks(threads, narrow(sharedBytes))));
   });
 }
 
@@ -51,9 +50,9 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize,
     *blockSize = 0;
     for (int threads = largest; threads > 0;
          threads = (threads - 1) / kWarpSize * kWarpSize) {
-      int blocks = int(
-          countBlocks(kernel, threads,
-                      getSharedBytes ? getSharedBytes(threads) : sharedBytes));
+      int blocks = int(kernel.adviseBlocks(
+          threads,
+          narrow(getSharedBytes ? getSharedBytes(threads) : sharedBytes)));
       if (blocks * threads > bestBlocks * *blockSize) {
         bestBlocks = blocks;
         *blockSize = threads;
@@ -70,8 +69,8 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes,
                                                  int blocks, int threads) {
   return withFunctionInContext(function, [&](Kernel &kernel) {
     auto fits = [&](uint32_t bytes) {
-      return std::cmp_greater_equal(countBlocks(kernel, threads, bytes),
-                                    blocks);
+      return std::cmp_greater_equal(
+          kernel.getOccupancy(threads, bytes).getBlocks(), blocks);
     };
     if (blocks < 1 || threads < 1 || !fits(0))
       return CUDA_ERROR_INVALID_VALUE;
