@@ -19,9 +19,9 @@ using namespace ptxjit;
 using llvm::KnownBits;
 
 ShapeAnalysis::ShapeAnalysis(func::FuncOp function, const FlowOrder *order,
-                             LoadFilter isAgreed)
+                             OpFilter isAgreed, OpFilter isOutOfStep)
     : kernel(function), lattice(function.getContext(), kernel.getGang()),
-      order(order), isAgreed(isAgreed) {
+      order(order), isAgreed(isAgreed), isOutOfStep(isOutOfStep) {
   SmallVector<Block *> blocks = order ? llvm::to_vector(order->getBlocks())
                                       : getReversePostOrder(function.getBody());
   staleBlocks.insert_range(blocks);
@@ -127,6 +127,8 @@ LaneShape ShapeAnalysis::computeLoad(ptx::LoadOp load, Type type) const {
 LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
   unsigned bits = type.getIntOrFloatBitWidth();
   LaneShape varying = lattice.varying(bits);
+  if (isOutOfStep && isOutOfStep(op))
+    return varying;
   LaneShape perBlock = LaneShape::uniform(Level::Block, type);
   LaneShape perGang = LaneShape::uniform(Level::Gang, type);
   // In a gang narrower than a warp, the scheduler hands each lane its result.

@@ -10,6 +10,7 @@
 
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -45,6 +46,30 @@ BlockSet ptxjit::findDivergentBlocks(const FlowOrder &order,
   return divergent;
 }
 
+BlockSet ptxjit::findWorkingBlocks(const FlowOrder &order) {
+  BlockSet working;
+  for (Block *block : order.getBlocks())
+    if (!block->hasNoSuccessors())
+      working.insert(block);
+  return working;
+}
+
+SmallVector<Block *> ptxjit::findEarlyExits(const FlowOrder &order,
+                                            const ShapeAnalysis &shapes,
+                                            ArrayRef<Block *> targets) {
+  BlockSet before = findBlocksReaching(targets);
+  BlockSet apart = findDivergentBlocks(order, shapes, Level::Block, before);
+  auto goesOn = [&](Block *next) { return before.contains(next); };
+  SmallVector<Block *> exits;
+  for (Block *block : before)
+    if (llvm::any_of(block->getSuccessors(), goesOn) &&
+        (shapes.getBranchAgreement(block) > Level::Block ||
+         apart.contains(block)))
+      llvm::copy_if(block->getSuccessors(), std::back_inserter(exits),
+                    std::not_fn(goesOn));
+  return exits;
+}
+
 bool ptxjit::isWaitPoint(Operation *op) {
   if (!ptx::isWarpCollective(op))
     return ptx::isBarrier(op);
@@ -78,42 +103,77 @@ static bool isForWholeBlock(ptx::BarrierOp barrier, ptx::Kernel kernel,
           count.getZExtValue() == kernel.getThreads());
 }
 
-bool ptxjit::needsScheduler(func::FuncOp function, const FlowOrder &order,
-                            const ShapeAnalysis &shapes) {
-  ptx::Kernel kernel(function);
-  SmallVector<Block *> barriers, collectives, accesses;
+/// Those of `waits` that only part of the threads within `scope` may be
+/// running. Threads that can reach no `relevant` block will exit, which counts
+/// as arriving.
+static BlockSet findMissed(const FlowOrder &order, const ShapeAnalysis &shapes,
+                           Level scope, ArrayRef<Block *> waits,
+                           ArrayRef<Block *> relevant) {
+  return llvm::set_intersection(
+      BlockSet(llvm::from_range, waits),
+      findDivergentBlocks(order, shapes, scope, findBlocksReaching(relevant)));
+}
+
+bool ptxjit::meetsAtBarriers(func::FuncOp kernel, const FlowOrder &order,
+                             const ShapeAnalysis &shapes) {
+  SmallVector<Block *> barriers;
+  for (ptx::BarrierOp barrier : kernel.getOps<ptx::BarrierOp>()) {
+    if (!isForWholeBlock(barrier, ptx::Kernel(kernel), shapes))
+      return false;
+    barriers.push_back(barrier->getBlock());
+  }
+  return findMissed(order, shapes, Level::Block, barriers, barriers).empty();
+}
+
+/// Lanes that wait at an uncertain meeting on their way out have not exited,
+/// and may be met from the other side of their branch. Adds the `meetings`
+/// there.
+static void addPartners(const FlowOrder &order, const ShapeAnalysis &shapes,
+                        const BlockSet &relevant, const BlockSet &meetings,
+                        BlockSet &uncertain) {
+  auto matters = [&](Block *block) { return relevant.contains(block); };
+  auto isMeeting = [&](Block *block) { return meetings.contains(block); };
+  auto hasMeeting = [&](ArrayRef<Block *> stretch) {
+    return llvm::any_of(stretch, isMeeting);
+  };
+  for (Block *block : order.getBlocks())
+    if (shapes.getBranchAgreement(block) > Level::Gang &&
+        llvm::any_of(traceDivergence(order, block, matters).apart, hasMeeting))
+      for (ArrayRef<Block *> stretch : traceDivergence(order, block).apart)
+        uncertain.insert_range(llvm::make_filter_range(stretch, isMeeting));
+}
+
+BlockSet ptxjit::findUncertainMeetings(func::FuncOp kernel,
+                                       const FlowOrder &order,
+                                       const ShapeAnalysis &shapes) {
+  SmallVector<Block *> collectives, accesses;
   bool ordersMemory = false;
-  for (Block *block : order.getBlocks()) {
-    for (Operation &op : *block) {
-      if (auto barrier = dyn_cast<ptx::BarrierOp>(op)) {
-        if (!isForWholeBlock(barrier, kernel, shapes))
-          return true;
-        barriers.push_back(block);
-      } else if (isWaitPoint(&op)) {
-        collectives.push_back(block);
-        ordersMemory |= ptx::isWarpBarrier(&op);
-      } else if (llvm::any_of(ptx::getAccesses(&op),
-                              std::mem_fn(&ptx::Access::isVisible))) {
-        accesses.push_back(block);
-      }
+  for (Operation &op : kernel.getOps()) {
+    if (ptx::isWarpCollective(&op) && isWaitPoint(&op)) {
+      collectives.push_back(op.getBlock());
+      ordersMemory |= ptx::isWarpBarrier(&op);
+    } else if (llvm::any_of(ptx::getAccesses(&op),
+                            std::mem_fn(&ptx::Access::isVisible))) {
+      accesses.push_back(op.getBlock());
     }
   }
-  if (!collectives.empty() && kernel.getGang().width != abi::kWarpSize)
-    return true;
-
-  // Threads that can reach no such op will exit, which counts as arriving.
-  auto anyDivergent = [&](ArrayRef<Block *> waits, Level scope,
-                          ArrayRef<Block *> relevant) {
-    BlockSet divergent =
-        findDivergentBlocks(order, shapes, scope, findBlocksReaching(relevant));
-    return llvm::any_of(
-        waits, [&](Block *block) { return divergent.contains(block); });
-  };
+  if (ptx::Kernel(kernel).getGang().width != abi::kWarpSize)
+    return {llvm::from_range, collectives};
   // What a lane reads or writes on its way out comes before a `warp_sync` too.
   if (!ordersMemory)
     accesses.clear();
   accesses.append(collectives);
-  return anyDivergent(barriers, Level::Block, barriers) ||
-         anyDivergent(collectives, Level::Gang, accesses) ||
+  BlockSet uncertain =
+      findMissed(order, shapes, Level::Gang, collectives, accesses);
+  if (!uncertain.empty())
+    addPartners(order, shapes, findBlocksReaching(accesses),
+                {llvm::from_range, collectives}, uncertain);
+  return uncertain;
+}
+
+bool ptxjit::needsScheduler(func::FuncOp kernel, const FlowOrder &order,
+                            const ShapeAnalysis &shapes) {
+  return !meetsAtBarriers(kernel, order, shapes) ||
+         !findUncertainMeetings(kernel, order, shapes).empty() ||
          !findPollingLoops(order).empty();
 }

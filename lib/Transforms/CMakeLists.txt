@@ -13,6 +13,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Gang/SplitBarriers/Regions.cpp
   Gang/SplitBarriers/Resumable.cpp
   Gang/SplitBarriers/SplitBarriers.cpp
+  Gang/SplitBarriers/Stops.cpp
   Gang/Unroll/ExitTest.cpp
   Gang/Unroll/Plan.cpp
   Gang/Unroll/Unroll.cpp

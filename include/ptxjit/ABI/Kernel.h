@@ -16,6 +16,10 @@
 //    in `WarpState` where each of them stopped. The runtime decides who runs
 //    next.
 //
+// A direct kernel may have *stops*, at which threads that cannot go on are left
+// behind. It then returns early, and is resumable until they all stand at the
+// next barrier. The runtime has it go on from there as a direct kernel again.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef PTXJIT_ABI_KERNEL_H
@@ -77,6 +81,9 @@ enum class Wait : uint8_t {
   Arrive,
   /// All lanes of the warp that have not exited, in front of this very region.
   Converge,
+  /// The start of the kernel or barrier `key`, in front of direct code. When
+  /// all that have not exited are there, one call runs the whole block.
+  Direct,
   // In the rest, `key` is the member mask. Members that have not exited must
   // all wait with the same kind and mask, in front of any region.
   WarpSync,
@@ -100,15 +107,21 @@ enum class Wait : uint8_t {
 /// The `WarpState::region` of a thread that has exited.
 inline constexpr uint32_t kExited = ~0U;
 
-/// Where the lanes of one warp of a resumable kernel stand. The frame window
-/// starts with one of these for each warp of the largest block. The runtime
-/// starts every thread at region 0.
+/// Where the lanes of one warp stand. Every thread starts at region 0.
 struct WarpState {
   uint32_t region[kWarpSize];
   uint32_t key[kWarpSize];
   uint32_t operand[kWarpSize];
   uint32_t value[kWarpSize];
   uint32_t result[kWarpSize];
+};
+
+/// What the frame window starts with, in a kernel that has resume points.
+struct BlockState {
+  WarpState warps[kMaxThreadsPerBlock / kWarpSize];
+  /// Direct code sets this if it returns because threads have stopped. Only
+  /// then does `warps` say where each thread of the block stands.
+  uint32_t stopped;
 };
 
 struct ResumePoint {
@@ -124,7 +137,7 @@ struct KernelLayout {
   /// The sizes of the local and frame windows, for a whole block.
   uint64_t localBytes = 0;
   uint64_t frameBytes = 0;
-  /// One for each region; empty for a direct kernel.
+  /// One for each region; empty for a direct kernel without stops.
   std::vector<ResumePoint> resumePoints;
 };
 
@@ -143,7 +156,7 @@ struct BlockContext {
   uint32_t workspaceLow;
 
   /// For a resumable kernel: the region to run, the first thread of the gang,
-  /// and which of the gang's lanes take part.
+  /// and which of the gang's lanes take part. Direct code reads only the first.
   uint32_t resumeRegion;
   uint32_t resumeThread;
   uint32_t resumeLanes;

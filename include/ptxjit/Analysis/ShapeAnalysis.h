@@ -17,17 +17,18 @@ namespace ptxjit {
 /// no notion of a value that depends on the path that a lane took.
 class ShapeAnalysis {
 public:
-  using LoadFilter = llvm::function_ref<bool(mlir::Operation *)>;
+  using OpFilter = llvm::function_ref<bool(mlir::Operation *)>;
 
   /// For one thread's program, whose loops are normalised. Gangs run one after
   /// another, and memory may change in between, so they read one value from one
   /// address only by the weak loads for which the caller says `isAgreed`.
+  /// Lanes may perform the ops for which it says `isOutOfStep` at any time.
   ShapeAnalysis(mlir::func::FuncOp kernel, const FlowOrder &order,
-                LoadFilter isAgreed = {})
-      : ShapeAnalysis(kernel, &order, isAgreed) {}
+                OpFilter isAgreed = {}, OpFilter isOutOfStep = {})
+      : ShapeAnalysis(kernel, &order, isAgreed, isOutOfStep) {}
   /// For masked code, in which all lanes take every branch together.
   explicit ShapeAnalysis(mlir::func::FuncOp kernel)
-      : ShapeAnalysis(kernel, nullptr, {}) {}
+      : ShapeAnalysis(kernel, nullptr, {}, {}) {}
 
   const ShapeLattice &getLattice() const { return lattice; }
   LaneShape get(mlir::Value value) const;
@@ -45,7 +46,7 @@ public:
 
 private:
   ShapeAnalysis(mlir::func::FuncOp kernel, const FlowOrder *order,
-                LoadFilter isAgreed);
+                OpFilter isAgreed, OpFilter isOutOfStep);
 
   void visit(mlir::Block *block);
   void visitArgument(mlir::BlockArgument argument);
@@ -58,7 +59,7 @@ private:
   ShapeLattice lattice;
   const FlowOrder *order;
   /// Valid only during construction.
-  LoadFilter isAgreed;
+  OpFilter isAgreed, isOutOfStep;
   llvm::DenseMap<mlir::Value, LaneShape> shapes;
   llvm::DenseMap<mlir::Block *, Level> traced, joins;
   llvm::DenseSet<mlir::Block *> staggeredExits;

@@ -23,11 +23,31 @@ BlockSet findDivergentBlocks(const FlowOrder &order,
                              const ShapeAnalysis &shapes, Level scope,
                              const BlockSet &relevant);
 
+/// All blocks but the one in which threads end.
+BlockSet findWorkingBlocks(const FlowOrder &order);
+
+/// The blocks at which some threads of the block may turn away from all
+/// `targets`, while others go on to one.
+llvm::SmallVector<mlir::Block *>
+findEarlyExits(const FlowOrder &order, const ShapeAnalysis &shapes,
+               llvm::ArrayRef<mlir::Block *> targets);
+
 /// Whether a thread that executes `op` may have to wait for others.
 bool isWaitPoint(mlir::Operation *op);
 
-/// Whether the kernel needs the general scheduler. It does not if all threads
-/// that wait for each other provably do so at the same op, at the same time.
+/// Whether all threads that have not exited provably come to each barrier
+/// together.
+bool meetsAtBarriers(mlir::func::FuncOp kernel, const FlowOrder &order,
+                     const ShapeAnalysis &shapes);
+
+/// The blocks with a warp operation that members may reach apart.
+BlockSet findUncertainMeetings(mlir::func::FuncOp kernel,
+                               const FlowOrder &order,
+                               const ShapeAnalysis &shapes);
+
+/// Whether the kernel may need the general scheduler. It does not if all
+/// threads that wait for each other provably do so at the same op, at the same
+/// time.
 bool needsScheduler(mlir::func::FuncOp kernel, const FlowOrder &order,
                     const ShapeAnalysis &shapes);
 

@@ -87,6 +87,11 @@ inline constexpr int64_t kSplitKernelGrowth = 400;
 inline constexpr size_t kRegionFactor = 3;
 inline constexpr size_t kRegionAllowance = 1000;
 
+/// What lies between a direct kernel's stops and its barriers is compiled
+/// twice. If that is more than this, and more than half of the kernel, the
+/// kernel becomes resumable instead.
+inline constexpr size_t kScheduledOps = 1500;
+
 //===----------------------------------------------------------------------===//
 // How long a pass goes on looking
 //===----------------------------------------------------------------------===//

@@ -240,6 +240,11 @@ def SplitBarriers : PTX_Pass<"ptx-split-barriers", ["Gang"], "Regions"> {
     for, and records where each thread stops and what it waits for. Warp
     operations and the back edges of polling loops then end regions too.
 
+    A polling loop, or a warp operation that lanes may reach apart, does not by
+    itself make a kernel resumable. It gets a *stop*: threads that have gone
+    round for a while, or that miss a member, leave the direct code there. Only
+    the way from a stop to the next barrier gets a second, resumable copy.
+
     A value that crosses regions is recomputed if that is cheap, and otherwise
     kept in the frame: once for the block, the gang or the chunk if its shape
     allows, or else for each lane. Gangs may load different values from one

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // The gang is one warp, and all members that will ever come are here already,
-// or `ptx-split-barriers` would have left the op to the scheduler.
+// or `ptx-split-barriers` would have handed the lanes to the scheduler.
 //
 //===----------------------------------------------------------------------===//
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // A barrier is 64 bits that atomics change. A loop that tests it then polls
-// memory, which makes the kernel resumable, so that the other threads can run.
+// memory, and so lets the other threads run if it has to wait.
 //
 //===----------------------------------------------------------------------===//
 

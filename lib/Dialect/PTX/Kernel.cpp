@@ -101,6 +101,13 @@ void Kernel::setResumePoints(ArrayRef<abi::ResumePoint> points) {
       }));
 }
 
+bool Kernel::isResumable() const {
+  auto resume = getFact<ResumePointsAttr>(function);
+  return resume && llvm::none_of(resume.getPoints(), [](ResumePointAttr point) {
+           return point.getWait() == abi::Wait::Direct;
+         });
+}
+
 abi::KernelLayout Kernel::getLayout() const {
   abi::KernelLayout layout;
   layout.gangWidth = getGang().width;

@@ -28,6 +28,9 @@ static constexpr unsigned kMaxRounds = 1024;
 /// Warps that loop through barriers or warp operations may be waiting too, so a
 /// turn of the block also ends after about this many regions.
 static constexpr unsigned kMaxRegions = 1 << 16;
+/// What a run of direct code counts as. It may have gone round a polling loop
+/// with a barrier many times.
+static constexpr unsigned kRegionsPerDirectRun = kMaxRegions / 16;
 
 void BlockScheduler::start(abi::KernelEntry kernel,
                            const abi::KernelLayout &layout,
@@ -36,19 +39,34 @@ void BlockScheduler::start(abi::KernelEntry kernel,
   points = layout.resumePoints.data();
   gangWidth = layout.gangWidth;
   context = &block;
-  states = reinterpret_cast<abi::WarpState *>(block.frame);
+  auto *state = reinterpret_cast<abi::BlockState *>(block.frame);
+  states = state->warps;
+  stopped = &state->stopped;
   barriers.fill({});
   random.reset();
-
-  unsigned threads = block.ntid[0] * block.ntid[1] * block.ntid[2];
-  unsigned count = 0;
-  for (; count * kWarpSize < threads; ++count) {
-    LaneSet live = getFirstN(std::min(kWarpSize, threads - count * kWarpSize));
-    warps[count] = {.live = live, .ready = live};
-    setLanes(states[count].region, live, 0);
-    setLanes(states[count].region, ~live, abi::kExited);
+  if (getWait(0) == Wait::Direct) {
+    directRegion = 0;
+    return;
   }
-  liveWarps = readyWarps = getFirstN(count);
+
+  directRegion.reset();
+  resetWarps();
+  readyWarps = liveWarps;
+  forEachMember(liveWarps, [&](unsigned index) {
+    LaneSet live = warps[index].ready = warps[index].live;
+    setLanes(states[index].region, live, 0);
+    setLanes(states[index].region, ~live, abi::kExited);
+  });
+}
+
+/// Makes all threads of the block live, and puts them in no other set.
+void BlockScheduler::resetWarps() {
+  unsigned threads = context->ntid[0] * context->ntid[1] * context->ntid[2];
+  unsigned count = 0;
+  for (; count * kWarpSize < threads; ++count)
+    warps[count] = {
+        .live = getFirstN(std::min(kWarpSize, threads - count * kWarpSize))};
+  liveWarps = getFirstN(count);
 }
 
 void BlockScheduler::shuffleWarps(uint64_t seed) {
@@ -67,22 +85,63 @@ unsigned BlockScheduler::takeWarp(WarpSet &turn) {
 
 BlockScheduler::Outcome BlockScheduler::run() {
   unsigned idleRounds = 0;
+  bool ranDirect = false;
   regionsRun = 0;
   for (unsigned round = 0;; ++round) {
     advanced = false;
+    ranDirect |= directRegion.has_value();
+    if (directRegion && !runDirect())
+      return Outcome::Stopped;
     while (readyWarps)
       for (WarpSet turn = std::exchange(readyWarps, 0); turn;)
         if (!runWarp(takeWarp(turn)))
           return Outcome::Stopped;
     if (!liveWarps)
       return Outcome::Finished;
-    if (!wakePollers())
+    if (!wakePollers() && !gatherBlock())
       return Outcome::Deadlocked;
     idleRounds = advanced ? 0 : idleRounds + 1;
-    if (idleRounds == kMaxIdleRounds || round == kMaxRounds ||
-        regionsRun >= kMaxRegions)
+    if (idleRounds == kMaxIdleRounds)
+      return ranDirect ? Outcome::PollingAnew : Outcome::Polling;
+    if (round == kMaxRounds || regionsRun >= kMaxRegions)
       return Outcome::Polling;
   }
+}
+
+/// Runs the whole block until it ends or threads stop, and takes over from
+/// there.
+bool BlockScheduler::runDirect() {
+  context->resumeRegion = *std::exchange(directRegion, std::nullopt);
+  liveWarps = readyWarps = 0;
+  *stopped = 0;
+  if (!call())
+    return false;
+  if (!*stopped)
+    return true;
+
+  resetWarps();
+  forEachMember(liveWarps, [&](unsigned index) {
+    Warp &warp = warps[index];
+    sortStoppedLanes(index, warp.live, /*polled=*/false);
+    resolveWaits(index);
+    if (warp.ready)
+      readyWarps |= 1U << index;
+  });
+  advanced = true;
+  regionsRun += kRegionsPerDirectRun;
+  return true;
+}
+
+/// Says whether all live threads stand in front of direct code. The compiler
+/// has proved that it is then the same region.
+bool BlockScheduler::gatherBlock() {
+  bool all = true;
+  forEachMember(liveWarps, [&](unsigned index) {
+    all &= warps[index].gathered == warps[index].live;
+  });
+  if (unsigned first = getFirst(liveWarps); all)
+    directRegion = states[first].region[getFirst(warps[first].live)];
+  return all;
 }
 
 bool BlockScheduler::wakePollers() {
@@ -111,15 +170,7 @@ bool BlockScheduler::runWarp(unsigned index) {
       return false;
     warp.ready &= ~lanes;
     sortStoppedLanes(index, lanes, /*polled=*/getWait(lowest) == Wait::Poll);
-
-    if (warp.meeting)
-      resolveCollectives(index);
-    if (!warp.live)
-      retireWarp(index);
-    else if (warp.converging == warp.live)
-      resolveConvergence(index);
-    else if (warp.arriving == warp.live)
-      arriveAtBarrier(index);
+    resolveWaits(index);
     if (++regionsRun >= kMaxRegions)
       warp.polling |= std::exchange(warp.ready, 0);
     // If it completed a barrier, the warps before it go first.
@@ -129,11 +180,26 @@ bool BlockScheduler::runWarp(unsigned index) {
   return true;
 }
 
+void BlockScheduler::resolveWaits(unsigned index) {
+  Warp &warp = warps[index];
+  if (warp.meeting)
+    resolveCollectives(index);
+  if (!warp.live)
+    retireWarp(index);
+  else if (warp.converging == warp.live)
+    resolveConvergence(index);
+  else if (warp.arriving == warp.live)
+    arriveAtBarrier(index);
+}
+
+bool BlockScheduler::call() {
+  status = context->cancelled->load(std::memory_order_relaxed)
+               ? abi::Status::Cancelled
+               : entry(context);
+  return status == abi::Status::Ok;
+}
+
 bool BlockScheduler::runRegion(unsigned index, uint32_t region, LaneSet lanes) {
-  if (context->cancelled->load(std::memory_order_relaxed)) {
-    status = abi::Status::Cancelled;
-    return false;
-  }
   context->resumeRegion = region;
   LaneSet gang = getFirstN(gangWidth);
   while (lanes) {
@@ -141,8 +207,7 @@ bool BlockScheduler::runRegion(unsigned index, uint32_t region, LaneSet lanes) {
     context->resumeThread = index * kWarpSize + first;
     context->resumeLanes = (lanes >> first) & gang;
     lanes &= ~(gang << first);
-    status = entry(context);
-    if (status != abi::Status::Ok)
+    if (!call())
       return false;
   }
   return true;
@@ -176,6 +241,9 @@ void BlockScheduler::sortStoppedLanes(unsigned index, LaneSet lanes,
           break;
         case Wait::Converge:
           warp.converging |= group;
+          break;
+        case Wait::Direct:
+          warp.gathered |= group;
           break;
         default:
           warp.meeting |= group;
@@ -257,9 +325,9 @@ void BlockScheduler::retireWarp(unsigned index) {
 static std::string describeWait(Wait wait, uint32_t key, uint32_t operand) {
   if (wait == Wait::Converge)
     return "for the whole warp";
-  if (wait != Wait::Barrier && wait != Wait::Arrive)
+  if (wait != Wait::Barrier && wait != Wait::Arrive && wait != Wait::Direct)
     return llvm::formatv("for the lanes {0:x8} of the warp", key);
-  if (operand == 0)
+  if (operand == 0 || wait == Wait::Direct)
     return llvm::formatv("at barrier {0} for the whole block", key);
   return llvm::formatv("at barrier {0} for {1} threads", key, operand);
 }

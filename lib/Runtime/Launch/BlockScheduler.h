@@ -9,6 +9,9 @@
 // lanes that fell behind catch up and reconverge. Lanes that poll run only
 // when nothing else in the block can, and then each runs once.
 //
+// A direct kernel with stops runs as a whole block, and warps are scheduled
+// only from where threads have stopped until all stand at a barrier.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSCHEDULER_H
@@ -29,6 +32,8 @@ public:
     Finished,
     /// It waits for something outside the block; run it again later.
     Polling,
+    /// The same, but it ran direct code before it came to this wait.
+    PollingAnew,
     Deadlocked,
     /// `getStatus` says why.
     Stopped
@@ -62,6 +67,8 @@ private:
     LaneSet arriving = 0;
     /// Those of `arriving` that will not wait for other warps.
     LaneSet passing = 0;
+    /// In front of direct code.
+    LaneSet gathered = 0;
     /// Waiting for other warps, at the barrier that lists this one.
     LaneSet held = 0;
   };
@@ -74,10 +81,15 @@ private:
     WarpSet waiting = 0;
   };
 
+  void resetWarps();
+  bool runDirect();
+  bool gatherBlock();
+  bool call();
   unsigned takeWarp(WarpSet &turn);
   bool runWarp(unsigned index);
   bool runRegion(unsigned index, uint32_t region, LaneSet lanes);
   void sortStoppedLanes(unsigned index, LaneSet lanes, bool polled);
+  void resolveWaits(unsigned index);
   void resolveCollectives(unsigned index);
   void resolveConvergence(unsigned index);
   void arriveAtBarrier(unsigned index);
@@ -92,9 +104,12 @@ private:
   uint32_t gangWidth = 0;
   abi::BlockContext *context = nullptr;
   abi::WarpState *states = nullptr;
+  uint32_t *stopped = nullptr;
 
   std::optional<std::minstd_rand> random;
   abi::Status status = abi::Status::Ok;
+  /// The direct region that the whole block stands in front of, if any.
+  std::optional<uint32_t> directRegion;
   WarpSet liveWarps = 0;
   WarpSet readyWarps = 0;
   /// Whether, since pollers were last woken, a lane did more than go round a

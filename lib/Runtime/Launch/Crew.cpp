@@ -19,6 +19,8 @@ using namespace std::chrono_literals;
 
 /// Between workers that have cores, most waits are shorter than this.
 static constexpr auto kPatience = 30us;
+/// Many short waits may be the rounds of one long one.
+static constexpr auto kLongestPatience = 1ms;
 /// How long the system gets to hand a core that was freed to who lacks one.
 static constexpr auto kReliefTime = 1ms;
 static constexpr auto kShortestNap = 200us;
@@ -159,10 +161,17 @@ void Crew::Member::yield(Clock::time_point now) {
   yieldTime = back + std::min<Clock::duration>((back - now) / 2, kLongestNap);
 }
 
+void Crew::Member::planReview(Clock::time_point now) {
+  reviewTime = now + kPatience;
+  latestReviewTime = now + kLongestPatience;
+}
+
 bool Crew::Member::wait() {
   Clock::time_point now = Clock::now();
   if (!reviewTime)
-    reviewTime = now + kPatience;
+    planReview(now);
+  if (std::exchange(hasNewWait, false))
+    reviewTime = std::min(now + kPatience, latestReviewTime);
   if (now < *reviewTime)
     return false;
   bool allAreStalled = false;
@@ -178,7 +187,7 @@ bool Crew::Member::wait() {
   // The program may well set a handler before it lets a kernel go on.
   if (allAreStalled)
     FaultGuard::catchFaults();
-  reviewTime = Clock::now() + kPatience;
+  planReview(Clock::now());
   return allAreStalled;
 }
 

@@ -59,6 +59,8 @@ public:
 
   /// To be called whenever it has started or finished blocks.
   void noteProgress();
+  /// To be called when a block has got past one wait and come to another.
+  void noteNewWait() { hasNewWait = true; }
   /// Takes its share of the blocks that others have left.
   void takeOffers();
   /// For a member that has no block and can start none: whether others hold
@@ -74,6 +76,7 @@ private:
   using Lock = std::unique_lock<std::mutex>;
 
   void offerAllBut(size_t count);
+  void planReview(Clock::time_point now);
   bool rebalance();
   bool voteForMoreBlocks();
   bool makeRoomForOther(Lock &lock, Clock::time_point now);
@@ -84,6 +87,9 @@ private:
   SlotList &blocks;
   /// When `wait` next does anything.
   std::optional<Clock::time_point> reviewTime;
+  /// How far new waits may put that off.
+  Clock::time_point latestReviewTime;
+  bool hasNewWait = false;
   Clock::time_point yieldTime;
   Clock::time_point lastRest;
   Clock::duration napLength = {};

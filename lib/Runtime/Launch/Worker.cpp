@@ -223,6 +223,9 @@ bool Worker::resume(size_t position) {
     return true;
   case BlockScheduler::Outcome::Polling:
     break;
+  case BlockScheduler::Outcome::PollingAnew:
+    member->noteNewWait();
+    break;
   case BlockScheduler::Outcome::Deadlocked:
     grid.fail(makeError(
         ErrorCode::LaunchFailed, "deadlock in {0}:{1}",

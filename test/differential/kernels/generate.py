@@ -16,6 +16,7 @@ from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
 from .flow import finish, grid_stride_loop, guard
 from .memory import declare_local, element_load
+from .waits import block_polls, warp_polls
 from .warps import passed_pointer
 
 # By the number of dimensions.
@@ -40,6 +41,8 @@ THEMES = {
     mailbox: 2,
     work_list: 1,
     handover: 4,
+    warp_polls: 1,
+    block_polls: 1,
     passed_pointer: 1,
     folded_floats: 2,
 }

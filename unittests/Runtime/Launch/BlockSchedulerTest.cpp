@@ -176,5 +176,64 @@ TEST_P(BlockSchedulerTest, DeadlockSaysWhoWaitsWhere) {
       "  k.ptx:20: thread 5 waits for the lanes 0xffffffff of the warp");
 }
 
+TEST_P(BlockSchedulerTest, DirectCodeGoesOnOnceStoppedThreadsCatchUp) {
+  constexpr uint32_t kBarrier = 1, kPoll = 2;
+  grid.config.block = {70, 1, 1};
+  grid.gangWidth = GetParam();
+  // Threads 0 to 39 have stopped, and each waits for the one above it.
+  uint32_t turn = 39;
+  Values turnsAtBarrier;
+  ASSERT_FALSE(grid.runResumable(
+      {Wait::Direct, Wait::Poll},
+      [&](const TestThread &thread) {
+        if (turn != thread.index)
+          return kPoll;
+        --turn;
+        return thread.index < 32 ? kExited : kBarrier;
+      },
+      [&](abi::BlockContext &block) {
+        if (block.resumeRegion == 0)
+          return stopThreads(block, [&](const TestThread &thread) {
+            return thread.index < 40 ? kPoll : kBarrier;
+          });
+        turnsAtBarrier.push_back(turn);
+        return abi::Status::Ok;
+      }));
+  EXPECT_EQ(turnsAtBarrier, Values{~0U});
+}
+
+TEST_P(BlockSchedulerTest, DirectCodeThatKeepsStoppingGivesWay) {
+  grid.config.grid = {2, 1, 1};
+  grid.gangWidth = GetParam();
+  bool released = false;
+  unsigned runs = 0;
+  ASSERT_FALSE(grid.runResumable(
+      {Wait::Direct, Wait::Poll}, [](const TestThread &) { return 1U; },
+      [&](abi::BlockContext &block) {
+        released |= block.ctaid[0] == 1;
+        ++runs;
+        return released
+                   ? abi::Status::Ok
+                   : stopThreads(block, [](const TestThread &) { return 2U; });
+      }));
+  EXPECT_LT(runs, 100U);
+}
+
+TEST_P(BlockSchedulerTest, StoppedThreadsCanDeadlock) {
+  grid.config.block = {32, 1, 1};
+  Error error = grid.runResumable(
+      {Wait::Direct, Wait::WarpSync}, {}, [](abi::BlockContext &block) {
+        return stopThreads(block, [](const TestThread &thread) {
+          thread.offer(thread.index == 5 ? kAllLanes : 2, /*operand=*/7);
+          return thread.index == 5 ? 2U : 1U;
+        });
+      });
+  EXPECT_EQ(
+      error.message,
+      "deadlock in kernel 'k', block (0,0,0):\n"
+      "  k.ptx:10: threads 0-4, 6-31 wait at barrier 2 for the whole block\n"
+      "  k.ptx:20: thread 5 waits for the lanes 0xffffffff of the warp");
+}
+
 } // namespace
 } // namespace ptxjit::runtime

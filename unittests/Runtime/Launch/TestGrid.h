@@ -32,6 +32,20 @@ struct TestThread {
   uint32_t region;
 };
 
+/// Ends direct code with each thread in front of the region that `step` gives.
+inline abi::Status
+stopThreads(abi::BlockContext &block,
+            const std::function<uint32_t(const TestThread &)> &step) {
+  auto &state = *reinterpret_cast<abi::BlockState *>(block.frame);
+  state.stopped = 1;
+  for (uint32_t index = 0; index < block.ntid[0]; ++index) {
+    abi::WarpState &warp = state.warps[index / abi::kWarpSize];
+    uint32_t lane = index % abi::kWarpSize;
+    warp.region[lane] = step({block, warp, index, lane, block.resumeRegion});
+  }
+  return abi::Status::Ok;
+}
+
 class TestGrid {
 public:
   using Block = std::function<abi::Status(abi::BlockContext &)>;
@@ -54,16 +68,19 @@ public:
         pool, services);
   }
 
-  /// `waits` is for the regions from 1 on; region r is at line 10 r.
-  Error runResumable(std::initializer_list<abi::Wait> waits, const Step &step) {
+  /// `waits` is for the regions from 1 on; region r is at line 10 r. If there
+  /// is `direct`, it runs region 0 and the others that are direct code.
+  Error runResumable(std::initializer_list<abi::Wait> waits, const Step &step,
+                     const Block &direct = {}) {
     std::vector<abi::ResumePoint> &points = code.layout.resumePoints;
-    points = {{abi::Wait::None, 0}};
+    points = {{direct ? abi::Wait::Direct : abi::Wait::None, 0}};
     for (abi::Wait wait : waits)
       points.push_back({wait, 10 * static_cast<uint32_t>(points.size())});
     code.layout.gangWidth = gangWidth;
-    code.layout.frameBytes =
-        sizeof(abi::WarpState) * abi::kMaxThreadsPerBlock / abi::kWarpSize;
+    code.layout.frameBytes = sizeof(abi::BlockState);
     return runDirect([&](abi::BlockContext &block) {
+      if (points[block.resumeRegion].wait == abi::Wait::Direct)
+        return direct(block);
       auto *warps = reinterpret_cast<abi::WarpState *>(block.frame);
       for (uint32_t member = 0; member < gangWidth; ++member) {
         uint32_t index = block.resumeThread + member;

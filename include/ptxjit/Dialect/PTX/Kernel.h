@@ -62,7 +62,8 @@ public:
   void setFrameBytes(uint64_t bytes);
   void setResumePoints(llvm::ArrayRef<abi::ResumePoint> points);
 
-  bool isResumable() const { return bool(getFact<ResumePointsAttr>(function)); }
+  /// Whether the scheduler runs all of its regions.
+  bool isResumable() const;
 
   abi::KernelLayout getLayout() const;
 

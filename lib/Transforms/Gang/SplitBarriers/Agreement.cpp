@@ -92,17 +92,15 @@ static void addBarriers(Block *block, const Loads &loads) {
   }
 }
 
-void ptxjit::agreeOnLoads(func::FuncOp kernel, const FlowOrder &order,
-                          ShapeAnalysis &shapes) {
-  SmallVector<Block *> waits;
+Agreement::Agreement(func::FuncOp kernel, const FlowOrder &order,
+                     const ShapeAnalysis &shapes)
+    : kernel(kernel) {
   SmallVector<unsigned> barriers;
   bool gangsBranchApart = false;
   for (auto [index, block] : llvm::enumerate(order.getBlocks())) {
     gangsBranchApart |= shapes.getBranchAgreement(block) > Level::Block;
-    if (!block->getOps<ptx::BarrierOp>().empty()) {
-      waits.push_back(block);
+    if (!block->getOps<ptx::BarrierOp>().empty())
       barriers.push_back(index);
-    }
   }
   auto mayDiffer = [&](ptx::LoadOp load) {
     return shapes.get(load->getResult(0)).level == Level::Gang;
@@ -110,26 +108,31 @@ void ptxjit::agreeOnLoads(func::FuncOp kernel, const FlowOrder &order,
   if (barriers.empty() || !gangsBranchApart ||
       llvm::none_of(kernel.getOps<ptx::LoadOp>(), mayDiffer))
     return;
-
-  Loads loads = findDecidingLoads(
+  loads = findDecidingLoads(
       order, shapes,
       ShapeAnalysis(kernel, order, [](Operation *) { return true; }), barriers);
+}
+
+SetVector<Block *> Agreement::getBlocks() const {
+  return {llvm::from_range,
+          llvm::map_range(loads, std::mem_fn(&Operation::getBlock))};
+}
+
+bool Agreement::isPossible(const FlowOrder &order,
+                           const ShapeAnalysis &agreed) const {
   if (loads.empty())
-    return;
-  ShapeAnalysis agreed(kernel, order,
-                       [&](Operation *load) { return loads.contains(load); });
-  SetVector<Block *> blocks;
-  for (Operation *load : loads)
-    blocks.insert(load->getBlock());
-  llvm::append_range(waits, blocks);
-  BlockSet divergent = findDivergentBlocks(order, agreed, Level::Block,
-                                           findBlocksReaching(waits));
-  if (llvm::any_of(waits,
-                   [&](Block *block) { return divergent.contains(block); }) ||
-      needsScheduler(kernel, order, agreed))
-    return;
-  for (Block *block : blocks)
+    return true;
+  SetVector<Block *> waits = getBlocks();
+  for (Operation *barrier : func::FuncOp(kernel).getOps<ptx::BarrierOp>())
+    waits.insert(barrier->getBlock());
+  BlockSet divergent = findDivergentBlocks(
+      order, agreed, Level::Block, findBlocksReaching(waits.getArrayRef()));
+  return llvm::none_of(waits,
+                       [&](Block *block) { return divergent.contains(block); });
+}
+
+void Agreement::enforce() {
+  for (Block *block : getBlocks())
     addBarriers(block, loads);
   ptx::count(kernel, ptx::Optimization::AgreedLoads, loads.size());
-  shapes = std::move(agreed);
 }

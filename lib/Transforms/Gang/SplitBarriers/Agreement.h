@@ -12,10 +12,28 @@
 namespace ptxjit {
 
 /// Makes all gangs get one value from the loads that decide whether they reach
-/// a barrier, if the kernel is then direct, and brings `shapes` up to date. The
-/// flow graph stays as it is.
-void agreeOnLoads(mlir::func::FuncOp kernel, const FlowOrder &order,
-                  ShapeAnalysis &shapes);
+/// a barrier.
+class Agreement {
+public:
+  Agreement(mlir::func::FuncOp kernel, const FlowOrder &order,
+            const ShapeAnalysis &shapes);
+
+  llvm::ArrayRef<mlir::Operation *> getLoads() const {
+    return loads.getArrayRef();
+  }
+  bool covers(mlir::Operation *op) const { return loads.contains(op); }
+  /// Whether all threads come to each load together, given the shapes that the
+  /// agreement would lead to.
+  bool isPossible(const FlowOrder &order, const ShapeAnalysis &agreed) const;
+  /// Adds the barriers. The flow graph stays as it is.
+  void enforce();
+
+private:
+  llvm::SetVector<mlir::Block *> getBlocks() const;
+
+  mlir::func::FuncOp kernel;
+  llvm::SetVector<mlir::Operation *> loads;
+};
 
 } // namespace ptxjit
 

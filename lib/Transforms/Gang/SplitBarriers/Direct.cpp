@@ -18,42 +18,15 @@ using namespace ptxjit;
 using ptx::IntBuilder;
 using ptx::Space;
 
-namespace {
+Value RegionBuilder::aliveFlag(unsigned index) {
+  return b.add(threadOf(sites[index].gang), aliveFlags);
+}
 
-class DirectBuilder final : public RegionBuilder {
-public:
-  using RegionBuilder::RegionBuilder;
+Block *RegionBuilder::successorFor(std::optional<unsigned> region) const {
+  return region ? loops[*region].preheader : end;
+}
 
-private:
-  struct GangLoop {
-    Block *preheader = nullptr;
-    /// Null stands for the end of the block.
-    SetVector<Block *> successors;
-  };
-
-  void buildSites() override;
-  void leave(unsigned from, std::optional<unsigned> to) override;
-  Value getWaitResult(unsigned index) override;
-
-  Value countGangs();
-  void findSuccessors(unsigned index);
-  void buildLoop(unsigned index, Value gangs);
-  Value aliveFlag(unsigned index) {
-    return b.add(threadOf(sites[index].gang), aliveFlags);
-  }
-  Block *successorFor(std::optional<unsigned> region) const {
-    return region ? loops[*region].preheader : end;
-  }
-
-  SmallVector<GangLoop> loops;
-  Block *end = nullptr;
-  // Offsets into the frame.
-  int64_t nextRegion = 0, votes = 0, aliveFlags = 0;
-};
-
-} // namespace
-
-Value DirectBuilder::countGangs() {
+Value RegionBuilder::countGangs() {
   if (kernel.getThreads())
     return b.i32(kernel.getMaxGangs());
   using Register = ptx::SpecialRegister;
@@ -66,11 +39,13 @@ Value DirectBuilder::countGangs() {
 
 /// The end of the block comes first, if it can come at all: it is what follows
 /// when no thread notes anything else.
-void DirectBuilder::findSuccessors(unsigned index) {
+void RegionBuilder::findSuccessors(unsigned index) {
   SetVector<Block *> regions;
-  for (Block *block : partition.getRegions()[index].blocks) {
+  for (Block *block : getRegion(index).blocks) {
     for (Block *target : block->getSuccessors()) {
-      if (std::optional<unsigned> next = partition.findRegion(target))
+      loops[index].hasStops |= partition.findStop(target) != nullptr;
+      if (std::optional<unsigned> next =
+              partition.findRegion(target, /*fromScheduled=*/false))
         regions.insert(successorFor(next));
       else if (target->hasNoSuccessors())
         loops[index].successors.insert(end);
@@ -81,7 +56,7 @@ void DirectBuilder::findSuccessors(unsigned index) {
     loops[index].successors.insert(end);
 }
 
-void DirectBuilder::buildLoop(unsigned index, Value gangs) {
+void RegionBuilder::buildLoop(unsigned index, Value gangs) {
   Site &site = sites[index];
   GangLoop &loop = loops[index];
   Block *header = newBlock();
@@ -99,6 +74,8 @@ void DirectBuilder::buildLoop(unsigned index, Value gangs) {
 
   b.setInsertionPointToEnd(header);
   if (partition.hasEarlyExits() && index != 0) {
+    if (loop.hasStops)
+      noteForScheduler(index, std::nullopt);
     Value alive = b.load(Space::Frame, aliveFlag(index), b.getI1Type());
     site.perGang = cf::CondBranchOp::create(b, alive, site.start, site.end);
   } else {
@@ -115,6 +92,14 @@ void DirectBuilder::buildLoop(unsigned index, Value gangs) {
   cf::CondBranchOp::create(b, more, header, next, after, ValueRange());
 
   b.setInsertionPointToEnd(after);
+  if (loop.hasStops) {
+    Value stopped =
+        b.load(Space::Frame, b.i32(offsetof(abi::BlockState, stopped)),
+               b.getI32Type());
+    Block *onward = b.addBlock();
+    markUnlikely(cf::CondBranchOp::create(b, b.eq(stopped, 0), onward, end));
+    b.setInsertionPointToEnd(onward);
+  }
   createNumberedSwitch(
       b,
       chooses ? b.load(Space::Frame, b.i32(nextRegion), b.getI32Type())
@@ -129,62 +114,58 @@ void DirectBuilder::buildLoop(unsigned index, Value gangs) {
     ptx::nameRegion({loop.preheader, header, site.end, after}, index);
 }
 
-void DirectBuilder::buildSites() {
+void RegionBuilder::buildGangLoops() {
   nextRegion = frame.allocate(4);
   votes = frame.allocate(4);
   if (partition.hasEarlyExits())
     aliveFlags =
         frame.allocate(uint64_t(kernel.getMaxGangs()) * kernel.getGang().width);
 
-  Block *entry = newBlock();
   Value gangs = countGangs();
-  loops.resize(sites.size());
+  loops.resize(partition.countDirectRegions());
   for (GangLoop &loop : loops)
     loop.preheader = newBlock();
-  end = newBlock();
-  func::ReturnOp::create(b);
-  ptx::nameBlock(end, "end");
-  b.setInsertionPointToEnd(entry);
-  cf::BranchOp::create(b, loops.front().preheader);
-
-  for (auto [index, region] : llvm::enumerate(partition.getRegions())) {
-    b.setLoc(region.getEntry()->front().getLoc());
+  end->moveBefore(&function.getBody(), function.end());
+  for (unsigned index : llvm::seq(loops.size())) {
+    b.setLoc(getRegion(index).getEntry()->front().getLoc());
     findSuccessors(index);
     buildLoop(index, gangs);
   }
 }
 
-void DirectBuilder::leave(unsigned from, std::optional<unsigned> to) {
-  ArrayRef<Block *> successors = loops[from].successors.getArrayRef();
+void RegionBuilder::noteForLoops(unsigned from, std::optional<unsigned> to) {
+  bool isScheduled = getRegion(from).isScheduled;
   if (!to) {
-    if (partition.hasEarlyExits() && successors.size() > 1)
+    if (partition.hasEarlyExits() &&
+        (isScheduled || loops[from].successors.size() > 1))
       b.store(Space::Frame, aliveFlag(from), b.i1(false));
     return;
   }
-  if (int64_t choice =
-          llvm::find(successors, successorFor(to)) - successors.begin())
-    b.store(Space::Frame, b.i32(nextRegion), b.i32(choice));
+  if (!isScheduled) {
+    ArrayRef<Block *> successors = loops[from].successors.getArrayRef();
+    if (int64_t choice =
+            llvm::find(successors, successorFor(to)) - successors.begin())
+      b.store(Space::Frame, b.i32(nextRegion), b.i32(choice));
+  }
 
-  auto barrier =
-      dyn_cast_or_null<ptx::BarrierOp>(partition.getRegions()[*to].getWaitOp());
+  auto barrier = dyn_cast_or_null<ptx::BarrierOp>(getRegion(*to).getWaitOp());
   if (!barrier || !barrier.getVote())
     return;
   ptx::AtomicOp::create(b, Space::Frame, ptx::Ordering::Relaxed, b.i32(votes),
                         ptx::AtomicKind::Add,
                         b.resize(lookup(barrier.getVote()), 32), Value());
+  if (!isScheduled)
+    clearVotes(from);
+}
+
+void RegionBuilder::clearVotes(unsigned index) {
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPoint(sites[from].perBlock);
+  b.setInsertionPoint(sites[index].perBlock);
   b.store(Space::Frame, b.i32(votes), b.i32(0));
 }
 
-Value DirectBuilder::getWaitResult(unsigned index) {
+Value RegionBuilder::readVotes(unsigned index) {
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPoint(sites[index].perBlock);
   return b.load(Space::Frame, b.i32(votes), b.getI32Type());
-}
-
-void ptxjit::buildDirectKernel(func::FuncOp function,
-                               const RegionPartition &partition,
-                               const ShapeAnalysis &shapes) {
-  DirectBuilder(function, partition, shapes).run();
 }

@@ -12,17 +12,20 @@ using namespace mlir;
 using namespace ptxjit;
 using ptx::IntBuilder;
 
-Frame::Frame(func::FuncOp function, const ShapeAnalysis &shapes, bool resumable)
-    : kernel(function), shapes(shapes), resumable(resumable) {
-  if (resumable)
-    allocate(sizeof(abi::WarpState) * abi::kMaxThreadsPerBlock /
-             abi::kWarpSize);
+Frame::Frame(func::FuncOp function, const RegionPartition &partition,
+             const ShapeAnalysis &shapes)
+    : kernel(function), partition(partition), shapes(shapes) {
+  if (partition.hasScheduledRegions())
+    allocate(sizeof(abi::BlockState));
   findRecomputed(function);
 }
 
+/// The scheduler regroups threads, so no lanes share what it may compute.
 Level Frame::getSharing(Value value) const {
   LaneShape shape = shapes.get(value);
-  return resumable || !shape.isExact() ? Level::Varying : shape.level;
+  return partition.isScheduled(value.getParentBlock()) || !shape.isExact()
+             ? Level::Varying
+             : shape.level;
 }
 
 void Frame::findRecomputed(func::FuncOp function) {
@@ -83,8 +86,8 @@ void Frame::updateInPlace(Block *header, DominanceInfo &dominance) {
                  (user->getBlock() == op->getBlock() &&
                   op->isBeforeInBlock(user));
         })) {
-      replaced.try_emplace(next, argument);
-      ptx::count(op, ptx::Optimization::UpdatesInPlace);
+      ptx::count(op, ptx::Optimization::UpdatesInPlace,
+                 replaced.try_emplace(next, argument).second);
     }
   }
 }

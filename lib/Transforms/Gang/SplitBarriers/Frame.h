@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_TRANSFORMS_GANG_SPLITBARRIERS_FRAME_H
 #define PTXJIT_LIB_TRANSFORMS_GANG_SPLITBARRIERS_FRAME_H
 
-#include "ptxjit/Analysis/ShapeAnalysis.h"
+#include "Regions.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
 #include "mlir/IR/Dominance.h"
@@ -18,8 +18,8 @@ namespace ptxjit {
 /// out the frame window.
 class Frame {
 public:
-  /// In a `resumable` kernel threads are regrouped, so no lanes share a copy.
-  Frame(mlir::func::FuncOp kernel, const ShapeAnalysis &shapes, bool resumable);
+  Frame(mlir::func::FuncOp kernel, const RegionPartition &partition,
+        const ShapeAnalysis &shapes);
 
   /// Whether to compute `value` again from its operands, instead of keeping it.
   bool isRecomputed(mlir::Value value) const { return costs.contains(value); }
@@ -51,8 +51,8 @@ private:
                          mlir::Value value);
 
   ptx::Kernel kernel;
+  const RegionPartition &partition;
   const ShapeAnalysis &shapes;
-  bool resumable;
   /// The ops that it takes to recompute each value that is.
   llvm::DenseMap<mlir::Value, unsigned> costs;
   llvm::DenseMap<mlir::Value, int64_t> offsets;

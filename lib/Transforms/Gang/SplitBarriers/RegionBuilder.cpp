@@ -11,7 +11,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "RegionBuilder.h"
+#include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Dialect/PTX/Utils/Names.h"
+#include "ptxjit/Transforms/Utils.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -20,7 +22,7 @@ RegionBuilder::RegionBuilder(func::FuncOp function,
                              const RegionPartition &partition,
                              const ShapeAnalysis &shapes)
     : function(function), kernel(function), partition(partition),
-      frame(function, shapes, partition.isResumable()),
+      shapes(shapes), frame(function, partition, shapes),
       b(function.getLoc(), function.getContext()),
       sites(partition.getRegions().size()) {}
 
@@ -87,32 +89,55 @@ Operation *RegionBuilder::copyOp(Operation &op) {
   return copy;
 }
 
+/// Ends the builder's block, in which threads take `edge` out of region `from`.
+void RegionBuilder::leave(BlockOperand &edge, ValueRange operands,
+                          unsigned from, std::optional<unsigned> to) {
+  for (auto [argument, value] : llvm::zip(edge.get()->getArguments(), operands))
+    if (!frame.replaces(getIncomingValue(edge, argument.getArgNumber()),
+                        argument))
+      frame.save(b, site->gang, argument, value);
+  if (!to || !getRegion(*to).isScheduled)
+    noteForLoops(from, to);
+  if (getRegion(from).isScheduled || loops[from].hasStops)
+    noteForScheduler(from, to);
+  cf::BranchOp::create(b, site->end);
+}
+
 void RegionBuilder::copyTerminator(Operation &terminator, unsigned index) {
+  bool isScheduled = getRegion(index).isScheduled;
+  auto find = [&](Value value) { return lookup(value); };
+  BlockOperand &first = terminator.getBlockOperands().front();
+  if (const Stop *stop = partition.findStop(first.get());
+      stop && !isScheduled) {
+    b.setLoc(first.get()->front().getLoc());
+    Block *onward = b.addBlock(), *aside = b.addBlock();
+    markUnlikely(cf::CondBranchOp::create(b, stop->buildTest(b, shapes, find),
+                                          onward, aside));
+    b.setInsertionPointToEnd(aside);
+    b.store(ptx::Space::Frame, b.i32(offsetof(abi::BlockState, stopped)),
+            b.i32(1));
+    leave(first, llvm::map_to_vector(terminator.getOperands(), find), index,
+          partition.findRegion(first.get(), /*fromScheduled=*/true));
+    b.setInsertionPointToEnd(onward);
+  }
+
   auto branch = cast<BranchOpInterface>(copyOp(terminator));
-  for (auto [edge, target] : llvm::enumerate(terminator.getSuccessors())) {
-    std::optional<unsigned> next = partition.findRegion(target);
+  for (auto [number, edge] : llvm::enumerate(terminator.getBlockOperands())) {
+    Block *target = edge.get();
+    std::optional<unsigned> next = partition.findRegion(target, isScheduled);
     if (!next && !target->hasNoSuccessors()) {
-      branch->setSuccessor(own.lookup(target), edge);
+      branch->setSuccessor(own.lookup(target), number);
       continue;
     }
-    branch->setSuccessor(newBlock(), edge);
-    SuccessorOperands operands = branch.getSuccessorOperands(edge);
-    OperandRange originals = cast<BranchOpInterface>(terminator)
-                                 .getSuccessorOperands(edge)
-                                 .getForwardedOperands();
-    for (auto [argument, original, value] :
-         llvm::zip(target->getArguments(), originals,
-                   operands.getForwardedOperands()))
-      if (!frame.replaces(original, argument))
-        frame.save(b, site->gang, argument, value);
+    branch->setSuccessor(newBlock(), number);
+    SuccessorOperands operands = branch.getSuccessorOperands(number);
+    leave(edge, operands.getForwardedOperands(), index, next);
     operands.erase(0, operands.size());
-    leave(index, next);
-    cf::BranchOp::create(b, site->end);
   }
 }
 
 void RegionBuilder::copyRegion(unsigned index) {
-  const WaitFreeRegion &region = partition.getRegions()[index];
+  const WaitFreeRegion &region = getRegion(index);
   if (sites.size() > 1)
     ptx::nameRegion(region.blocks, index);
   site = &sites[index];
@@ -132,13 +157,64 @@ void RegionBuilder::copyRegion(unsigned index) {
       if (&op != region.getWaitOp())
         copyOp(op);
       else if (op.getNumResults())
-        define(op.getResult(0), getWaitResult(index));
+        define(op.getResult(0),
+               region.isScheduled ? readResult(index) : readVotes(index));
     }
     copyTerminator(*block->getTerminator(), index);
   }
+  // The scheduler may take threads to a barrier with a vote.
+  if (!region.isScheduled && loops[index].hasStops)
+    clearVotes(index);
   // What was put in front of the region has the labels of other places.
   for (Operation *end : {site->perBlock, site->perGang})
     ptx::nameBlock(end->getBlock(), "");
+}
+
+/// Builds the new entry block, and all else but the copies.
+void RegionBuilder::buildSites() {
+  Block *entry = newBlock();
+  end = b.addBlock();
+  if (!partition.isResumable())
+    buildGangLoops();
+  b.setInsertionPointToEnd(end);
+  b.setLoc(function.getLoc());
+  func::ReturnOp::create(b);
+  ptx::nameBlock(end, "end");
+
+  b.setInsertionPointToEnd(entry);
+  if (partition.isResumable())
+    return buildResumption();
+  if (!partition.hasScheduledRegions()) {
+    cf::BranchOp::create(b, loops.front().preheader);
+    return;
+  }
+
+  // The runtime asks for the first region, for one at a barrier that a
+  // scheduled one leads to, or for a scheduled one.
+  SetVector<int32_t> reentries;
+  for (const WaitFreeRegion &region :
+       partition.getRegions().drop_front(loops.size()))
+    for (Block *block : region.blocks)
+      for (Block *next : block->getSuccessors())
+        if (!partition.isScheduled(next) && !next->hasNoSuccessors())
+          reentries.insert(int32_t(*partition.findRegion(next, false)));
+  Value asked = b.special(ptx::SpecialRegister::ResumeRegion);
+  Block *direct = b.addBlock();
+  Block *scheduled = newBlock();
+  buildResumption();
+  b.setInsertionPointToEnd(entry);
+  markUnlikely(cf::CondBranchOp::create(
+      b, b.less(asked, loops.size(), /*isSigned=*/false), direct, scheduled));
+  b.setInsertionPointToEnd(direct);
+  if (reentries.empty()) {
+    cf::BranchOp::create(b, loops.front().preheader);
+    return;
+  }
+  auto targets = llvm::map_to_vector(
+      reentries, [&](int32_t index) { return loops[index].preheader; });
+  cf::SwitchOp::create(b, asked, loops.front().preheader, ValueRange(),
+                       reentries.getArrayRef(), targets,
+                       SmallVector<ValueRange>(targets.size()));
 }
 
 void RegionBuilder::run() {
@@ -163,7 +239,8 @@ void RegionBuilder::run() {
     b.setInsertionPointAfterValue(copy);
     frame.save(b, gang, value, copy);
   }
-  finish();
+  if (partition.hasScheduledRegions())
+    recordResumePoints();
   kernel.setFrameBytes(frame.getSize());
 
   for (Block *block : old)

@@ -14,17 +14,16 @@
 
 namespace ptxjit {
 
-/// Builds a kernel's new body from copies of its regions. Subclasses supply
-/// what surrounds a region, and how threads leave it.
+/// Builds a kernel's new body from copies of its regions. Direct.cpp and
+/// Resumable.cpp supply what surrounds each kind, and how threads leave it.
 class RegionBuilder {
 public:
   RegionBuilder(mlir::func::FuncOp function, const RegionPartition &partition,
                 const ShapeAnalysis &shapes);
-  virtual ~RegionBuilder() = default;
 
   void run();
 
-protected:
+private:
   /// Where one region's copy stands.
   struct Site {
     mlir::Value gang;
@@ -37,16 +36,19 @@ protected:
     mlir::Block *end = nullptr;
   };
 
-  /// Builds the new entry block, and all else but the copies.
-  virtual void buildSites() = 0;
-  /// Records that threads leave region `from` for `to`, or exit.
-  virtual void leave(unsigned from, std::optional<unsigned> to) = 0;
-  /// The result of the op that region `index` waited at.
-  virtual mlir::Value getWaitResult(unsigned index) = 0;
-  virtual void finish() {}
+  /// What surrounds a direct region.
+  struct GangLoop {
+    mlir::Block *preheader = nullptr;
+    /// Where the block may go on.
+    llvm::SetVector<mlir::Block *> successors;
+    bool hasStops = false;
+  };
 
   mlir::Block *newBlock() {
     return b.createBlock(&function.getBody(), function.end());
+  }
+  const WaitFreeRegion &getRegion(unsigned index) const {
+    return partition.getRegions()[index];
   }
   /// A gang's index, with what is known of its range.
   mlir::Value boundGang(mlir::Value index);
@@ -54,20 +56,50 @@ protected:
   /// The content of an original value at the builder, in the region being
   /// copied.
   mlir::Value lookup(mlir::Value value);
+  mlir::Value restore(mlir::Value value);
+  void define(mlir::Value value, mlir::Value copy);
+
+  void buildSites();
+  void copyRegion(unsigned index);
+  mlir::Operation *copyOp(mlir::Operation &op);
+  void copyTerminator(mlir::Operation &terminator, unsigned index);
+  void leave(mlir::BlockOperand &edge, mlir::ValueRange operands, unsigned from,
+             std::optional<unsigned> to);
+
+  // Direct.cpp
+  void buildGangLoops();
+  mlir::Value countGangs();
+  void findSuccessors(unsigned index);
+  void buildLoop(unsigned index, mlir::Value gangs);
+  mlir::Value aliveFlag(unsigned index);
+  mlir::Block *successorFor(std::optional<unsigned> region) const;
+  /// Tells the gang loops that threads leave `from` for a direct region, or
+  /// exit.
+  void noteForLoops(unsigned from, std::optional<unsigned> to);
+  mlir::Value readVotes(unsigned index);
+  void clearVotes(unsigned index);
+
+  // Resumable.cpp
+  /// Builds what runs the scheduled region that the runtime asks for.
+  void buildResumption();
+  mlir::Value getField(unsigned index, size_t field);
+  /// Tells the scheduler that threads leave `from` for `to`, or exit.
+  void noteForScheduler(unsigned from, std::optional<unsigned> to);
+  mlir::Value readResult(unsigned index);
+  void recordResumePoints();
 
   mlir::func::FuncOp function;
   ptx::Kernel kernel;
   const RegionPartition &partition;
+  const ShapeAnalysis &shapes;
   Frame frame;
   ptx::IntBuilder b;
   llvm::SmallVector<Site> sites;
-
-private:
-  mlir::Value restore(mlir::Value value);
-  void copyRegion(unsigned index);
-  mlir::Operation *copyOp(mlir::Operation &op);
-  void copyTerminator(mlir::Operation &terminator, unsigned index);
-  void define(mlir::Value value, mlir::Value copy);
+  llvm::SmallVector<GangLoop> loops;
+  /// Where the call returns.
+  mlir::Block *end = nullptr;
+  // Offsets into the frame.
+  int64_t nextRegion = 0, votes = 0, aliveFlags = 0;
 
   const Site *site = nullptr;
   /// Null unless all gangs can use the same local memory.
@@ -80,13 +112,6 @@ private:
   };
   llvm::SmallVector<Definition> definitions;
 };
-
-void buildDirectKernel(mlir::func::FuncOp function,
-                       const RegionPartition &partition,
-                       const ShapeAnalysis &shapes);
-void buildResumableKernel(mlir::func::FuncOp function,
-                          const RegionPartition &partition,
-                          const ShapeAnalysis &shapes);
 
 } // namespace ptxjit
 

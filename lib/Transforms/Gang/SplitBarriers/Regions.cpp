@@ -7,7 +7,7 @@
 // A region starts after each wait. Where paths from two regions meet, a third
 // starts, so no code is copied. In a direct kernel all threads must go on to
 // the same region, so a meeting point that they may pass apart is copied
-// instead.
+// instead. The code behind a stop is in regions of both kinds.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,19 +26,27 @@ static Wait getWait(Operation *op) {
                                  : cast<ptx::WaitOpInterface>(op).getWait();
 }
 
-std::optional<unsigned> RegionPartition::findRegion(Block *block) const {
+std::optional<unsigned> RegionPartition::findRegion(Block *block,
+                                                    bool fromScheduled) const {
+  const Numbers &numbers =
+      fromScheduled && isScheduled(block) ? scheduled : direct;
   auto entry = numbers.find(block);
   return entry == numbers.end() ? std::nullopt : std::optional(entry->second);
 }
 
+const Stop *RegionPartition::findStop(Block *block) const {
+  auto entry = stops.places.find(block);
+  return entry == stops.places.end() ? nullptr : &entry->second;
+}
+
 /// Makes each op that waits the first of a block with one predecessor.
-void RegionPartition::splitAtWaits() {
+void RegionPartition::splitAtWaits(bool atWarpOps) {
   SmallVector<Operation *> ops;
   for (Block &block : kernel) {
     bool converged = false;
     for (Operation &op : block) {
       bool needsWarp = ptx::needsWholeWarp(&op);
-      if (resumable ? isWaitPoint(&op) || (needsWarp && !converged)
+      if (atWarpOps ? isWaitPoint(&op) || (needsWarp && !converged)
                     : ptx::isBarrier(&op)) {
         converged = needsWarp;
         if (&op != &block.front() || !waits.contains(&block))
@@ -54,31 +62,39 @@ void RegionPartition::splitAtWaits() {
   }
 }
 
-void RegionPartition::chooseEntries(
-    const FlowOrder &order, function_ref<bool(Block *)> mayStartRegion) {
+void RegionPartition::chooseEntries(const FlowOrder &order, bool forScheduler,
+                                    BlockFilter mayStartRegion) {
+  auto takesPart = [&](Block *block) {
+    return !block->hasNoSuccessors() && (!forScheduler || isScheduled(block));
+  };
+  // Direct code waits only at barriers.
+  auto getWaitAt = [&](Block *block) {
+    Wait wait = waits.lookup(block);
+    return forScheduler || wait == Wait::Barrier ? wait : Wait::None;
+  };
   // The header of a loop that waits is reached from inside the loop as well.
   DenseSet<Block *> waitingLoops;
   for (Block *block : waits.keys())
-    for (auto *loop = order.getLoop(block); loop; loop = loop->getParentLoop())
-      waitingLoops.insert(loop->getHeader());
+    if (getWaitAt(block) != Wait::None)
+      for (auto *loop = order.getLoop(block); loop;
+           loop = loop->getParentLoop())
+        waitingLoops.insert(loop->getHeader());
 
-  regions.clear();
-  numbers.clear();
   // Null for a block that several regions reach.
   DenseMap<Block *, Block *> owners;
-  for (Block *block : order.getBlocks()) {
-    if (block->hasNoSuccessors())
-      continue;
+  for (Block *block : llvm::make_filter_range(order.getBlocks(), takesPart)) {
     SmallPtrSet<Block *, 2> sources;
     for (Block *pred : block->getPredecessors())
-      if (!order.isBackEdge(pred, block))
+      if (takesPart(pred) && !order.isBackEdge(pred, block))
         sources.insert(owners[pred]);
     Block *owner = sources.size() == 1 ? *sources.begin() : nullptr;
-    if (block->isEntryBlock() || waits.contains(block) ||
-        waitingLoops.contains(block) || (!owner && mayStartRegion(block))) {
+    // The scheduler takes over from threads in front of a direct region, too.
+    if (block->isEntryBlock() || getWaitAt(block) != Wait::None ||
+        waitingLoops.contains(block) || direct.contains(block) ||
+        (!owner && mayStartRegion(block))) {
       owner = block;
-      numbers[block] = regions.size();
-      regions.push_back({{block}, waits.lookup(block)});
+      (forScheduler ? scheduled : direct)[block] = regions.size();
+      regions.push_back({{block}, getWaitAt(block), forScheduler});
     }
     owners[block] = owner;
   }
@@ -97,7 +113,7 @@ bool RegionPartition::collectBlocks(const FlowOrder &order) {
         return false;
       room -= ops;
       for (Block *next : block->getSuccessors())
-        if (!numbers.contains(next) && !next->hasNoSuccessors() &&
+        if (!findRegion(next, region.isScheduled) && !next->hasNoSuccessors() &&
             seen.insert(next).second)
           region.blocks.push_back(next);
     }
@@ -109,63 +125,92 @@ bool RegionPartition::collectBlocks(const FlowOrder &order) {
 }
 
 bool RegionPartition::formDirect(const ShapeAnalysis &shapes) {
-  splitAtWaits();
+  splitAtWaits(/*atWarpOps=*/false);
   FlowOrder order(kernel.getBody());
-  auto barriers = llvm::to_vector(waits.keys());
+  auto barriers = llvm::filter_to_vector(waits.keys(), [&](Block *block) {
+    return waits[block] == Wait::Barrier;
+  });
   if (barriers.empty()) {
-    chooseEntries(order, [](Block *) { return false; });
-    return collectBlocks(order);
+    chooseEntries(order, /*forScheduler=*/false, [](Block *) { return false; });
+  } else {
+    BlockSet beforeBarrier = findBlocksReaching(barriers);
+    BlockSet apart = findDivergentBlocks(order, shapes, Level::Block,
+                                         findWorkingBlocks(order));
+    BlockSet apartBeforeBarrier =
+        findDivergentBlocks(order, shapes, Level::Block, beforeBarrier);
+    // Threads could then get past the last barrier while others wait at one, or
+    // wait at a stop for threads in a region that they will not come to.
+    auto isApart = [&](Block *block) { return apart.contains(block); };
+    bool endsApart = llvm::any_of(barriers, isApart) ||
+                     llvm::any_of(stops.places.keys(), [&](Block *place) {
+                       return isApart(place) && !beforeBarrier.contains(place);
+                     });
+    chooseEntries(order, /*forScheduler=*/false, [&](Block *block) {
+      return beforeBarrier.contains(block) ? !apartBeforeBarrier.contains(block)
+                                           : !isApart(block) && !endsApart;
+    });
+    earlyExits =
+        !findEarlyExits(order, shapes, llvm::to_vector(direct.keys())).empty();
   }
-  auto findDivergent = [&](const BlockSet &relevant) {
-    return findDivergentBlocks(order, shapes, Level::Block, relevant);
-  };
-
-  BlockSet working;
-  for (Block *block : order.getBlocks())
-    if (!block->hasNoSuccessors())
-      working.insert(block);
-  BlockSet beforeBarrier = findBlocksReaching(barriers);
-  BlockSet apart = findDivergent(working),
-           apartBeforeBarrier = findDivergent(beforeBarrier);
-  // Threads could then get past the last barrier while others wait at one.
-  bool skipsBarrier = llvm::any_of(
-      barriers, [&](Block *block) { return apart.contains(block); });
-  chooseEntries(order, [&](Block *block) {
-    return beforeBarrier.contains(block)
-               ? !apartBeforeBarrier.contains(block)
-               : !apart.contains(block) && !skipsBarrier;
-  });
-
-  BlockSet beforeEntry = findBlocksReaching(llvm::to_vector(numbers.keys()));
-  BlockSet apartBeforeEntry = findDivergent(beforeEntry);
-  auto goesOn = [&](Block *next) { return beforeEntry.contains(next); };
-  earlyExits = llvm::any_of(beforeEntry, [&](Block *block) {
-    return llvm::any_of(block->getSuccessors(), goesOn) &&
-           !llvm::all_of(block->getSuccessors(), goesOn) &&
-           (shapes.getBranchAgreement(block) > Level::Block ||
-            apartBeforeEntry.contains(block));
-  });
+  if (!stops.places.empty())
+    chooseEntries(order, /*forScheduler=*/true, [](Block *) { return true; });
   return collectBlocks(order);
 }
 
-RegionPartition::RegionPartition(func::FuncOp kernel, const FlowOrder &order,
-                                 const ShapeAnalysis &shapes,
-                                 bool alwaysResumable)
-    : kernel(kernel),
-      resumable(alwaysResumable || needsScheduler(kernel, order, shapes)) {
-  // Found first, as `order` goes out of date when blocks are split.
-  SmallVector<Operation *> backEdges;
-  if (resumable)
-    for (FlowOrder::Loop *loop : findPollingLoops(order))
-      backEdges.push_back(loop->getLoopLatch()->getTerminator());
-  else if (formDirect(shapes))
-    return;
+void RegionPartition::formResumable() {
+  earlyExits = false;
+  stops = Stops();
+  direct.clear();
+  scheduled.clear();
+  regions.clear();
+  FlowOrder order(kernel.getBody());
+  chooseEntries(order, /*forScheduler=*/true, [](Block *) { return true; });
+  collectBlocks(order);
+}
 
-  resumable = true;
-  splitAtWaits();
-  for (Operation *backEdge : backEdges)
-    waits[funnelEdges(&backEdge->getBlockOperands().front())] = Wait::Poll;
-  FlowOrder finalOrder(kernel.getBody());
-  chooseEntries(finalOrder, [](Block *) { return true; });
-  collectBlocks(finalOrder);
+RegionPartition::RegionPartition(func::FuncOp kernel, const FlowOrder &order,
+                                 ShapeAnalysis &shapes, bool alwaysResumable)
+    : kernel(kernel) {
+  // All that needs `order` comes first, as splitting blocks outdates it.
+  SmallVector<Operation *> backEdges;
+  for (FlowOrder::Loop *loop : findPollingLoops(order))
+    backEdges.push_back(loop->getLoopLatch()->getTerminator());
+  auto splitForScheduler = [&] {
+    splitAtWaits(/*atWarpOps=*/true);
+    for (Operation *backEdge : backEdges)
+      waits[funnelEdges(&backEdge->getBlockOperands().front())] = Wait::Poll;
+  };
+  if (alwaysResumable) {
+    splitForScheduler();
+    formResumable();
+    return;
+  }
+
+  Agreement agreement(kernel, order, shapes);
+  std::optional<ShapeAnalysis> agreed;
+  if (!agreement.getLoads().empty())
+    agreed.emplace(kernel, order,
+                   [&](Operation *op) { return agreement.covers(op); });
+  const ShapeAnalysis &hoped = agreed ? *agreed : shapes;
+  bool mayBeDirect = meetsAtBarriers(kernel, order, hoped) &&
+                     agreement.isPossible(order, hoped);
+  if (mayBeDirect && backEdges.empty() &&
+      findUncertainMeetings(kernel, order, hoped).empty()) {
+    agreement.enforce();
+    if (agreed)
+      shapes = std::move(*agreed);
+    if (formDirect(shapes))
+      return;
+    splitForScheduler();
+  } else {
+    splitForScheduler();
+    if (std::optional<Stops> found =
+            mayBeDirect ? placeStops(kernel, waits, agreement, shapes)
+                        : std::nullopt) {
+      stops = std::move(*found);
+      if (formDirect(shapes))
+        return;
+    }
+  }
+  formResumable();
 }

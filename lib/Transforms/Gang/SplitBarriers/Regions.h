@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_TRANSFORMS_GANG_SPLITBARRIERS_REGIONS_H
 #define PTXJIT_LIB_TRANSFORMS_GANG_SPLITBARRIERS_REGIONS_H
 
-#include "ptxjit/Analysis/ShapeAnalysis.h"
+#include "Stops.h"
 
 namespace ptxjit {
 
@@ -19,6 +19,9 @@ struct WaitFreeRegion {
   llvm::SmallVector<mlir::Block *> blocks;
   /// What threads wait for in front of it.
   abi::Wait wait = abi::Wait::None;
+  /// Whether the scheduler runs it for some lanes, rather than a loop for all
+  /// gangs.
+  bool isScheduled = false;
 
   mlir::Block *getEntry() const { return blocks.front(); }
   /// The barrier or collective whose results it starts with, or null.
@@ -30,34 +33,50 @@ struct WaitFreeRegion {
   }
 };
 
-/// Cuts a kernel into regions, in program order. The block in which threads end
-/// belongs to none.
+/// Cuts a kernel into regions: first the direct ones and then the scheduled
+/// ones, each in program order. The block in which threads end belongs to none.
 class RegionPartition {
 public:
-  /// Splits blocks of `kernel`, but leaves its values as they are.
+  /// Splits blocks of `kernel`, may add barriers, and keeps `shapes` up to
+  /// date.
   RegionPartition(mlir::func::FuncOp kernel, const FlowOrder &order,
-                  const ShapeAnalysis &shapes, bool alwaysResumable);
+                  ShapeAnalysis &shapes, bool alwaysResumable);
 
-  bool isResumable() const { return resumable; }
-  /// Whether threads may exit while others of the block go on to a later
+  llvm::ArrayRef<WaitFreeRegion> getRegions() const { return regions; }
+  size_t countDirectRegions() const { return direct.size(); }
+  bool isResumable() const { return direct.empty(); }
+  bool hasScheduledRegions() const { return !scheduled.empty(); }
+  /// Whether threads may exit while others of the block go on to a later direct
   /// region.
   bool hasEarlyExits() const { return earlyExits; }
-  llvm::ArrayRef<WaitFreeRegion> getRegions() const { return regions; }
-  /// The number of the region that starts at `block`.
-  std::optional<unsigned> findRegion(mlir::Block *block) const;
+  /// Whether a scheduled region has `block`.
+  bool isScheduled(mlir::Block *block) const {
+    return isResumable() || stops.scheduled.contains(block);
+  }
+  /// The number of the region that starts at `block`, for threads that come
+  /// from a scheduled region or from a direct one.
+  std::optional<unsigned> findRegion(mlir::Block *block,
+                                     bool fromScheduled) const;
+  /// The stop in front of `block`, or null.
+  const Stop *findStop(mlir::Block *block) const;
 
 private:
-  void splitAtWaits();
-  void chooseEntries(const FlowOrder &order,
-                     llvm::function_ref<bool(mlir::Block *)> mayStartRegion);
+  using Numbers = llvm::DenseMap<mlir::Block *, unsigned>;
+  using BlockFilter = llvm::function_ref<bool(mlir::Block *)>;
+
+  void splitAtWaits(bool atWarpOps);
+  void chooseEntries(const FlowOrder &order, bool forScheduler,
+                     BlockFilter mayStartRegion);
   bool collectBlocks(const FlowOrder &order);
   bool formDirect(const ShapeAnalysis &shapes);
+  void formResumable();
 
   mlir::func::FuncOp kernel;
-  bool resumable;
   bool earlyExits = false;
-  llvm::DenseMap<mlir::Block *, abi::Wait> waits;
-  llvm::DenseMap<mlir::Block *, unsigned> numbers;
+  WaitMap waits;
+  Stops stops;
+  /// The regions of each kind, by their first blocks.
+  Numbers direct, scheduled;
   llvm::SmallVector<WaitFreeRegion> regions;
 };
 

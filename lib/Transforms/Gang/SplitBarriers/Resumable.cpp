@@ -20,40 +20,12 @@ using abi::WarpState;
 using ptx::IntBuilder;
 using ptx::Space;
 
-namespace {
-
-class ResumableBuilder final : public RegionBuilder {
-public:
-  using RegionBuilder::RegionBuilder;
-
-private:
-  void buildSites() override;
-  void leave(unsigned from, std::optional<unsigned> to) override;
-  Value getWaitResult(unsigned index) override {
-    return b.load(Space::Frame, b.add(state, offsetof(WarpState, result)),
-                  b.getI32Type());
-  }
-  void finish() override;
-
-  void set(size_t field, Value value) {
-    b.store(Space::Frame, b.add(state, field), b.resize(value, 32));
-  }
-  void publish(Operation *wait);
-
-  /// The thread's column of its `WarpState`.
-  Value state;
-};
-
-} // namespace
-
-void ResumableBuilder::buildSites() {
+void RegionBuilder::buildResumption() {
   using Register = ptx::SpecialRegister;
-  Block *entry = newBlock();
+  Block *entry = b.getBlock();
   Value first = b.special(Register::ResumeThread);
   Value gang = boundGang(b.div(first, kernel.getGang().width));
   Value thread = threadOf(gang);
-  state = b.add(b.mul(b.div(thread, abi::kWarpSize), sizeof(WarpState)),
-                b.mul(b.rem(thread, abi::kWarpSize), sizeof(uint32_t)));
   Value lane = b.laneIndex(kernel.getGang().width);
   Value bit = b.shl(b.i32(1), b.rem(lane, abi::kWarpSize));
   Value chosen = b.compare(IntBuilder::Predicate::ne,
@@ -62,11 +34,9 @@ void ResumableBuilder::buildSites() {
     chosen = b.bitAnd(chosen, b.compare(IntBuilder::Predicate::ult,
                                         b.sub(thread, first), abi::kWarpSize));
 
-  Block *end = newBlock();
-  func::ReturnOp::create(b);
   Block *dispatch = newBlock();
   SmallVector<Block *> targets;
-  for (Site &site : sites) {
+  for (Site &site : llvm::drop_begin(sites, loops.size())) {
     site.gang = gang;
     site.end = end;
     site.start = newBlock();
@@ -74,20 +44,47 @@ void ResumableBuilder::buildSites() {
     site.perBlock = site.perGang = cf::BranchOp::create(b, site.start);
   }
   b.setInsertionPointToEnd(dispatch);
-  createNumberedSwitch(b, b.special(Register::ResumeRegion), targets);
+  createNumberedSwitch(
+      b, b.sub(b.special(Register::ResumeRegion), loops.size()), targets);
   b.setInsertionPointToEnd(entry);
   cf::CondBranchOp::create(b, chosen, dispatch, end);
   ptx::nameBlock(dispatch, "resume");
-  ptx::nameBlock(end, "end");
 }
 
-/// Hands the operands of `wait` to the scheduler.
-void ResumableBuilder::publish(Operation *wait) {
+/// The address of the thread's entry in a field of its `WarpState`.
+Value RegionBuilder::getField(unsigned index, size_t field) {
+  Value thread = threadOf(sites[index].gang);
+  return b.add(b.add(b.mul(b.div(thread, abi::kWarpSize), sizeof(WarpState)),
+                     b.mul(b.rem(thread, abi::kWarpSize), sizeof(uint32_t))),
+               field);
+}
+
+Value RegionBuilder::readResult(unsigned index) {
+  return b.load(Space::Frame, getField(index, offsetof(WarpState, result)),
+                b.getI32Type());
+}
+
+void RegionBuilder::noteForScheduler(unsigned from,
+                                     std::optional<unsigned> to) {
+  auto set = [&](size_t field, Value value) {
+    b.store(Space::Frame, getField(from, field), b.resize(value, 32));
+  };
+  // Only a barrier can start direct code again.
+  if (to)
+    to =
+        partition.findRegion(getRegion(*to).getEntry(), /*fromScheduled=*/true);
+  set(offsetof(WarpState, region), b.i32(to.value_or(abi::kExited)));
+  Operation *wait = to ? getRegion(*to).getWaitOp() : nullptr;
+  if (!wait)
+    return;
+
   constexpr size_t kOperand = offsetof(WarpState, operand);
   constexpr size_t kValue = offsetof(WarpState, value);
   auto orZero = [&](Value value) { return value ? lookup(value) : b.i32(0); };
   set(offsetof(WarpState, key),
       lookup(cast<ptx::WaitOpInterface>(wait).getKey()));
+  if (!getRegion(*to).isScheduled)
+    return;
   TypeSwitch<Operation *>(wait)
       .Case([&](ptx::BarrierOp op) {
         set(kOperand, orZero(op.getCount()));
@@ -106,22 +103,10 @@ void ResumableBuilder::publish(Operation *wait) {
       .Case([&](ptx::ReduceOp op) { set(kValue, lookup(op.getValue())); });
 }
 
-void ResumableBuilder::leave(unsigned, std::optional<unsigned> to) {
-  set(offsetof(WarpState, region), b.i32(to.value_or(abi::kExited)));
-  if (Operation *wait = to ? partition.getRegions()[*to].getWaitOp() : nullptr)
-    publish(wait);
-}
-
-void ResumableBuilder::finish() {
+void RegionBuilder::recordResumePoints() {
   SmallVector<abi::ResumePoint> points;
   for (const WaitFreeRegion &region : partition.getRegions())
-    points.push_back(
-        {region.wait, ptx::getLine(region.getEntry()->front().getLoc())});
+    points.push_back({region.isScheduled ? region.wait : abi::Wait::Direct,
+                      ptx::getLine(region.getEntry()->front().getLoc())});
   kernel.setResumePoints(points);
-}
-
-void ptxjit::buildResumableKernel(func::FuncOp function,
-                                  const RegionPartition &partition,
-                                  const ShapeAnalysis &shapes) {
-  ResumableBuilder(function, partition, shapes).run();
 }

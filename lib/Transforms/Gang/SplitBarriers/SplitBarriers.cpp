@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Agreement.h"
 #include "Counters.h"
 #include "RegionBuilder.h"
 #include "ptxjit/Transforms/Passes.h"
@@ -28,22 +27,21 @@ struct SplitBarriersPass : ptxjit::impl::SplitBarriersBase<SplitBarriersPass> {
     normalizeLoops(kernel);
     FlowOrder order(kernel.getBody());
     ShapeAnalysis shapes(kernel, order);
-    if (!resumable)
-      agreeOnLoads(kernel, order, shapes);
     RegionPartition partition(kernel, order, shapes, resumable);
+    bool hasStops = !partition.isResumable() && partition.hasScheduledRegions();
     if (ptx::Kernel(kernel).wantsRemarks())
       emitRemark(kernel.getLoc())
           << "threads run in gangs of " << ptx::Kernel(kernel).getGang().width
-          << (partition.isResumable() ? ", under the scheduler, as they may "
-                                        "wait for each other apart"
-                                      : "");
+          << (partition.isResumable()
+                  ? ", under the scheduler, as they may wait for each other "
+                    "apart"
+              : hasStops ? ", and go under the scheduler when they have to wait"
+                         : "");
     ptx::count(kernel, partition.isResumable()
                            ? ptx::Optimization::ResumableKernels
-                           : ptx::Optimization::DirectKernels);
-    if (partition.isResumable())
-      buildResumableKernel(kernel, partition, shapes);
-    else
-      buildDirectKernel(kernel, partition, shapes);
+                       : hasStops ? ptx::Optimization::WaitingKernels
+                                  : ptx::Optimization::DirectKernels);
+    RegionBuilder(kernel, partition, shapes).run();
     simplify(kernel);
   }
 };
