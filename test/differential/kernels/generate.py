@@ -17,8 +17,9 @@ from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
 from .flow import finish, grid_stride_loop, guard
 from .flushing import flushing_floats
 from .memory import declare_local, element_load
-from .reductions import last_reductions
 from .records import blocked_tile
+from .reductions import last_reductions
+from .waits import block_polls, warp_polls
 from .warps import passed_pointer
 
 # By the number of dimensions.
@@ -43,6 +44,8 @@ THEMES = {
     mailbox: 2,
     work_list: 1,
     handover: 4,
+    warp_polls: 1,
+    block_polls: 1,
     passed_pointer: 1,
     folded_floats: 2,
     flushing_floats: 2,
