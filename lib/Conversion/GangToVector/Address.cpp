@@ -43,27 +43,36 @@ Address::Address(GangBuilder &b, LaneValues &values, ptx::Space space,
     splitIndex();
 }
 
-void Address::splitIndex() {
-  auto isTerm = [&](Value value) {
-    return values.shapeOf(value).isUniform() &&
-           !values.shapeOf(value).isConstant();
-  };
-  while (auto sum = index.getDefiningOp<arith::AddIOp>()) {
-    bool isFirst = isTerm(sum.getLhs());
-    if (terms.size() == budget::kAddressTerms ||
-        (!isFirst && !isTerm(sum.getRhs())))
-      break;
-    terms.push_back(sum.getOperand(isFirst ? 0 : 1));
-    index = sum.getOperand(isFirst ? 1 : 0);
-  }
-  if (Operation *op = index.getDefiningOp();
-      isa_and_present<arith::MulIOp, arith::ShLIOp>(op)) {
-    int64_t number = getSmallConstant(op->getOperand(1)).value_or(0);
-    if (number > 0 && (isa<arith::MulIOp>(op) || number < 24)) {
-      scale = isa<arith::MulIOp>(op) ? number : int64_t(1) << number;
-      index = op->getOperand(0);
+/// Takes a term or a factor off `index`, if it has one.
+bool Address::peel() {
+  Operation *op = index.getDefiningOp();
+  if (isa_and_present<arith::AddIOp>(op) &&
+      terms.size() < budget::kAddressTerms) {
+    for (unsigned side : {0, 1}) {
+      LaneShape term = values.chunkShapeOf(op->getOperand(side));
+      if (term.isUniform(Level::Chunk) && !term.isConstant()) {
+        terms.emplace_back(op->getOperand(side), scale);
+        index = op->getOperand(1 - side);
+        return true;
+      }
     }
   }
+  if (!isa_and_present<arith::MulIOp, arith::ShLIOp>(op))
+    return false;
+  int64_t number = getSmallConstant(op->getOperand(1)).value_or(0);
+  if (number <= 0 || (isa<arith::ShLIOp>(op) && number >= 24))
+    return false;
+  int64_t product = isa<arith::MulIOp>(op) ? scale * number : scale << number;
+  if (!llvm::isInt<25>(product))
+    return false;
+  scale = product;
+  index = op->getOperand(0);
+  return true;
+}
+
+void Address::splitIndex() {
+  while (peel())
+    continue;
   if (Operation *op = index.getDefiningOp();
       isa_and_present<arith::ExtSIOp, arith::ExtUIOp>(op) &&
       op->getOperand(0).getType().isInteger(32)) {
@@ -102,8 +111,8 @@ Value Address::getOrigin(unsigned chunk) {
   if (ptx::isWindowed(space))
     return b.advance(b.windowPointer(space), offset);
   Value sum = b.i64(0);
-  for (Value term : terms)
-    sum = b.add(values.base(term, chunk), sum);
+  for (auto [term, factor] : terms)
+    sum = b.add(b.mul(values.base(term, chunk), factor), sum);
   return b.advance(b.pointerTo(space, sum), offset);
 }
 
@@ -159,6 +168,10 @@ Value Address::getPointers(unsigned chunk, int64_t extra) {
 }
 
 std::function<Value(Value)> Address::spill() {
+  if (llvm::any_of(llvm::make_first_range(terms), [&](Value term) {
+        return !values.shapeOf(term).isUniform();
+      }))
+    return spillOr(Parts(b.gang.chunks(), b.splat(b.i1(true))), getOrigin(0));
   return [this, origin = getOrigin(0),
           indices = b.spill(values.vectors(index))](Value lane) {
     return b.advance(origin, widen(b.read(indices, lane)), scale);

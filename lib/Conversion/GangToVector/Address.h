@@ -45,6 +45,7 @@ public:
   spillOr(llvm::ArrayRef<mlir::Value> masks, mlir::Value other);
 
 private:
+  bool peel();
   void splitIndex();
   mlir::Value getOrigin(unsigned chunk);
   mlir::Value widen(mlir::Value index) { return b.resize(index, 64, isSigned); }
@@ -56,8 +57,9 @@ private:
   mlir::Value root;
   int64_t offset = 0;
   LaneShape shape;
-  /// And `root` is the sum of the uniform `terms` and `scale * index`.
-  llvm::SmallVector<mlir::Value, 2> terms;
+  /// And `root` is the sum of `scale * index` and the `terms`, each with its
+  /// factor. A chunk's lanes all have the same terms.
+  llvm::SmallVector<std::pair<mlir::Value, int64_t>, 2> terms;
   mlir::Value index;
   int64_t scale = 1;
   bool isSigned = true;

@@ -15,6 +15,7 @@
 
 #include "Expansions.h"
 #include "ptxjit/Conversion/Passes.h"
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 #include "ptxjit/Target/TargetInfo.h"
 

@@ -13,7 +13,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Dialect/PTX/PTXAttrs.h"
+#include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
+#include "ptxjit/Target/MathShortcuts.h"
 #include "ptxjit/Target/TargetInfo.h"
 #include "ptxjit/Transforms/Passes.h"
 
