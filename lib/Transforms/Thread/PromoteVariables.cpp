@@ -133,6 +133,11 @@ void Promotion::write(ptx::IntBuilder &b, int64_t offset, Value value,
 }
 
 void Promotion::rewrite(unsigned &nextRegister) {
+  // A register may end up in memory, where LLVM lays out a vector of `i24` in
+  // two different ways. So each piece's size is made a power of two.
+  for (auto at = edges.begin(); at != edges.end(); ++at)
+    if (auto next = std::next(at); next != edges.end())
+      edges[at->first + llvm::bit_floor(uint64_t(next->first - at->first))];
   for (unsigned &index : llvm::make_second_range(edges))
     index = nextRegister++;
   for (auto [op, offset] : accesses) {

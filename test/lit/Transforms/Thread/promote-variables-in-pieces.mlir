@@ -25,3 +25,14 @@ func.func @indexed_stays_in_memory(%index: i32) -> i32 {
   %value = ptx.load weak local[%element] : i32, i32
   return %value : i32
 }
+
+// CHECK-LABEL: @three_bytes_are_two_pieces
+// CHECK-NOT: i24
+// CHECK: return
+func.func @three_bytes_are_two_pieces(%word: i32, %byte: i8, %guard: i1) -> i32 {
+  %variable = ptx.variable 4 align 4
+  ptx.store weak local[%variable], %word if %guard : i32, i32
+  ptx.store weak local[%variable], %byte : i32, i8
+  %value = ptx.load weak local[%variable] : i32, i32
+  return %value : i32
+}
