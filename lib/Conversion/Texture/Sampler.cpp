@@ -23,9 +23,9 @@ static constexpr int kFar = 1 << 30;
 
 /// Rounds towards zero. A NaN gives 0.
 static Value toInteger(IntBuilder &b, Value number) {
-  Value integer =
-      ptx::ToIntegerOp::create(b, b.getI32Type(), number, /*isSigned=*/true);
-  return b.clamp(integer, -kFar, kFar);
+  Expr given(b, number);
+  Expr known = select(isNaN(given), given.splat(0), given);
+  return atMost(atLeast(known, -kFar), kFar).toInteger(32);
 }
 
 /// The rounded product of two numbers in fixed point.

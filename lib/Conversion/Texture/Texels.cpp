@@ -95,7 +95,8 @@ Value TexelReader::toFloatBits(Value channel) const {
 /// An integer of this many bits, as a fraction of the largest.
 Value TexelReader::toFraction(Value integer, Value bits) const {
   Value largest = b.sub(b.shl(1, b.sub(bits, b.resize(isSigned, 32))), 1);
-  integer = b.max(integer, b.sub(0, largest), /*isSigned=*/true);
+  integer = b.select(
+      isSigned, b.max(integer, b.sub(0, largest), /*isSigned=*/true), integer);
   return b.bits(Expr(b, integer).toFloat(32) / Expr(b, largest).toFloat(32));
 }
 
