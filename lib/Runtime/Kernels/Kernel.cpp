@@ -165,11 +165,14 @@ Result<KernelVariant *> Kernel::select(const LaunchConfig &config,
 
   CompileOptions options = compileOptions;
   options.stackBytes = stackBytes;
+  Plan plan;
   if (wanted.quick)
     options.optLevel = 1;
-  auto variant =
-      std::make_unique<KernelVariant>(module.getProgram().getParsed(), info,
-                                      wanted, std::move(options), Plan());
+  if (wanted.quick && mayBeTuned)
+    plan.parts = getPartsToFill(
+        config, module.getDevice().getHost().getWorkers().getSize());
+  auto variant = std::make_unique<KernelVariant>(
+      module.getProgram().getParsed(), info, wanted, std::move(options), plan);
   if (Error error = wanted.tunable ? buildTunable(*this, *variant, config)
                                    : build(*this, *variant))
     return error;
@@ -265,6 +268,9 @@ Error Kernel::run(KernelVariant &variant, const LaunchConfig &config,
   if (const MemoryFacts &facts = variant.specialization.memory;
       !facts.empty() &&
       !readMemoryFacts(module, info, params).includes(facts)) {
+    // This may be a thread of ours, of which a program that forks knows
+    // nothing.
+    ForkDelay delay;
     Result<KernelVariant *> other =
         select(config, params, variant.options.stackBytes);
     if (!other)

@@ -27,7 +27,7 @@ static constexpr unsigned kMinSliceBlocksPerWorker = 4;
 static constexpr unsigned kMaxPairsPerLaunch = 8;
 /// A trial ends after `kPairs`, or after `kClearPairs` if all of them differ by
 /// `kClearFactor` in the same direction. A challenger must win by `kMinFactor`.
-static constexpr size_t kPairs = 16, kClearPairs = 4;
+static constexpr size_t kPairs = 16, kClearPairs = 8;
 static constexpr double kMinFactor = 1.07, kClearFactor = 1.25;
 static constexpr size_t kMaxPlans = 6;
 
@@ -130,12 +130,14 @@ Error Tuner::compareSlices(const Launch &launch, uint64_t unit,
   return Error::success();
 }
 
+/// Who goes first follows no period, since a program's launches often do.
 Error Tuner::compareLaunches(const Launch &launch) {
   const Dim3 &grid = launch.config.grid;
   auto first = std::exchange(trial->pending, std::nullopt);
   bool isSecond = first && first->first == grid;
-  Result<double> time = measure(launch, (trial->ratios.size() + isSecond) % 2,
-                                {0, getVolume(grid)});
+  Result<double> time =
+      measure(launch, (llvm::popcount(trial->ratios.size()) + isSecond) % 2,
+              {0, getVolume(grid)});
   if (!time)
     return time.takeError();
   if (isSecond)
@@ -175,7 +177,8 @@ void Tuner::decide(const Launch &launch) {
                     .drop_front(ratios.size() / 4)
                     .drop_back(ratios.size() / 4);
   double mean = llvm::sum_of(middle) / static_cast<double>(middle.size());
-  if (mean < -std::log(kMinFactor)) {
+  // A challenger that often loses may only have been lucky with its work.
+  if (mean < -std::log(kMinFactor) && middle.back() < std::log(kMinFactor)) {
     // The loser may have been compiled for a plan that left something open.
     tried.front() = best.load()->choices.plan;
     tried.insert(tried.begin(), trial->plan);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Kernels/Tuner.h"
+#include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/Runtime/Executable.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -137,6 +138,24 @@ TEST_F(TunerTest, WholeLaunchesCanBeCompared) {
   EXPECT_EQ(last.width, 8U);
 }
 
+TEST_F(TunerTest, LaunchesOfDifferentLengthsFavourNeither) {
+  mayBeSliced = false;
+  for (unsigned period : {2, 3, 4, 8}) {
+    for (unsigned phase = 0; phase < period; ++phase) {
+      tuner.reset();
+      tried = {Plan()};
+      for (unsigned round = phase; round < 80; ++round) {
+        getBlockTime = [&](Plan, uint64_t) -> Seconds {
+          return 2 * (round % period) < period ? 20us : 200us;
+        };
+        launch(1);
+      }
+      EXPECT_EQ(tried, std::vector<Plan>({{}, {8, 1}}))
+          << period << ", " << phase;
+    }
+  }
+}
+
 TEST_F(TunerTest, SlicesOfDividedBlocksAreWholeRows) {
   setFactor(0.5);
   first.choices = {{1, 1}, {}, /*isDivisible=*/true};
@@ -168,6 +187,21 @@ TEST(PartsTest, OnlyAsManyAsFillTheWorkers) {
   EXPECT_EQ(count(1, {16, 6, 1}, 16), 3U);
   EXPECT_EQ(count(1, {100, 1, 1}, 16), 1U);
   EXPECT_EQ(count(1001, {256, 1, 1}, 16), 1U);
+}
+
+TEST(TimedPlansTest, AreKeptForEachNumberOfWorkers) {
+  ParsedModule module = llvm::cantFail(parseModule(
+      ".version 7.0 .target sm_80 .address_size 64 .entry k() {}", "k.ptx"));
+  CompileOptions options;
+  CompileRequest request = {
+      module, module.info.kernels[0], {64, 1, 1}, options};
+  CacheOptions cache = {.directory = testing::TempDir() + "kept" +
+                                     std::to_string(getpid())};
+  std::vector<Plan> plans = {{16, 2}, {1, 1}};
+  storeTimedPlans(request, /*workers=*/4, plans, cache);
+  EXPECT_EQ(loadTimedPlans(request, /*workers=*/4, cache), plans);
+  EXPECT_TRUE(loadTimedPlans(request, /*workers=*/2, cache).empty());
+  std::filesystem::remove_all(cache.directory);
 }
 
 TEST(HotKernelTest, EachThreadRunsOnceAndTheChoiceIsKept) {

@@ -187,7 +187,8 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
     bool isDivisible = (parts != 1 || alternatives) &&
                        abi::getMostParts(*extents) > 1 &&
                        hasIndependentWarps(function);
-    if (isDivisible)
+    // Quick code is for small launches, which only a loop can make long.
+    if (isDivisible && (jam || !findLoopHeaders(function.getBody()).empty()))
       divideBlock(function, parts);
     ptx::Gang gang = chooseGang(function, target->getCosts(), width, jam);
     specializeForGang(function, gang);

@@ -3,6 +3,10 @@
 // RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=8,4 parts=2' \
 // RUN:   | FileCheck %s --check-prefix=WHOLE
 // WHOLE: @indices{{.*}}#ptx.block<8, 4, 1>
+// Quick code without a loop is never long.
+// RUN: ptx-opt %s --ptx-attach-target=cpu=x86-64-v4 --ptx-specialize='block=32,4 parts=2 jam=false' \
+// RUN:   | FileCheck %s --check-prefix=QUICK
+// QUICK: @indices{{.*}}#ptx.block<32, 4, 1>
 
 // CHECK-LABEL: @indices
 // CHECK-SAME: #ptx.block<32, 2, 1>
