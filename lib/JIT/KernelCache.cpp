@@ -183,7 +183,7 @@ namespace {
 class Entry {
 public:
   /// Without a `key` or a usable folder, it is empty and keeps nothing.
-  Entry(std::optional<std::string> key, const CacheOptions &cache)
+  Entry(const std::optional<std::string> &key, const CacheOptions &cache)
       : key(key.value_or("")), maxBytes(cache.maxBytes),
         folder(cache.disabled || !key ? -1 : openFolder(cache)) {}
   ~Entry() {

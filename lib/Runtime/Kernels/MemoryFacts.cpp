@@ -22,6 +22,10 @@ struct Handles {
   std::mutex mutex;
   std::unordered_map<uint64_t, abi::TextureFormat> formats;
 };
+
+/// Code relies on the alignment of its parameters, so all handles have the
+/// same.
+struct alignas(abi::kCacheLine) AlignedDescriptor : abi::TextureDescriptor {};
 } // namespace
 
 /// Never destroyed, since kernels may run while the program exits.
@@ -49,8 +53,7 @@ static abi::TextureFormat readFormat(const char *descriptor) {
 std::shared_ptr<const abi::TextureDescriptor>
 publishDescriptor(const abi::TextureDescriptor &descriptor) {
   std::shared_ptr<const abi::TextureDescriptor> copy(
-      new abi::TextureDescriptor(descriptor),
-      [](const abi::TextureDescriptor *gone) {
+      new AlignedDescriptor{descriptor}, [](const AlignedDescriptor *gone) {
         ForkSafeLock lock(getHandles().mutex);
         getHandles().formats.erase(reinterpret_cast<uintptr_t>(gone));
         delete gone;
