@@ -50,7 +50,8 @@ bool Address::peel() {
       terms.size() < budget::kAddressTerms) {
     for (unsigned side : {0, 1}) {
       LaneShape term = values.chunkShapeOf(op->getOperand(side));
-      if (term.isUniform(Level::Chunk) && !term.isConstant()) {
+      if (term.isUniform(Level::Chunk) &&
+          (!term.isConstant() || !terms.empty())) {
         terms.emplace_back(op->getOperand(side), scale);
         index = op->getOperand(1 - side);
         return true;
