@@ -134,7 +134,7 @@ Values Access::accessIrregular() {
       (isStore ? costs.hasScatter : costs.hasGather) && size >= 4;
   // That is much code, for a path that is seldom taken.
   if (!values.onRarePath &&
-      (llvm::count(used, true) > 1 || (!hasInstruction && !masked)))
+      (llvm::count(used, true) > 1 || (!hasInstruction && !masked && !isStore)))
     return accessRecords();
   if (!hasInstruction || llvm::count(used, true) > 1)
     return accessByLane();
