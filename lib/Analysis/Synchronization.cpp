@@ -125,6 +125,24 @@ bool ptxjit::meetsAtBarriers(func::FuncOp kernel, const FlowOrder &order,
   return findMissed(order, shapes, Level::Block, barriers, barriers).empty();
 }
 
+/// Lanes that wait at an uncertain meeting on their way out have not exited,
+/// and may be met from the other side of their branch. Adds the `meetings`
+/// there.
+static void addPartners(const FlowOrder &order, const ShapeAnalysis &shapes,
+                        const BlockSet &relevant, const BlockSet &meetings,
+                        BlockSet &uncertain) {
+  auto matters = [&](Block *block) { return relevant.contains(block); };
+  auto isMeeting = [&](Block *block) { return meetings.contains(block); };
+  auto hasMeeting = [&](ArrayRef<Block *> stretch) {
+    return llvm::any_of(stretch, isMeeting);
+  };
+  for (Block *block : order.getBlocks())
+    if (shapes.getBranchAgreement(block) > Level::Gang &&
+        llvm::any_of(traceDivergence(order, block, matters).apart, hasMeeting))
+      for (ArrayRef<Block *> stretch : traceDivergence(order, block).apart)
+        uncertain.insert_range(llvm::make_filter_range(stretch, isMeeting));
+}
+
 BlockSet ptxjit::findUncertainMeetings(func::FuncOp kernel,
                                        const FlowOrder &order,
                                        const ShapeAnalysis &shapes) {
@@ -145,7 +163,12 @@ BlockSet ptxjit::findUncertainMeetings(func::FuncOp kernel,
   if (!ordersMemory)
     accesses.clear();
   accesses.append(collectives);
-  return findMissed(order, shapes, Level::Gang, collectives, accesses);
+  BlockSet uncertain =
+      findMissed(order, shapes, Level::Gang, collectives, accesses);
+  if (!uncertain.empty())
+    addPartners(order, shapes, findBlocksReaching(accesses),
+                {llvm::from_range, collectives}, uncertain);
+  return uncertain;
 }
 
 bool ptxjit::needsScheduler(func::FuncOp kernel, const FlowOrder &order,

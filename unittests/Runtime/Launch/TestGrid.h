@@ -68,8 +68,8 @@ public:
         pool, services);
   }
 
-  /// `waits` is for the regions from 1 on; region r is at line 10 r. If there is
-  /// `direct`, it runs region 0 and the others that are direct code.
+  /// `waits` is for the regions from 1 on; region r is at line 10 r. If there
+  /// is `direct`, it runs region 0 and the others that are direct code.
   Error runResumable(std::initializer_list<abi::Wait> waits, const Step &step,
                      const Block &direct = {}) {
     std::vector<abi::ResumePoint> &points = code.layout.resumePoints;

@@ -4,10 +4,11 @@
 // CHECK-LABEL: @poll_between_barriers
 // CHECK-SAME: resume_points<<direct at {{[0-9]+}}>, <direct at {{[0-9]+}}>, <direct at {{[0-9]+}}>, <none at {{[0-9]+}}>, <poll at {{[0-9]+}}>>
 // CHECK: ptx.store weak shared
-// CHECK: ptx.load acquire
-// CHECK: arith.remui %{{.*}}, %c64
+// CHECK-NOT: ptx.store weak shared
 // CHECK: ptx.store weak global
-// CHECK: ptx.load acquire
+// CHECK-NOT: ptx.store weak {{shared|global}}
+// CHECK-COUNT-2: ptx.load acquire
+// CHECK: arith.remui %{{.*}}, %c64
 // CHECK-NOT: ptx.store weak {{shared|global}}
 func.func @poll_between_barriers() attributes {
     ptx.stage = #ptx.stage<gang>, ptx.block = #ptx.block<64, 1, 1>,
@@ -122,16 +123,35 @@ func.func @members_of_their_own() attributes {
   return
 }
 
+// Lanes on the first side will exit, but only once they have met the others.
+// CHECK-LABEL: @meeting_from_two_sides
+// CHECK-SAME: resume_points<<direct at {{[0-9]+}}>, <vote at {{[0-9]+}}>, <vote at {{[0-9]+}}>>
+func.func @meeting_from_two_sides() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.block = #ptx.block<64, 1, 1>,
+    ptx.gang = #ptx.gang<width = 32, chunk = 8>} {
+  %all = arith.constant -1 : i32
+  %lane = ptx.lane_constant [
+      0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
+      16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31] : i32
+  %odd = arith.trunci %lane : i32 to i1
+  cf.cond_br %odd, ^left, ^right
+^left:
+  %first = ptx.vote %odd among %all
+  return
+^right:
+  %second = ptx.vote %odd among %all
+  return
+}
+
 // Lanes that leave the loop at different times load different values, though
 // from one address. Each keeps its own across the barrier.
 // CHECK-LABEL: @load_out_of_step
 // CHECK-SAME: resume_points<<direct
-// CHECK: ptx.load weak global
-// CHECK: %[[VALUE:.*]] = ptx.load weak frame[%{{.*}}] : i32, i64
-// CHECK-NOT: ptx.expect
-// CHECK: %[[SQUARE:.*]] = arith.muli %[[VALUE]], %[[VALUE]]
-// CHECK-NEXT: arith.muli %{{.*}}, %c256
-// CHECK: ptx.store weak frame[%{{.*}}], %[[SQUARE]]
+// CHECK: %[[GANG:.*]] = arith.muli %{{.*}}, %c256_i32
+// CHECK: %[[LANE:.*]] = arith.addi %[[GANG]],
+// CHECK: %[[SQUARE:.*]] = arith.muli %{{.*}} : i64
+// CHECK-NEXT: %[[OWN:.*]] = arith.addi %[[LANE]],
+// CHECK-NEXT: ptx.store weak frame[%[[OWN]]], %[[SQUARE]]
 func.func @load_out_of_step() attributes {
     ptx.stage = #ptx.stage<gang>, ptx.block = #ptx.block<64, 1, 1>,
     ptx.gang = #ptx.gang<width = 32, chunk = 8>} {
