@@ -97,7 +97,10 @@ void MatrixLowering::lower(ptx::MmaOp op) {
   // This comes first, since no vector register survives a call.
   Slot &sums = spill(op, op.getC());
   Value left = unpack(op, {/*isRight=*/false, op.getAElement()}, op.getA());
-  Value right = unpack(op, {/*isRight=*/true, op.getBElement()}, op.getB());
+  Factor factor{/*isRight=*/true, op.getBElement()};
+  for (auto [index, tile] : llvm::enumerate(op.getB()))
+    factor.transposed |= unsigned(transposes.contains(tile)) << index;
+  Value right = unpack(op, factor, op.getB());
   multiply(b, op, sums.pointer, left, right);
   defineResults(op, sums);
 }
@@ -116,11 +119,24 @@ void MatrixLowering::transfer(ptx::GuardedOpInterface op, TileTransfer what,
     perform();
 }
 
+/// Whether `use` takes a tile from its slot, as B with elements of 16 bits.
+static bool isRightFactor(OpOperand &use) {
+  auto product = dyn_cast<ptx::MmaOp>(use.getOwner());
+  return product && product->getBlock() == use.get().getParentBlock() &&
+         ptx::getWidth(product.getBElement()) == 16 &&
+         !llvm::is_contained(product.getA(), use.get());
+}
+
 void MatrixLowering::lower(ptx::LoadTilesOp op) {
   ValueRange tiles = op.getTiles();
   Slot &slot = allocate(op, tiles.size() * getRegisterBytes(tiles.front()));
-  transfer(op, {/*isStore=*/false, op.getTransposed(), tiles.size()},
-           slot.pointer);
+  // Unpacking B would mostly undo the transposition.
+  bool transposed = op.getTransposed();
+  if (transposed && llvm::all_of(op->getUses(), isRightFactor)) {
+    transposes.insert_range(tiles);
+    transposed = false;
+  }
+  transfer(op, {/*isStore=*/false, transposed, tiles.size()}, slot.pointer);
   defineResults(op, slot);
 }
 

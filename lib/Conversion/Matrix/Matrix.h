@@ -58,6 +58,8 @@ private:
   GangBuilder &b;
   LaneValues &values;
   std::deque<Slot> slots;
+  /// Tiles whose slots hold their transposes.
+  llvm::DenseSet<mlir::Value> transposes;
 };
 
 } // namespace ptxjit

@@ -27,6 +27,13 @@ using ptx::kTileRows;
 using ptx::MatrixElement;
 using ptx::MmaMode;
 
+/// Of 16 bits.
+static constexpr int64_t kTileElements = int64_t(kTileRows) * kTileRows;
+
+static std::optional<ptx::NarrowFormat> getNarrowFormat(MatrixElement element) {
+  return ptx::symbolizeNarrowFormat(stringifyEnum(element));
+}
+
 static bool isByte(MatrixElement element) {
   return element == MatrixElement::S8 || element == MatrixElement::U8;
 }
@@ -88,7 +95,7 @@ static Value unpackPart(GangBuilder &b, MatrixElement element, Value words,
                              ptx::NarrowFormat::F16, sorted);
     return shuffle(b, both, lanes, [&](int64_t i) { return part * lanes + i; });
   }
-  if (auto format = ptx::symbolizeNarrowFormat(stringifyEnum(element)))
+  if (auto format = getNarrowFormat(element))
     return ptx::WidenOp::create(b, singles, *format,
                                 b.resize(b.shr(words, part * width), width));
   Value top = b.shl(words, 32 - (part + 1) * width);
@@ -115,11 +122,32 @@ static Parts arrangeRight(GangBuilder &b, ArrayRef<Value> words) {
   });
 }
 
+/// Row k of `tile` has B[k], in elements of 16 bits.
+static void unpackTransposed(GangBuilder &b, MatrixElement element, Value tile,
+                             Value unpacked) {
+  std::array<int64_t, kTileElements> picks{};
+  for (unsigned k : llvm::seq<unsigned>(kTileRows))
+    for (unsigned column : llvm::seq<unsigned>(kTileRows))
+      picks[k % 2 * kWarpSize + placeInRight(k / 2, column)] =
+          k * kTileRows + column;
+  Value halves = b.read(tile, VectorType::get(kTileElements, b.getI16Type()));
+  b.write(unpacked, ptx::WidenOp::create(
+                        b, VectorType::get(kTileElements, b.getF32Type()),
+                        *getNarrowFormat(element),
+                        shuffle(b, halves, kTileElements,
+                                [&](int64_t i) { return picks[i]; })));
+}
+
 static void buildUnpack(GangBuilder &b, Factor factor, Value unpacked,
                         ValueRange tiles) {
   Type type = getUnpackedType(b, factor.element);
-  int64_t index = 0;
-  for (Value tile : tiles) {
+  for (auto [number, tile] : llvm::enumerate(tiles)) {
+    int64_t index = int64_t(number) * countParts(factor.element);
+    if (factor.transposed >> number & 1) {
+      unpackTransposed(b, factor.element, tile,
+                       locate(b, unpacked, type, index, 0));
+      continue;
+    }
     Parts words = b.reload({tile, type.isF64() ? type : b.getI32Type()});
     if (factor.isRight)
       words = arrangeRight(b, words);
@@ -136,13 +164,14 @@ void ptxjit::unpackFactor(GangBuilder &b, Factor factor, Value unpacked,
                           ValueRange tiles) {
   SmallVector<Value> arguments{unpacked};
   llvm::append_range(arguments, tiles);
-  callOutlined(b,
-               Twine(factor.isRight ? "unpack_b." : "unpack_a.") +
-                   stringifyEnum(factor.element) + ".x" + Twine(tiles.size()),
-               arguments, [&](GangBuilder &inner, ValueRange parameters) {
-                 buildUnpack(inner, factor, parameters.front(),
-                             parameters.drop_front());
-               });
+  callOutlined(
+      b,
+      Twine(factor.isRight ? "unpack_b." : "unpack_a.") +
+          stringifyEnum(factor.element) + ".x" + Twine(tiles.size()) +
+          (factor.transposed ? ".t" + std::to_string(factor.transposed) : ""),
+      arguments, [&](GangBuilder &inner, ValueRange parameters) {
+        buildUnpack(inner, factor, parameters.front(), parameters.drop_front());
+      });
 }
 
 //===----------------------------------------------------------------------===//
@@ -316,8 +345,6 @@ void ptxjit::multiply(GangBuilder &b, ptx::MmaOp op, Value sums, Value left,
 //===----------------------------------------------------------------------===//
 // Loading and storing
 //===----------------------------------------------------------------------===//
-
-static constexpr int64_t kTileElements = int64_t(kTileRows) * kTileRows;
 
 static Value concatenate(GangBuilder &b, ArrayRef<Value> vectors) {
   if (vectors.size() == 1)

@@ -21,6 +21,8 @@ namespace ptxjit {
 struct Factor {
   bool isRight;
   ptx::MatrixElement element;
+  /// A bit for each tile of B that is given as its transpose.
+  unsigned transposed = 0;
 
   /// The bytes that a tile takes once it is unpacked.
   uint64_t getUnpackedBytes() const;
