@@ -62,14 +62,14 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     if (level >= 2) {
       onFunctions(createScalarizeLanes());
       onFunctions(createVersionBlocks());
+      // The barriers that interleaving adds would stop it.
+      onFunctions(createDeferReductions());
       onFunctions(createInterleaveLoops());
     }
     if (level >= 1)
       onFunctions(createGroupRemainders());
-    if (level >= 2) {
+    if (level >= 2)
       onFunctions(createPrefetch());
-      onFunctions(createDeferReductions());
-    }
     onFunctions(createSplitBarriers({options.alwaysResumable}));
     if (level >= 2) {
       onFunctions(createSplitGangLoops());

@@ -13,6 +13,8 @@ namespace ptxjit::abi {
 
 /// The host function whose inputs are a `ReductionRecord`.
 inline constexpr char kReduceFunction[] = "reduce";
+/// The one that makes all reductions so far take effect. It has no inputs.
+inline constexpr char kCommitFunction[] = "commit_reductions";
 
 /// `AddF` flushes the subnormal operands and result of an f32.
 enum class Reduction : uint8_t {

@@ -37,7 +37,8 @@ bool expand::isPlainFma(NarrowFormat format, ArrayRef<Expr> inputs) {
 }
 
 /// An f32 that rounds to a 16-bit format as the exact a * b + c does.
-static Expr fuse(const MathShortcuts &target, ArrayRef<Expr> x) {
+static Expr fuse(const MathShortcuts &target, NarrowFormat format,
+                 ArrayRef<Expr> x) {
   if (auto odd = roundOnTarget(target, Arithmetic::Fma, Rounding::Odd, x))
     return *odd;
   // The product has no more digits than an f32. So taking the larger term from
@@ -48,7 +49,9 @@ static Expr fuse(const MathShortcuts &target, ArrayRef<Expr> x) {
   Expr error = fma(a, b, c - sum) + (fma(a, b, -sum) + c);
   // A product beyond the range of f32 leaves a sum that is exact, or too large
   // for bf16. Its infinite error must become a NaN, which counts as none.
-  return redirect(sum, fma(error, 0, error), Rounding::Odd);
+  if (format == NarrowFormat::BF16)
+    error = fma(error, 0, error);
+  return redirect(sum, error, Rounding::Odd);
 }
 
 Expr expand::calculateHalves(const MathShortcuts &target, Arithmetic kind,
@@ -57,7 +60,8 @@ Expr expand::calculateHalves(const MathShortcuts &target, Arithmetic kind,
   auto calculate = [&](Formula pick) {
     Exprs x = llvm::map_to_vector<4>(
         inputs, [&](Expr input) { return widen(target, pick(input), format); });
-    return narrow(target, fuses ? fuse(target, x) : calculateNearest(kind, x),
+    return narrow(target,
+                  fuses ? fuse(target, format, x) : calculateNearest(kind, x),
                   format, Rounding::Nearest, /*satfinite=*/false);
   };
   Expr model = inputs.front();

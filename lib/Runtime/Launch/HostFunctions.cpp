@@ -95,6 +95,11 @@ static uint64_t reduce(BlockContext *, uint32_t, const uint64_t *inputs) {
   return 0;
 }
 
+static uint64_t commitReductions(BlockContext *, uint32_t, const uint64_t *) {
+  getPerThread<ReductionCache>().commit();
+  return 0;
+}
+
 abi::HostFunction findHostFunction(std::string_view name) {
   return llvm::StringSwitch<abi::HostFunction>(name)
       .Case("vprintf", devicePrintf)
@@ -105,6 +110,7 @@ abi::HostFunction findHostFunction(std::string_view name) {
       .Case("clock", readClock<std::chrono::steady_clock>)
       .Case("globaltimer", readClock<std::chrono::system_clock>)
       .Case(abi::kReduceFunction, reduce)
+      .Case(abi::kCommitFunction, commitReductions)
       .Case(abi::kProbeFunction, handleProbe)
       .Case(abi::kStepFunction, handleStep)
       .Case(abi::kSetFunction, handleSet)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .arithmetic import float_bits
-from .arrays import accessing, element, load, new_shared
+from .arrays import accessing, element, load, new_shared, store
 from .builder import Array, Builder, Index, Together, shape
 from .memory import ATOMICS, global_atomic
 from .operands import condition, index, shifted, value
@@ -51,11 +51,16 @@ def adjacent_shared_atomic(b: Builder) -> None:
 def last_reductions(b: Builder) -> None:
     """Reductions that little or nothing follows. Those of a thread's own word must keep their order."""
     slot = b.op("xor.b32", b.op("shl.b32", b.grid_thread.operand, 1), b.op("and.b32", word(b), 1))
-    own = element(b, b.pointer(), slot)
+    buffers = [b.module.name("bits")] * len(b.launches)
+    own = element(b, b.pointer(buffers), slot)
     for _ in range(b.rng.randint(1, 4)):
         if b.chance(0.5):
             b.emit(f"{maybe(b)}red.global.{b.pick(*ATOMICS).replace('64', '32')}", f"[{own}]", value(b))
         else:
             b.pick(global_atomic, float_reduction)(b)
-    if b.chance(0.25):
-        b.emit("red.global.xor.b32", f"[{b.pointer()}]", load(b, ".global", own))
+    if b.chance(0.5):  # The compiler cannot tell that another parameter points to the same word.
+        again = own if b.chance(0.25) else element(b, b.pointer(buffers), slot)
+        if b.chance(0.3):
+            store(b, ".global", again, value(b))
+        else:
+            b.emit("red.global.xor.b32", f"[{b.pointer()}]", load(b, ".global", again))

@@ -1,4 +1,5 @@
-// RUN: ptx-opt %s --ptx-defer-reductions | FileCheck %s --implicit-check-not=ptx.deferred
+// RUN: ptx-opt %s --ptx-defer-reductions | FileCheck %s \
+// RUN:   --implicit-check-not=ptx.deferred --implicit-check-not=host_call
 
 // The second could have the same address as the first, so it must not overtake that.
 // CHECK-LABEL: @scattered
@@ -16,6 +17,7 @@ func.func @scattered() attributes {
   return
 }
 
+// A test of the store's address would always fail.
 // CHECK-LABEL: @only_after_the_store
 // CHECK: xor %{{.*}} {ptx.deferred}
 func.func @only_after_the_store() attributes {
@@ -120,5 +122,30 @@ func.func @adjacent() attributes {
   %address = ptx.load weak shared[%lane] : i32, i64
   %row = ptx.lane_constant [0, 4, 8, 12] : i64
   %old = ptx.atomic relaxed global[%row] add %lane : i64, i32
+  return
+}
+
+// The two arrays might still overlap.
+// CHECK-LABEL: @loop_reads_another_array
+// CHECK:      ptx.host_call "commit_reductions"() by %{{.*}} if
+// CHECK-NEXT: ptx.load weak global
+// CHECK:      arith.minsi
+// CHECK:      arith.maxsi
+// CHECK:      add %{{.*}} {ptx.deferred}
+func.func @loop_reads_another_array() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %c0 = arith.constant 0 : i32
+  %c4 = arith.constant 4 : i64
+  %start, %end = ptx.load weak param[%c0] : i32, i64, i64
+  cf.br ^loop(%start : i64)
+^loop(%input: i64):
+  %x = ptx.load weak global[%input] : i64, i32
+  %old = ptx.atomic relaxed global[%address] add %x : i64, i32
+  %next = arith.addi %input, %c4 : i64
+  %more = arith.cmpi ult, %next, %end : i64
+  cf.cond_br %more, ^loop(%next : i64), ^done
+^done:
   return
 }
