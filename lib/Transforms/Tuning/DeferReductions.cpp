@@ -14,9 +14,12 @@
 //  - plain accesses, which first compare their address with the thread's
 //    reductions, and have those applied if need be.
 //
-// It must still become visible in the end. A thread that polls may be waiting
-// for one that waits for the reduction, and would keep its worker from applying
-// it. So nothing is deferred in a kernel that polls.
+// A thread that exits counts as arriving at the barriers that it leaves out, so
+// there must be none.
+//
+// A reduction must still become visible in the end. A thread that polls may be
+// waiting for one that waits for the reduction, and would keep its worker from
+// applying it. So nothing is deferred in a kernel that polls.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +27,7 @@
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Polling.h"
 #include "ptxjit/Analysis/ShapeAnalysis.h"
+#include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Dialect/PTX/Accesses.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 #include "ptxjit/Dialect/PTX/Utils/Registers.h"
@@ -63,19 +67,14 @@ static bool isPlainGlobalAccess(Operation *op) {
 /// The reductions from which no path leads to an op that `stops` them.
 static SmallVector<Operation *>
 findDeferrable(const FlowOrder &order, function_ref<bool(Operation *)> stops) {
-  DenseSet<Block *> followed;
-  SmallVector<Block *> work;
-  for (Block *block : order.getBlocks())
-    if (llvm::any_of(llvm::make_pointer_range(*block), stops))
-      work.push_back(block);
-  while (!work.empty())
-    for (Block *earlier : work.pop_back_val()->getPredecessors())
-      if (followed.insert(earlier).second)
-        work.push_back(earlier);
-
+  BlockSet reaching = findBlocksReaching(
+      llvm::filter_to_vector(order.getBlocks(), [&](Block *block) {
+        return llvm::any_of(llvm::make_pointer_range(*block), stops);
+      }));
   SmallVector<Operation *> reductions;
   for (Block *block : order.getBlocks()) {
-    if (followed.contains(block))
+    if (llvm::any_of(block->getSuccessors(),
+                     [&](Block *next) { return reaching.contains(next); }))
       continue;
     for (Operation &op : llvm::reverse(*block)) {
       if (stops(&op))
@@ -91,7 +90,7 @@ findDeferrable(const FlowOrder &order, function_ref<bool(Operation *)> stops) {
 static SmallVector<Operation *>
 findLaterAccesses(const FlowOrder &order, ArrayRef<Operation *> reductions) {
   DenseSet<Operation *> starts(llvm::from_range, reductions);
-  DenseSet<Block *> reached;
+  BlockSet reached;
   auto work =
       llvm::map_to_vector(reductions, std::mem_fn(&Operation::getBlock));
   while (!work.empty())
@@ -109,6 +108,33 @@ findLaterAccesses(const FlowOrder &order, ArrayRef<Operation *> reductions) {
     }
   }
   return accesses;
+}
+
+/// Whether a thread may do one of `reductions` and exit, while others have yet
+/// to pass a barrier.
+static bool mayExitBeforeBarrier(const FlowOrder &order,
+                                 const ShapeAnalysis &shapes,
+                                 ArrayRef<Operation *> reductions) {
+  BlockSet divergent =
+      findDivergentBlocks(order, shapes, Level::Block,
+                          BlockSet(llvm::from_range, order.getBlocks()));
+  DominanceInfo dominance;
+  for (Block *block : order.getBlocks()) {
+    for (Operation &op : *block) {
+      if (!ptx::isBarrier(&op) && !ptx::isWarpBarrier(&op))
+        continue;
+      auto guarded = dyn_cast<ptx::GuardedOpInterface>(op);
+      if (guarded && guarded.getGuard())
+        return true;
+      auto follows = [&](Operation *reduction) {
+        return dominance.dominates(&op, reduction);
+      };
+      if (divergent.contains(block) &&
+          (order.getLoop(block) || !llvm::all_of(reductions, follows)))
+        return true;
+    }
+  }
+  return false;
 }
 
 /// The parameters and loaded pointers that the addresses of `ops` are offsets
@@ -226,6 +252,7 @@ void DeferReductionsPass::transform() {
     return shape.isVarying() && !shape.isLikely();
   };
   if (llvm::none_of(reductions, isScattered) ||
+      mayExitBeforeBarrier(order, shapes, reductions) ||
       !findPollingLoops(order).empty())
     return;
 

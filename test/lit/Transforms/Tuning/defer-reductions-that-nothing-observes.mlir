@@ -149,3 +149,41 @@ func.func @loop_reads_another_array() attributes {
 ^done:
   return
 }
+
+// CHECK-LABEL: @others_pass_a_barrier
+func.func @others_pass_a_barrier() attributes {ptx.block = #ptx.block<32, 1, 1>,
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %zero = arith.constant 0 : i32
+  %leaves = arith.trunci %address : i64 to i1
+  cf.cond_br %leaves, ^leave, ^stay
+^leave:
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  cf.br ^done
+^stay:
+  ptx.barrier %zero
+  ptx.store weak global[%address], %lane : i64, i32
+  cf.br ^done
+^done:
+  return
+}
+
+// CHECK-LABEL: @barrier_comes_first
+// CHECK: {ptx.deferred}
+func.func @barrier_comes_first() attributes {ptx.block = #ptx.block<32, 1, 1>,
+    ptx.stage = #ptx.stage<gang>, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %lane = ptx.lane_constant [0, 8, 16, 24] : i32
+  %address = ptx.load weak shared[%lane] : i32, i64
+  %zero = arith.constant 0 : i32
+  %leaves = arith.trunci %address : i64 to i1
+  cf.cond_br %leaves, ^leave, ^stay
+^leave:
+  cf.br ^done
+^stay:
+  ptx.barrier %zero
+  %old = ptx.atomic relaxed global[%address] add %lane : i64, i32
+  cf.br ^done
+^done:
+  return
+}
