@@ -63,6 +63,8 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     if (level >= 2) {
       onFunctions(createScalarizeLanes());
       onFunctions(createVersionBlocks());
+      // The barriers that interleaving adds would stop it.
+      onFunctions(createDeferReductions());
       onFunctions(createInterleaveLoops());
     }
     if (level >= 1)
@@ -70,7 +72,6 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     if (level >= 2) {
       onFunctions(createMergeAccesses());
       onFunctions(createPrefetch());
-      onFunctions(createDeferReductions());
       onFunctions(createDropFlushes());
     }
     onFunctions(createSplitBarriers({options.alwaysResumable}));
