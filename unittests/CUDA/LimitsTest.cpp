@@ -99,9 +99,6 @@ TEST_F(LimitsTest, OccupancyFollowsTheScarcestResource) {
 
 TEST_F(LimitsTest, AGridThatMeetsIsAdvisedOneBlockForEachWorker) {
   ASSERT_EQ(cuModuleGetFunction(&function, module, "cooperate"), CUDA_SUCCESS);
-  EXPECT_EQ(countBlocks(256, 0), 1);
-  EXPECT_EQ(countBlocks(2048, 0), 0);
-
   int workers = 0;
   ASSERT_EQ(cuDeviceGetAttribute(&workers,
                                  CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0),
@@ -110,9 +107,14 @@ TEST_F(LimitsTest, AGridThatMeetsIsAdvisedOneBlockForEachWorker) {
     return cuLaunchCooperativeKernel(function, blocks, 1, 1, 256, 1, 1, 0,
                                      nullptr, nullptr);
   };
-  // It may still have as many as fit on the GPU.
+  // A program that has not asked may have as many as fit on the GPU.
   EXPECT_EQ(launch(8 * workers), CUDA_SUCCESS);
   EXPECT_EQ(launch(8 * workers + 1), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+
+  EXPECT_EQ(countBlocks(256, 0), 1);
+  EXPECT_EQ(countBlocks(2048, 0), 0);
+  EXPECT_EQ(launch(workers), CUDA_SUCCESS);
+  EXPECT_EQ(launch(workers + 1), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
   EXPECT_EQ(cuCtxSynchronize(), CUDA_SUCCESS);
 }
 

@@ -90,13 +90,14 @@ Occupancy Kernel::getOccupancy(uint32_t threads,
 }
 
 /// A worker runs one block at a time, so more only add to the cost of each
-/// barrier across the grid. `check` still accepts as many as a GPU would.
+/// barrier across the grid.
 uint32_t Kernel::adviseBlocks(uint32_t threads,
                               uint32_t dynamicSharedBytes) const {
   uint32_t blocks = getOccupancy(threads, dynamicSharedBytes).getBlocks();
-  return info.usesGridBarrier && !module.getDevice().getOptions().chosenDevice
-             ? std::min(blocks, 1U)
-             : blocks;
+  if (!info.usesGridBarrier || module.getDevice().getOptions().chosenDevice)
+    return blocks;
+  hasAdvisedOneBlock = true;
+  return std::min(blocks, 1U);
 }
 
 static Error checkExtents(const char *what, const Dim3 &extents,
@@ -146,10 +147,13 @@ Error Kernel::check(const LaunchConfig &config) const {
                      estimateRegisters(), threads);
   if (!config.cooperative)
     return Error::success();
+  // As on a GPU, the limit is what the program has been told.
+  uint32_t each =
+      hasAdvisedOneBlock
+          ? adviseBlocks(threads, config.dynamicSharedBytes)
+          : getOccupancy(threads, config.dynamicSharedBytes).getBlocks();
   uint32_t resident =
-      std::min(getOccupancy(threads, config.dynamicSharedBytes).getBlocks() *
-                   module.getDevice().getWorkerCount(),
-               kMaxResidentBlocks);
+      std::min(each * module.getDevice().getWorkerCount(), kMaxResidentBlocks);
   if (getVolume(config.grid) > resident)
     return exceeds(*this, "blocks in a cooperative launch", resident,
                    getVolume(config.grid),

@@ -54,7 +54,8 @@ public:
   /// For each thread, on the GPU that the device stands in for.
   uint32_t estimateRegisters() const;
   Occupancy getOccupancy(uint32_t threads, uint32_t dynamicSharedBytes) const;
-  /// The blocks for each worker that a program should size its grid by.
+  /// The blocks for each worker that a program should size its grid by. From
+  /// then on, that limits cooperative launches.
   uint32_t adviseBlocks(uint32_t threads, uint32_t dynamicSharedBytes) const;
 
   /// Fails if `config` is past a limit.
@@ -115,6 +116,7 @@ private:
   Setting<int> sharedCarveout{-1};
   /// 0 until it has been estimated.
   mutable std::atomic<uint32_t> registers = 0;
+  mutable std::atomic<bool> hasAdvisedOneBlock = false;
 
   std::mutex mutex;
   CompileOptions compileOptions;
