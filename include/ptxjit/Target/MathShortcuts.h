@@ -38,6 +38,14 @@ public:
   virtual void zeroSubnormals(ptx::IntBuilder &builder, mlir::Value word,
                               bool enter) const {}
 
+  /// For each of `indices`, the 32-bit element that it numbers in the `table`,
+  /// whose vectors are of its type and count as one row. The row's length is a
+  /// power of two, and indices wrap around.
+  virtual std::optional<Expr> lookUp(llvm::ArrayRef<mlir::Value> table,
+                                     Expr indices) const {
+    return std::nullopt;
+  }
+
   /// An operation that rounds towards zero, down or up.
   virtual std::optional<Expr> round(ptx::Arithmetic kind,
                                     ptx::Rounding rounding,

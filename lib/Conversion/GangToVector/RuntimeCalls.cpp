@@ -146,6 +146,16 @@ void ptxjit::lowerHostCall(Lowering &lowering, ptx::HostCallOp op) {
   LLVM::LLVMFuncOp callee = declareHostFunction(b, op.getCallee());
   if (op.getCallee() == abi::kProbeFunction)
     return lowerProbe(lowering, op, callee);
+  // Lanes in step read a clock at one moment, as they do on a GPU.
+  if (op.getCallee() == "clock" || op.getCallee() == "globaltimer") {
+    Value time =
+        LLVM::CallOp::create(
+            b, callee,
+            ValueRange{b.getContextPointer(), values.base(op.getThread()),
+                       LLVM::ZeroOp::create(b, b.pointerType())})
+            .getResult();
+    return values.define(op.getResult(), Parts(b.gang.chunks(), b.splat(time)));
+  }
   auto inputs = llvm::map_to_vector<4>(op.getInputs(), [&](Value input) {
     return b.spill(values.vectors(input));
   });

@@ -10,6 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowering.h"
+#include "ptxjit/Target/MathShortcuts.h"
+#include "ptxjit/Target/TargetInfo.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -116,14 +118,21 @@ Parts WarpLowering::lower(ptx::ShuffleOp op) {
                            llvm::seq(first, first + b.gang.chunk), pick));
     });
 
-  GangBuilder::LaneArray array = b.spill(sources);
   auto inWarp = [&](Value lane) { return b.bitAnd(lane, abi::kWarpSize - 1); };
   if (lanes.isUniform())
-    return {b.read(array, inWarp(values.base(op.getLane())))};
+    return {b.read(b.spill(sources), inWarp(values.base(op.getLane())))};
+  const expand::MathShortcuts &shortcuts =
+      TargetInfo::lookup(op)->getMathShortcuts();
+  GangBuilder::LaneArray array;
   return b.forEachChunk([&](unsigned chunk) -> Value {
+    Value indices = values.vector(op.getLane(), chunk);
+    if (std::optional<expand::Expr> picked =
+            shortcuts.lookUp(sources, {b, indices}))
+      return *picked;
+    if (!array.pointer)
+      array = b.spill(sources);
     Value pointers =
-        b.advance(array.pointer, inWarp(values.vector(op.getLane(), chunk)),
-                  sizeof(uint32_t));
+        b.advance(array.pointer, inWarp(indices), sizeof(uint32_t));
     Type type = sources.front().getType();
     return LLVM::masked_gather::create(b, type, pointers, b.splat(b.i1(true)),
                                        b.zero(type), sizeof(uint32_t));

@@ -44,6 +44,8 @@ public:
   bool canZeroSubnormals() const override { return hasF16C && hasFMA; }
   void zeroSubnormals(ptx::IntBuilder &builder, Value word,
                       bool enter) const override;
+  std::optional<Expr> lookUp(ArrayRef<Value> table,
+                             Expr indices) const override;
   std::optional<Expr> round(Arithmetic kind, Rounding rounding,
                             ArrayRef<Expr> inputs) const override;
   std::optional<Expr> exp2(Expr x,
@@ -100,6 +102,28 @@ static Expr takeLanes(Expr low, Expr high, unsigned first, unsigned count) {
   SmallVector<int64_t, 16> lanes(count);
   std::iota(lanes.begin(), lanes.end(), first);
   return low.build<vector::ShuffleOp>(low, high, lanes);
+}
+
+/// An instruction picks from two registers of AVX-512, or from one of AVX2. The
+/// higher bits of an index choose among the results.
+std::optional<Expr> X86Shortcuts::lookUp(ArrayRef<Value> table,
+                                         Expr indices) const {
+  auto call = [&](StringRef name, ValueRange arguments) {
+    return indices.build<LLVM::CallIntrinsicOp>(
+        indices.getType(), indices.getBuilder().getStringAttr(name), arguments);
+  };
+  if (fills(indices, 1) && table.size() == 2)
+    return call("llvm.x86.avx512.vpermi2var.d.512",
+                {table[0], indices, table[1]});
+  if (!hasAVX2 || indices.getLanes() != 8)
+    return std::nullopt;
+  if (table.size() == 1)
+    return call("llvm.x86.avx2.permd", {table[0], indices});
+  size_t half = table.size() / 2;
+  Expr low = *lookUp(table.take_front(half), indices);
+  Expr high = *lookUp(table.drop_front(half), indices);
+  return select(isSignSet(indices << (31 - llvm::Log2_64(8 * half))), high,
+                low);
 }
 
 static Expr roundInRegister(Arithmetic kind, Rounding rounding,

@@ -212,5 +212,6 @@ RegionPartition::RegionPartition(func::FuncOp kernel, const FlowOrder &order,
         return;
     }
   }
+  meetInPlace(kernel, waits, shapes);
   formResumable();
 }

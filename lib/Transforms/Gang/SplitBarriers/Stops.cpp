@@ -14,7 +14,9 @@
 // all its promises of progress. What remains to be shown is that the direct
 // code after the barrier may rely on its shapes:
 //
-//  - Lanes that stop together stay in step under the scheduler.
+//  - Lanes that stop together stay in step under the scheduler, which runs the
+//    earliest region first, just as masks do. Their warp operations need no
+//    help.
 //  - Where only some may stop, they and the others are out of step up to the
 //    barrier. Their loads give different values, and each warp operation may
 //    find members missing, so it is a stop too.
@@ -37,8 +39,17 @@ static constexpr unsigned kRoundsInPlace = 64;
 
 Value Stop::buildTest(IntBuilder &b, const ShapeAnalysis &shapes,
                       function_ref<Value(Value)> lookup) const {
-  if (rounds)
-    return b.ne(b.rem(lookup(rounds), kRoundsInPlace), kRoundsInPlace - 1);
+  if (rounds) {
+    // Once any thread has stopped, the scheduler will come anyway.
+    Value stopped =
+        b.load(ptx::Space::Frame, b.i32(offsetof(abi::BlockState, stopped)),
+               b.getI32Type());
+    return b.bitAnd(
+        b.ne(b.rem(lookup(rounds), kRoundsInPlace), kRoundsInPlace - 1),
+        b.eq(stopped, 0));
+  }
+  if (!meeting)
+    return b.i1(false);
   Value active = ptx::ActiveMaskOp::create(b, /*guard=*/Value());
   if (ptx::needsWholeWarp(meeting))
     return b.eq(active, -1);
@@ -80,6 +91,24 @@ private:
 };
 
 } // namespace
+
+/// Whether `loop` only reads the same shared memory again, as it does to wait
+/// for an mbarrier. Nothing changes that until other threads of the block run.
+static bool spinsInVain(Loop *loop) {
+  for (Block *block : loop->getBlocks())
+    for (Operation &op : *block)
+      if (ptx::isBarrier(&op) ||
+          llvm::any_of(ptx::getAccesses(&op), [&](ptx::Access access) {
+            return access.writes || access.space != ptx::Space::Shared ||
+                   loop->contains(access.address.getParentBlock());
+          }))
+        return false;
+  return true;
+}
+
+static bool isMeeting(Wait wait) {
+  return wait == Wait::Converge || wait >= Wait::WarpSync;
+}
 
 /// A loop stops on its way round. If it always passes a barrier, it stops in
 /// front of that, which leaves the scheduler nothing to run.
@@ -184,7 +213,7 @@ std::optional<Stops> StopPlacer::run(ShapeAnalysis &shapes) {
   FlowOrder order(kernel.getBody());
   ShapeAnalysis found = analyze(order);
   for (Block *block : outOfStep)
-    if (waits.contains(block) && waits.at(block) != Wait::Poll)
+    if (isMeeting(waits.lookup(block)))
       stops.places[block].meeting = &block->front();
   size_t meetings = stops.places.size();
   for (Block *place : llvm::make_first_range(polls))
@@ -204,8 +233,12 @@ std::optional<Stops> StopPlacer::run(ShapeAnalysis &shapes) {
 
   for (auto [place, latch] : polls) {
     waits[place] = Wait::Poll;
-    stops.places[place].rounds = countRounds(latch);
+    if (!spinsInVain(order.getLoop(latch)))
+      stops.places[place].rounds = countRounds(latch);
   }
+  for (Block *block : order.getBlocks())
+    if (isMeeting(waits.lookup(block)) && !outOfStep.contains(block))
+      waits.erase(block);
   ptx::count(kernel, ptx::Optimization::TestedMeetings, meetings);
   agreement.enforce();
   shapes = std::move(found);
@@ -216,4 +249,22 @@ std::optional<Stops> ptxjit::placeStops(func::FuncOp kernel, WaitMap &waits,
                                         Agreement &agreement,
                                         ShapeAnalysis &shapes) {
   return StopPlacer(kernel, waits, agreement).run(shapes);
+}
+
+void ptxjit::meetInPlace(func::FuncOp kernel, WaitMap &waits,
+                         const ShapeAnalysis &shapes) {
+  if (ptx::Kernel(kernel).getGang().width != abi::kWarpSize ||
+      llvm::none_of(waits.values(), isMeeting))
+    return;
+  FlowOrder order(kernel.getBody());
+  BlockSet apart =
+      findDivergentBlocks(order, shapes, Level::Gang, findWorkingBlocks(order));
+  if (!findUncertainMeetings(kernel, order, shapes).empty() ||
+      llvm::any_of(apart, [&](Block *block) {
+        return waits.contains(block) && !isMeeting(waits.at(block));
+      }))
+    return;
+  for (Block *block : order.getBlocks())
+    if (isMeeting(waits.lookup(block)))
+      waits.erase(block);
 }

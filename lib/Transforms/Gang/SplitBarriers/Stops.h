@@ -26,6 +26,7 @@ struct Stop {
             llvm::function_ref<mlir::Value(mlir::Value)> lookup) const;
 
   /// Either the warp operation, or how often a polling loop has gone round.
+  /// With neither, threads always stop.
   mlir::Operation *meeting = nullptr;
   mlir::Value rounds;
 };
@@ -38,10 +39,15 @@ struct Stops {
 };
 
 /// Finds the stops that let `kernel` be direct, if there are such. `waits` has
-/// all that the scheduler would see to. It may add to them, and if it succeeds
+/// all that the scheduler would see to. It may change them, and if it succeeds
 /// it enforces `agreement` and brings `shapes` up to date.
 std::optional<Stops> placeStops(mlir::func::FuncOp kernel, WaitMap &waits,
                                 Agreement &agreement, ShapeAnalysis &shapes);
+
+/// For a resumable kernel. If the lanes of a warp always wait together, they
+/// stay in step, and its warp operations are taken out of `waits`.
+void meetInPlace(mlir::func::FuncOp kernel, WaitMap &waits,
+                 const ShapeAnalysis &shapes);
 
 } // namespace ptxjit
 

@@ -28,6 +28,23 @@ func.func @poll_between_barriers() attributes {
   return
 }
 
+// Only other threads of the block can end this loop, so it stops at once.
+// CHECK-LABEL: @poll_of_shared_memory
+// CHECK-SAME: resume_points<<direct
+// CHECK-NOT: arith.remui %{{.*}}, %c64
+func.func @poll_of_shared_memory() attributes {
+    ptx.stage = #ptx.stage<gang>, ptx.block = #ptx.block<64, 1, 1>,
+    ptx.gang = #ptx.gang<width = 32, chunk = 8>} {
+  %c0 = arith.constant 0 : i32
+  cf.br ^spin
+^spin:
+  %seen = ptx.load acquire shared[%c0] : i32, i32
+  %unset = arith.cmpi eq, %seen, %c0 : i32
+  cf.cond_br %unset, ^spin, ^done
+^done:
+  return
+}
+
 // A loop that passes a barrier stops in front of that, and has no second copy.
 // CHECK-LABEL: @poll_with_barrier
 // CHECK-SAME: <direct at {{[0-9]+}}>, <poll at {{[0-9]+}}>>
@@ -49,9 +66,10 @@ func.func @poll_with_barrier() attributes {
   return
 }
 
-// The lanes stop together or not at all, so the vote needs no test.
+// The lanes stop together or not at all, so the vote needs no test, nor the
+// scheduler's help.
 // CHECK-LABEL: @warp_polls_in_step
-// CHECK-SAME: resume_points<<direct
+// CHECK-SAME: resume_points<<direct at {{[0-9]+}}>, <none at {{[0-9]+}}>, <poll at {{[0-9]+}}>>
 // CHECK-NOT: ptx.activemask
 // CHECK: ptx.vote
 // CHECK-NOT: ptx.activemask
