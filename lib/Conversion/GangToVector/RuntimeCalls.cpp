@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowering.h"
+#include "ptxjit/ABI/Clocks.h"
 #include "ptxjit/ABI/Probe.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -147,7 +148,8 @@ void ptxjit::lowerHostCall(Lowering &lowering, ptx::HostCallOp op) {
   if (op.getCallee() == abi::kProbeFunction)
     return lowerProbe(lowering, op, callee);
   // Lanes in step read a clock at one moment, as they do on a GPU.
-  if (op.getCallee() == "clock" || op.getCallee() == "globaltimer") {
+  if (op.getCallee() == abi::kClockFunction ||
+      op.getCallee() == abi::kTimerFunction) {
     Value time =
         LLVM::CallOp::create(
             b, callee,

@@ -11,6 +11,7 @@
 #include "Frontend/Syntax/SpecialRegisters.h"
 #include "Frontend/Import/Emitter.h"
 #include "Frontend/Import/KernelImporter.h"
+#include "ptxjit/ABI/Clocks.h"
 
 #include "ptxjit/ABI/Kernel.h"
 
@@ -57,12 +58,12 @@ static Value readTime(Emitter &e, StringRef source, unsigned shift) {
 
 template <unsigned Shift>
 static Value emitClock(Emitter &e, unsigned /*component*/) {
-  return readTime(e, "clock", Shift);
+  return readTime(e, abi::kClockFunction, Shift);
 }
 
 template <unsigned Shift>
 static Value emitTimer(Emitter &e, unsigned /*component*/) {
-  return readTime(e, "globaltimer", Shift);
+  return readTime(e, abi::kTimerFunction, Shift);
 }
 
 static Value emitEnvironment(Emitter &e, unsigned number) {

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HostFunctions.h"
+#include "ptxjit/ABI/Clocks.h"
 
 #include "Observer.h"
 #include "Printf.h"
@@ -107,8 +108,8 @@ abi::HostFunction findHostFunction(std::string_view name) {
       .Case("aligned_malloc", deviceAlignedMalloc)
       .Case("free", deviceFree)
       .Case("assertfail", assertFail)
-      .Case("clock", readClock<std::chrono::steady_clock>)
-      .Case("globaltimer", readClock<std::chrono::system_clock>)
+      .Case(abi::kClockFunction, readClock<std::chrono::steady_clock>)
+      .Case(abi::kTimerFunction, readClock<std::chrono::system_clock>)
       .Case(abi::kReduceFunction, reduce)
       .Case(abi::kCommitFunction, commitReductions)
       .Case(abi::kProbeFunction, handleProbe)
