@@ -157,7 +157,9 @@ static DenseSet<Value> findOpaqueValues(func::FuncOp kernel) {
 
 /// Whether it is all one to `user` if an operand has yet to be flushed. A fold
 /// may hand the operand on, as that of `x * 1` does, or compute with it as it
-/// is. So the result must be flushed, and some operand be no constant.
+/// is. So the result must be flushed, and some operand be no constant. That
+/// leaves out comparisons, which LLVM may join with a choice between the same
+/// values into a minimum that the mode would flush.
 static bool flushesOperands(Operation *user, const DenseSet<Value> &opaque) {
   if (auto approx = dyn_cast<ptx::ApproxOp>(user))
     return approx.getFtz();
@@ -165,8 +167,7 @@ static bool flushesOperands(Operation *user, const DenseSet<Value> &opaque) {
          (isInstruction(user) &&
           llvm::any_of(user->getOperands(),
                        [&](Value value) { return opaque.contains(value); }) &&
-          (isa<arith::CmpFOp>(user) ||
-           llvm::all_of(user->getUsers(), llvm::IsaPred<ptx::FlushOp>)));
+          llvm::all_of(user->getUsers(), llvm::IsaPred<ptx::FlushOp>));
 }
 
 /// The uses of flushed values that may as well have the operand of the flush.
