@@ -50,6 +50,21 @@ func.func @no_piece_passes_the_end() attributes {
   return
 }
 
+// A whole page lies between each two records, and need not be mapped.
+// CHECK-LABEL: @no_piece_enters_a_page_between
+// CHECK-NOT: llvm.load {{.*}} -> vector<4xi32>
+// CHECK:     llvm.store
+func.func @no_piece_enters_a_page_between() attributes {
+    ptx.stage = #ptx.stage<masked>, ptx.kernel, ptx.gang = #ptx.gang<width = 8, chunk = 8>} {
+  %address = ptx.lane_constant [0, 4108, 8216, 12324, 16432, 20540, 24648, 28756] : i64
+  %v:3 = ptx.load weak global[%address] : i64, i32, i32, i32
+  %0 = arith.addi %v#0, %v#1 : i32
+  %1 = arith.muli %0, %v#2 : i32
+  %lane = ptx.lane_constant [0, 4, 8, 12, 16, 20, 24, 28] : i32
+  ptx.store weak shared[%lane], %1 : i32, i32
+  return
+}
+
 // Other threads own the bytes between the records.
 // CHECK-LABEL: @stores_leave_gaps
 // CHECK-COUNT-4: llvm.store {{.*}} : i64
