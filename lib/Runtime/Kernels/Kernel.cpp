@@ -139,7 +139,8 @@ Result<KernelVariant *> Kernel::prepare(const LaunchConfig &config,
 Result<KernelVariant *> Kernel::select(const LaunchConfig &config,
                                        std::span<const char> params,
                                        uint32_t stackBytes) {
-  std::scoped_lock lock(mutex);
+  // This may be a thread of ours, of which a program that forks knows nothing.
+  ForkSafeLock lock(mutex);
   stackBytes = std::max(stackBytes, compileOptions.stackBytes);
   // Code that was compiled ahead of time takes any parameters, and is ready.
   // Code that is not optimised would gain too little to be compiled again.
@@ -268,9 +269,6 @@ Error Kernel::run(KernelVariant &variant, const LaunchConfig &config,
   if (const MemoryFacts &facts = variant.specialization.memory;
       !facts.empty() &&
       !readMemoryFacts(module, info, params).includes(facts)) {
-    // This may be a thread of ours, of which a program that forks knows
-    // nothing.
-    ForkDelay delay;
     Result<KernelVariant *> other =
         select(config, params, variant.options.stackBytes);
     if (!other)

@@ -28,20 +28,18 @@ using Word = uint64_t;
 //===----------------------------------------------------------------------===//
 
 // A line may reach beyond its allocation, though not beyond its page. What lies
-// there keeps its value.
+// there keeps its value, and is no sanitizer's business.
 
 template <typename T>
-LLVM_NO_SANITIZE("address")
-LLVM_NO_SANITIZE("thread") static T load(uint64_t address) {
+[[clang::disable_sanitizer_instrumentation]] static T load(uint64_t address) {
   return __atomic_load_n(std::bit_cast<volatile T *>(address),
                          __ATOMIC_RELAXED);
 }
 
 /// Leaves in `expected` what it found.
 template <typename T>
-LLVM_NO_SANITIZE("address")
-LLVM_NO_SANITIZE("thread") static bool exchange(uint64_t address, T &expected,
-                                                T desired) {
+[[clang::disable_sanitizer_instrumentation]] static bool
+exchange(uint64_t address, T &expected, T desired) {
   return __atomic_compare_exchange_n(std::bit_cast<T *>(address), &expected,
                                      desired, /*weak=*/false, __ATOMIC_RELAXED,
                                      __ATOMIC_RELAXED);
