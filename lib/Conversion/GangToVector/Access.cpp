@@ -132,7 +132,7 @@ Values Access::accessIrregular() {
     return accessByLane();
   bool hasInstruction =
       (isStore ? costs.hasScatter : costs.hasGather) && size >= 4;
-  // That is much code, for a path that is seldom taken.
+  // Records take too much code for a path that is seldom taken.
   if (!values.onRarePath &&
       (llvm::count(used, true) > 1 || (!hasInstruction && !masked && !isStore)))
     return accessRecords();

@@ -158,16 +158,6 @@ static Type getPieceType(Type element, int64_t length, int64_t size) {
   return IntegerType::get(element.getContext(), 8 * length * size);
 }
 
-static Value concatenate(GangBuilder &b, ArrayRef<Value> parts) {
-  if (parts.size() == 1)
-    return parts.front();
-  Value low = concatenate(b, parts.take_front(parts.size() / 2));
-  Value high = concatenate(b, parts.take_back(parts.size() / 2));
-  int64_t length = 2 * cast<VectorType>(low.getType()).getNumElements();
-  return vector::ShuffleOp::create(b, low, high,
-                                   llvm::to_vector<16>(llvm::seq(length)));
-}
-
 Values Pieces::read(GangBuilder &b, PointerTo pointerTo, Type element) const {
   if (!network)
     return {};
@@ -178,7 +168,7 @@ Values Pieces::read(GangBuilder &b, PointerTo pointerTo, Type element) const {
     for (std::optional<Place> start : row)
       parts.push_back(start ? b.read(pointerTo(*start), type) : b.zero(type));
     Value whole = isa<VectorType>(type)
-                      ? concatenate(b, parts)
+                      ? b.concatenate(parts)
                       : vector::FromElementsOp::create(
                             b, VectorType::get(parts.size(), type), parts);
     vectors.push_back(

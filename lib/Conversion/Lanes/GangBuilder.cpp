@@ -106,6 +106,16 @@ Value GangBuilder::permute(ArrayRef<Value> sources, ArrayRef<int64_t> picks) {
   return result;
 }
 
+Value GangBuilder::concatenate(ArrayRef<Value> vectors) {
+  if (vectors.size() == 1)
+    return vectors.front();
+  Value low = concatenate(vectors.take_front(vectors.size() / 2));
+  Value high = concatenate(vectors.take_back(vectors.size() / 2));
+  int64_t length = 2 * cast<VectorType>(low.getType()).getNumElements();
+  return vector::ShuffleOp::create(*this, low, high,
+                                   llvm::to_vector<64>(llvm::seq(length)));
+}
+
 Value GangBuilder::laneBits(ArrayRef<Value> masks) {
   if (gang.width == 1)
     return masks.front();

@@ -43,6 +43,8 @@ public:
   /// `sources`, taken as one row. A negative pick is any value.
   mlir::Value permute(llvm::ArrayRef<mlir::Value> sources,
                       llvm::ArrayRef<int64_t> picks);
+  /// Joins vectors of one type, whose number is a power of two.
+  mlir::Value concatenate(llvm::ArrayRef<mlir::Value> vectors);
 
   /// One bit for each lane of `masks`, the first lowest.
   mlir::Value laneBits(llvm::ArrayRef<mlir::Value> masks);

@@ -346,16 +346,6 @@ void ptxjit::multiply(GangBuilder &b, ptx::MmaOp op, Value sums, Value left,
 // Loading and storing
 //===----------------------------------------------------------------------===//
 
-static Value concatenate(GangBuilder &b, ArrayRef<Value> vectors) {
-  if (vectors.size() == 1)
-    return vectors.front();
-  Value low = concatenate(b, vectors.take_front(vectors.size() / 2));
-  Value high = concatenate(b, vectors.take_back(vectors.size() / 2));
-  int64_t length = cast<VectorType>(low.getType()).getNumElements();
-  return vector::ShuffleOp::create(b, low, high,
-                                   llvm::to_vector<64>(llvm::seq(2 * length)));
-}
-
 static void transferTile(GangBuilder &b, TileTransfer transfer, Value tile,
                          ArrayRef<Value> rows) {
   auto halves = [&](int64_t count) {
@@ -371,7 +361,7 @@ static void transferTile(GangBuilder &b, TileTransfer transfer, Value tile,
   if (!transfer.isStore) {
     auto loaded = llvm::map_to_vector<kTileRows>(
         rows, [&](Value row) { return b.read(row, halves(kTileRows)); });
-    return b.write(tile, orient(concatenate(b, loaded)));
+    return b.write(tile, orient(b.concatenate(loaded)));
   }
   Value elements = orient(b.read(tile, halves(kTileElements)));
   for (auto [index, row] : llvm::enumerate(rows))
