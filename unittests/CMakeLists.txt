@@ -17,6 +17,7 @@ ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/Kernels/SpecializationTest.cpp
   Runtime/Kernels/TunerTest.cpp
   Runtime/Launch/BlockSchedulerTest.cpp
+  Runtime/Launch/BlockSupplyTest.cpp
   Runtime/Launch/CrewTest.cpp
   Runtime/Launch/GridTest.cpp
   Runtime/Launch/PrintfTest.cpp

@@ -26,6 +26,7 @@ ptxjit_add_component(ptxjit-runtime
   Kernels/Tuner.cpp
   Launch/BlockScheduler.cpp
   Launch/BlockSlot.cpp
+  Launch/BlockSupply.cpp
   Launch/Collectives.cpp
   Launch/Crew.cpp
   Launch/Faults.cpp

@@ -22,7 +22,7 @@ namespace ptxjit::runtime {
 static constexpr std::chrono::nanoseconds kSoloTime(10'000);
 /// How often a launch that does without checks that it really is short.
 static constexpr unsigned kSoloBatches = 4;
-/// A batch is this fraction of a worker's share of the blocks that are left.
+/// A batch is this fraction of what is left of a share.
 static constexpr unsigned kBatchesPerShare = 4;
 /// The stack for the runtime and the C library under a kernel.
 static constexpr size_t kHostStackBytes = size_t{192} << 10;
@@ -64,7 +64,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE Error Grid::run() {
     reviewWorkerSignals();
     if (expected < 0 ||
         expected * static_cast<float>(blocks) > kSoloTime.count())
-      recruit(blocks);
+      recruit();
     team.run();
   }
   if (const BlockSlot *slot = crew ? crew->getAbandoned() : nullptr)
@@ -105,9 +105,22 @@ Error Grid::takeError() {
   return std::move(firstError);
 }
 
-void Grid::recruit(uint64_t blocksLeft) {
+void Grid::recruit() {
   solo = false;
-  team.recruit(launch.serial ? 0 : blocksLeft - 1);
+  auto workers = std::clamp<uint64_t>(supply.countLeft(), 1,
+                                      launch.serial ? 1 : context.workers);
+  if (!resumable)
+    supply.divide(workers);
+  team.recruit(workers - 1);
+}
+
+/// A helper's index depends on when it comes, so its thread must tell.
+unsigned Grid::getHome(unsigned worker) const {
+  static std::atomic<unsigned> helpers;
+  if (worker == 0)
+    return 0;
+  static thread_local const unsigned number = helpers++;
+  return 1 + (number % (context.workers - 1));
 }
 
 void Grid::operator()(unsigned worker) {
@@ -128,29 +141,24 @@ void Grid::operator()(unsigned worker) {
   }
 }
 
-BlockRange Grid::take(unsigned worker) {
-  uint64_t first = nextBlock.load(std::memory_order_relaxed);
-  if (first >= blocks || isCancelled())
+BlockRange Grid::take(unsigned worker, unsigned &home) {
+  if (isCancelled())
     return {};
+  if (worker == 0 && solo && blocksTaken > 0 && blocksTaken < blocks &&
+      Clock::now() - startTime > kSoloTime)
+    recruit();
   bool alone = worker == 0 && solo;
-  if (alone && first > 0 && Clock::now() - startTime > kSoloTime) {
-    recruit(blocks - first);
-    alone = false;
-  }
-
-  // A resumable block may wait for the next one, which must be free to start.
-  uint64_t count = 1;
-  if (!resumable)
-    count = alone ? llvm::divideCeil(blocks, kSoloBatches)
-                  : llvm::divideCeil(blocks - first,
-                                     kBatchesPerShare * context.workers);
-  first = nextBlock.fetch_add(count, std::memory_order_relaxed);
-  if (first >= blocks)
-    return {};
-  count = std::min(count, blocks - first);
+  BlockRange range = supply.take(home, [&](uint64_t left) -> uint64_t {
+    // A resumable block may wait for the next one, which must be free to start.
+    if (resumable)
+      return 1;
+    return alone ? llvm::divideCeil(blocks, kSoloBatches)
+                 : llvm::divideCeil(left, kBatchesPerShare);
+  });
   if (worker == 0)
-    blocksTaken += count;
-  return {first + (launch.slice ? launch.slice->first : 0), count};
+    blocksTaken += range.count;
+  range.first += launch.slice ? launch.slice->first : 0;
+  return range;
 }
 
 uint64_t Grid::getAllowance(unsigned worker) const {

@@ -4,14 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Workers take blocks in increasing order from one counter, so a block that
-// waits for an earlier one waits for one that has started.
+// The blocks of a resumable kernel are one share, and start in increasing
+// order. So one that waits for an earlier one waits for one that has started.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef PTXJIT_LIB_RUNTIME_LAUNCH_GRID_H
 #define PTXJIT_LIB_RUNTIME_LAUNCH_GRID_H
 
+#include "BlockSupply.h"
 #include "Crew.h"
 #include "GridLaunch.h"
 #include "HostFunctions.h"
@@ -30,8 +31,11 @@ class Grid {
 public:
   Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services);
 
-  /// The next blocks for `worker`; none if there are no more.
-  BlockRange take(unsigned worker);
+  /// The share that the calling thread starts on as `worker`.
+  unsigned getHome(unsigned worker) const;
+  /// The next blocks for `worker`; none if there are no more. `home` is as for
+  /// `BlockSupply::take`.
+  BlockRange take(unsigned worker, unsigned &home);
   /// How many waiting blocks `worker` may hold without asking the crew.
   uint64_t getAllowance(unsigned worker) const;
   bool isCancelled() const {
@@ -58,7 +62,7 @@ private:
   void stop(Watch::Reason reason);
   Error takeError();
   void operator()(unsigned worker);
-  void recruit(uint64_t blocksLeft);
+  void recruit();
   friend llvm::function_ref<void(unsigned)>;
 
   HostServices &services;
@@ -78,7 +82,7 @@ private:
   Clock::time_point startTime;
   uint64_t blocksTaken = 0;
 
-  alignas(abi::kCacheLine) std::atomic<uint64_t> nextBlock = 0;
+  BlockSupply supply{blocks};
   alignas(abi::kCacheLine) uint32_t workspace[kWorkspaceBytes / 4] = {
       kWorkspaceBytes};
 };

@@ -31,8 +31,8 @@ struct ThreadResources {
 class Worker {
 public:
   Worker(Grid &grid, unsigned index, ThreadResources &resources)
-      : grid(grid), code(grid.launch.code), index(index), resources(resources) {
-  }
+      : grid(grid), code(grid.launch.code), index(index),
+        home(grid.getHome(index)), resources(resources) {}
 
   void run();
 
@@ -50,6 +50,8 @@ private:
   Grid &grid;
   const KernelCode &code;
   const unsigned index;
+  /// The share of the blocks that it takes from.
+  unsigned home;
   ThreadResources &resources;
   /// Slots that are set up for this launch: those of unfinished blocks, oldest
   /// first, and the others.
@@ -151,7 +153,7 @@ void Worker::runDirect() {
     return;
   abi::KernelEntry entry = code.entry;
   abi::BlockContext &context = slot->context;
-  for (BlockRange range; (range = grid.take(index)).count > 0;) {
+  for (BlockRange range; (range = grid.take(index, home)).count > 0;) {
     setBlockIndex(range.first);
     for (; range.count > 0 && !grid.isCancelled(); --range.count) {
       slot->context.startBlock();
@@ -186,7 +188,7 @@ bool Worker::admitBlocks(size_t count) {
   size_t before = residents.size();
   while (residents.size() <
          std::min<size_t>(before + count, kMaxResidentBlocks)) {
-    BlockRange range = grid.take(index);
+    BlockRange range = grid.take(index, home);
     if (range.count == 0 || !useSpareSlot())
       break;
     residents.push_back(spares.pop_back_val());

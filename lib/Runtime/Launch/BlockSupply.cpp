@@ -1,0 +1,41 @@
+//===- BlockSupply.cpp - The blocks that have yet to start ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BlockSupply.h"
+
+namespace ptxjit::runtime {
+
+uint64_t BlockSupply::countLeft() const {
+  return shares[0].end - std::min(shares[0].next, shares[0].end);
+}
+
+void BlockSupply::divide(unsigned count) {
+  uint64_t left = countLeft(), start = shares[0].end - left;
+  shares.resize(count);
+  for (unsigned index = 0; index < count; ++index) {
+    shares[index].next = start;
+    start += (left / count) + (index < left % count);
+    shares[index].end = start;
+  }
+}
+
+BlockRange BlockSupply::take(unsigned &home,
+                             llvm::function_ref<uint64_t(uint64_t)> getCount) {
+  for (size_t tries = shares.size(); tries > 0; --tries, ++home) {
+    Share &share = shares[home %= shares.size()];
+    std::atomic_ref next(share.next);
+    uint64_t first = next.load(std::memory_order_relaxed);
+    if (first >= share.end)
+      continue;
+    uint64_t count = getCount(share.end - first);
+    first = next.fetch_add(count, std::memory_order_relaxed);
+    if (first < share.end)
+      return {first, std::min(count, share.end - first)};
+  }
+  return {};
+}
+
+} // namespace ptxjit::runtime

@@ -1,0 +1,46 @@
+//===- BlockSupply.h - The blocks that have yet to start ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSUPPLY_H
+#define PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSUPPLY_H
+
+#include "GridLaunch.h"
+
+#include "llvm/ADT/SmallVector.h"
+
+namespace ptxjit::runtime {
+
+/// A range of blocks, in *shares* of equal length. A worker that always starts
+/// on the same share finds the data of the last launch in its own cache.
+class BlockSupply {
+public:
+  explicit BlockSupply(uint64_t blocks) : shares(1) { shares[0].end = blocks; }
+
+  /// Cuts what is left of the one share into `count`. No worker may take blocks
+  /// meanwhile.
+  void divide(unsigned count);
+  /// How many blocks the first share has left.
+  uint64_t countLeft() const;
+
+  /// Takes the lowest blocks from the share `home`, or once that is used up
+  /// from a later one, which becomes the new `home`. `getCount` is told how
+  /// many are left there. Gives none if there are no more. Thread-safe.
+  BlockRange take(unsigned &home,
+                  llvm::function_ref<uint64_t(uint64_t)> getCount);
+
+private:
+  struct alignas(abi::kCacheLine) Share {
+    /// Accessed atomically by `take`. It may pass `end`.
+    uint64_t next = 0;
+    uint64_t end = 0;
+  };
+
+  llvm::SmallVector<Share, 2> shares;
+};
+
+} // namespace ptxjit::runtime
+
+#endif // PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSUPPLY_H
