@@ -69,6 +69,11 @@ public:
     return std::nullopt;
   }
 
+  /// What `ptx.max` gives, or `ptx.min`.
+  virtual std::optional<Expr> extremum(Expr a, Expr b, bool greatest) const {
+    return std::nullopt;
+  }
+
   /// What `ptx.dot` gives.
   virtual std::optional<Expr> dot(Bytes a, Bytes b, Expr sum) const {
     return std::nullopt;

@@ -36,14 +36,19 @@ static bool winsTies(Expr x, bool greatest) {
          (*constant != 0 || std::signbit(*constant) != greatest);
 }
 
-Expr expand::extremum(Expr a, Expr b, bool greatest) {
+Expr expand::extremum(const MathShortcuts &target, Expr a, Expr b,
+                      bool greatest) {
+  auto choose = [&](Expr x, Expr y) {
+    return select(greatest ? x > y : x < y, x, y);
+  };
   if (winsTies(a, greatest))
     std::swap(a, b);
-  Expr best = select(greatest ? a > b : a < b, a, b);
   if (winsTies(b, greatest))
-    return best;
+    return choose(a, b);
+  if (std::optional<Expr> shortcut = target.extremum(a, b, greatest))
+    return *shortcut;
+  Expr best = choose(a, select(isNaN(b), a, b)).asInteger();
   // Equal numbers differ at most in the sign of zero.
-  Expr tie =
-      greatest ? a.asInteger() & b.asInteger() : a.asInteger() | b.asInteger();
-  return select(a == b, tie.asFloat(), select(isNaN(b), a, best));
+  Expr tie = select(a == b, a.asInteger(), greatest ? -1 : 0);
+  return (greatest ? best & tie : best | tie).asFloat();
 }

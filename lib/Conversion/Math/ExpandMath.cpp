@@ -83,8 +83,11 @@ static Expr expandOp(const MathShortcuts &target, Operation *op,
         return calculateHalves(target, half.getKind(), half.getFormat(),
                                inputs);
       })
-      .Case([&](ptx::MaxOp) { return extremum(a, b, /*greatest=*/true); })
-      .Case([&](ptx::MinOp) { return extremum(a, b, /*greatest=*/false); })
+      .Case(
+          [&](ptx::MaxOp) { return extremum(target, a, b, /*greatest=*/true); })
+      .Case([&](ptx::MinOp) {
+        return extremum(target, a, b, /*greatest=*/false);
+      })
       .Case([&](ptx::NarrowOp cast) {
         return narrow(target, a, cast.getFormat(), cast.getRounding(),
                       cast.getSatfinite());

@@ -25,7 +25,7 @@ Expr permute(const MathShortcuts &target, Expr a, Expr b, Expr selectors);
 // Clamps.cpp
 Expr flush(Expr x);
 Expr saturate(Expr x);
-Expr extremum(Expr a, Expr b, bool greatest);
+Expr extremum(const MathShortcuts &target, Expr a, Expr b, bool greatest);
 
 // Conversions.cpp
 Expr convertToFloat(Expr x, bool isSigned, unsigned width,

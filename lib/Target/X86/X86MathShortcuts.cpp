@@ -52,6 +52,7 @@ public:
                            function_ref<Expr(Expr)> nearZero) const override;
   std::optional<Expr> fixReciprocalRoot(Expr root, Expr x) const override;
   std::optional<Expr> isNotPositiveNormal(Expr x) const override;
+  std::optional<Expr> extremum(Expr a, Expr b, bool greatest) const override;
   std::optional<Expr> dot(Bytes a, Bytes b, Expr sum) const override;
   std::optional<Expr> pickBytes(Expr words, Expr indices) const override;
 
@@ -191,6 +192,28 @@ std::optional<Expr> X86Shortcuts::isNotPositiveNormal(Expr x) const {
   ptx::IntBuilder &builder = x.getBuilder();
   return callIntrinsic("fpclass", x, {x, getImmediate(builder, kAllClasses)},
                        x.getTypeOf(builder.getI1Type()));
+}
+
+/// The instruction passes over a quiet NaN, but not over a signalling one.
+std::optional<Expr> X86Shortcuts::extremum(Expr a, Expr b,
+                                           bool greatest) const {
+  if (!fills(a, 1))
+    return std::nullopt;
+  ptx::IntBuilder &builder = a.getBuilder();
+  Value allLanes = getImmediate(builder, -1, a.getLanes());
+  Value current = getImmediate(builder, kCurrent);
+  auto quiet = [&](Expr x) {
+    // The second digit is for a signalling NaN, and 2 makes it a quiet one.
+    constexpr int64_t kResponses = 0x20;
+    return callIntrinsic("mask.fixupimm", x,
+                         {x, x, x.asInteger().splat(kResponses),
+                          getImmediate(builder, 0), allLanes, current});
+  };
+  constexpr int64_t kSignOfWinner = 4;
+  return callIntrinsic("mask.range", a,
+                       {quiet(a), quiet(b),
+                        getImmediate(builder, kSignOfWinner | greatest), a,
+                        allLanes, current});
 }
 
 /// Calls AVX2's or AVX-512's form of an intrinsic that takes two registers as
