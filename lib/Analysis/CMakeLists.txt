@@ -5,6 +5,7 @@ ptxjit_add_component(PtxJitAnalysis MLIR
   Induction.cpp
   LaneShape.cpp
   Polling.cpp
+  Quotients.cpp
   Residues.cpp
   ShapeAnalysis.cpp
   ShapeTransfer.cpp

@@ -24,6 +24,17 @@ Value ptxjit::getSource(Value value) {
   return value;
 }
 
+Attribute ptxjit::evaluate(Operation *op, ArrayRef<Attribute> operands) {
+  SmallVector<OpFoldResult, 1> results;
+  if (failed(op->fold(operands, results)) || results.empty())
+    return {};
+  Attribute result = dyn_cast<Attribute>(results.front());
+  for (auto [operand, constant] : llvm::zip(op->getOperands(), operands))
+    if (results.front() == OpFoldResult(operand))
+      result = constant;
+  return isa_and_present<IntegerAttr, FloatAttr>(result) ? result : nullptr;
+}
+
 bool ptxjit::isUnsigned(Predicate predicate) {
   return llvm::is_contained(
       {Predicate::ult, Predicate::ule, Predicate::ugt, Predicate::uge},

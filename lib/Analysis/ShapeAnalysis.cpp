@@ -167,7 +167,7 @@ LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
       .Case([&](ptx::BarrierOp barrier) {
         return barrier.getCount() ? varying : perBlock;
       })
-      .Case<ptx::AnyOp, ptx::FullOp, ptx::ActiveMaskOp>(
+      .Case<ptx::AnyOp, ptx::FullOp, ptx::FirstLaneOp, ptx::ActiveMaskOp>(
           [&](auto) { return perGang; })
       .Case<ptx::VoteOp, ptx::ReduceOp>(
           [&](auto warpOp) { return perWarpIf(warpOp.getMembers()); })

@@ -70,6 +70,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     if (level >= 1)
       onFunctions(createGroupRemainders());
     if (level >= 2) {
+      onFunctions(createGroupRows());
       onFunctions(createMergeAccesses());
       onFunctions(createPrefetch());
       onFunctions(createDropFlushes());

@@ -34,12 +34,14 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Tuning/DeferReductions.cpp
   Tuning/DropFlushes.cpp
   Tuning/GroupRemainders.cpp
+  Tuning/GroupRows.cpp
   Tuning/InterleaveLoops.cpp
   Tuning/MergeAccesses.cpp
   Tuning/Prefetch.cpp
-  Tuning/Schedule.cpp
   Tuning/ScalarizeLanes.cpp
+  Tuning/Schedule.cpp
   Tuning/SplitGangLoops.cpp
+  Tuning/Turns.cpp
   Tuning/VersionBlocks.cpp
   Tuning/VersionLoops.cpp
   Utils/AttachTarget.cpp

@@ -15,6 +15,10 @@ namespace ptxjit {
 /// Looks through the arguments of blocks that have one edge into them.
 mlir::Value getSource(mlir::Value value);
 
+/// What `op`, which has one result, gives for constant `operands`; or null.
+mlir::Attribute evaluate(mlir::Operation *op,
+                         llvm::ArrayRef<mlir::Attribute> operands);
+
 bool isUnsigned(mlir::arith::CmpIPredicate predicate);
 bool isEquality(mlir::arith::CmpIPredicate predicate);
 /// The predicate that gives the same result with its operands exchanged.

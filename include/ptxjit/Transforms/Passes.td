@@ -214,6 +214,17 @@ def GroupRemainders : PTX_Pass<"ptx-group-remainders", ["Gang"]> {
   }];
 }
 
+def GroupRows : PTX_Pass<"ptx-group-rows", ["Gang"]> {
+  let summary = "Let lanes take turns by the row that a flat index falls into";
+  let description = [{
+    Many kernels divide one index by the sizes of an array. A gang may then span
+    the end of a row, so its addresses have no shape. Here the lanes that share
+    the first one's quotients go first, and then those of the next row. In each
+    turn the quotients are scalars, and the accesses are plain vectors. The pass
+    needs constant divisors, and accesses that gain more than the turns cost.
+  }];
+}
+
 def ScalarizeLanes : PTX_Pass<"ptx-scalarize-lanes", ["Gang"]> {
   let summary = "Use scalars for code that only one lane of a chunk runs";
   let description = [{

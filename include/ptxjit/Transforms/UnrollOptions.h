@@ -14,10 +14,10 @@
 
 namespace ptxjit {
 
-/// How a loop is unrolled when its trip count is known only at run time.
 /// The ops in the copies of one loop that nobody asked to have unrolled.
 inline constexpr unsigned kUnrollThreshold = 128;
 
+/// How a loop is unrolled when its trip count is known only at run time.
 enum class UnrollStrategy : uint8_t {
   /// A loop over the copies, and then a rolled loop for what remains.
   Remainder,

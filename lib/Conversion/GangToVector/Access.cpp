@@ -17,6 +17,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Access.h"
+#include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Explain.h"
 #include "ptxjit/Target/Budgets.h"
@@ -87,7 +88,7 @@ SpanAccess Access::getSpanAccess(unsigned chunk, const Span &span) {
   }
   if (hasKnownMask())
     return access;
-  if (!values.chunkShapeOf(op.getGuard()).isUniform(Level::Chunk))
+  if (!isMaskedAsWhole())
     access.mask = b.permute(getMask(chunk), lanes);
   else if (Value any = values.anyLane(op, chunk))
     access.pointer =
@@ -171,7 +172,7 @@ std::optional<Access::Route> Access::findRoute(unsigned chunk) const {
     return std::nullopt;
   std::optional<Cover> cover = findCover(
       getSlots([&](unsigned lane) { return Place{0, offsets[lane]}; }),
-      b.gang.chunk, size, isStore, masked);
+      b.gang.chunk, size, isStore, masked && !isBroadcast());
   if ((cover && cover->isPlain()) || !hasKnownMask() || size > 8)
     return cover;
 
@@ -210,9 +211,22 @@ Values Access::readOnce(ArrayRef<Value> earlier, unsigned chunk,
   return Values(earlier.slice(size_t(twin) * count, count));
 }
 
+/// Some CPUs learn nothing about a stream from masked accesses, which then take
+/// twice as long. They do learn from a hint for the same address.
+void Access::announce(unsigned chunk) {
+  if (hasKnownMask() || isMaskedAsWhole() || ptx::isWindowed(space) ||
+      isa_and_present<ptx::PrefetchOp>(op->getPrevNode()))
+    return;
+  int64_t distance = address.getShape().offset(1) * chunk * b.gang.chunk;
+  if (distance % abi::kCacheLine == 0)
+    b.prefetch(address.getFirstPointer(chunk));
+}
+
 Values Access::follow(const Route &route, unsigned chunk) {
-  if (const auto *cover = std::get_if<Cover>(&route))
+  if (const auto *cover = std::get_if<Cover>(&route)) {
+    announce(chunk);
     return accessSpans(chunk, *cover);
+  }
   ptx::count(op, ptx::Optimization::PiecewiseAccesses);
   Value first = address.getFirstPointer(chunk);
   return accessPieces(chunk, std::get<Pieces>(route), [&](Place place) {
@@ -232,9 +246,8 @@ Values Access::follow(const Routes &routes) {
 /// Whether one masked span is so quick that it does not pay to test for a full
 /// gang first.
 bool Access::isMaskingQuick() const {
-  return values.chunkShapeOf(op.getGuard()).isUniform(Level::Chunk) ||
-         (isStore ? costs.hasQuickMaskedStores || blends()
-                  : costs.hasMaskedLoad(size));
+  return isMaskedAsWhole() || (isStore ? costs.hasQuickMaskedStores || blends()
+                                       : costs.hasMaskedLoad(size));
 }
 
 /// Whether `mask` comes from tests of indices alone, which are taken to be

@@ -104,12 +104,23 @@ private:
   unsigned getValue(size_t slot) const {
     return isTransposed ? slot / b.gang.chunk : slot % count;
   }
+  /// Whether the lanes of a chunk, under a mask that is not known, are expected
+  /// to load from one address. It is then enough that any of them is on.
+  bool isBroadcast() const {
+    return !isStore && !hasKnownMask() && !address.getShape().pattern;
+  }
+  /// Whether a chunk's access needs no mask, once it is known to take place.
+  bool isMaskedAsWhole() const {
+    return isBroadcast() ||
+           values.chunkShapeOf(op.getGuard()).isUniform(Level::Chunk);
+  }
   bool mayBeOn(unsigned chunk, unsigned lane) const;
   llvm::SmallVector<Slot, 16>
   getSlots(llvm::function_ref<std::optional<Place>(unsigned lane)> place) const;
 
   std::optional<Route> findRoute(unsigned chunk) const;
   Routes findRoutes() const;
+  void announce(unsigned chunk);
   Values follow(const Route &route, unsigned chunk);
   Values follow(const Routes &routes);
   bool isMaskingQuick() const;

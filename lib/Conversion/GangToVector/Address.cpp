@@ -164,8 +164,14 @@ Value Address::getPointers(unsigned chunk, int64_t extra) {
     return LLVM::IntToPtrOp::create(
         b, b.chunkType(b.pointerType()),
         b.add(values.vector(root, chunk), offset + extra));
-  return b.advance(b.advance(getOrigin(chunk), extra),
-                   widen(values.vector(index, chunk)), scale);
+  Value indices = values.vector(index, chunk);
+  // CPUs gather by signed indices of 32 bits, and take twice the instructions
+  // for 64. So an unsigned one is counted from the middle of its range.
+  if (!isSigned) {
+    indices = b.bitXor(indices, INT32_MIN);
+    extra += scale << 31;
+  }
+  return b.advance(b.advance(getOrigin(chunk), extra), indices, scale);
 }
 
 std::function<Value(Value)> Address::spill() {

@@ -168,11 +168,11 @@ void ptxjit::lowerPrefetch(Lowering &lowering, ptx::PrefetchOp op) {
   GangBuilder &b = lowering.b;
   Address address(b, lowering.values, ptx::Space::Global, op.getAddress());
   LaneShape shape = lowering.values.shapeOf(op.getAddress());
-  if (shape.isVarying())
+  if (shape.isVarying() && !shape.isLikely())
     return;
   // Lanes that share a base may share lines, too, and so may the narrow chunks
   // of one row.
-  unsigned sharing = shape.level == Level::Chunk ? b.gang.chunk : b.gang.width;
+  unsigned sharing = shape.level >= Level::Chunk ? b.gang.chunk : b.gang.width;
   unsigned row = ptx::Kernel(op->getParentOfType<func::FuncOp>()).getBlock()[0];
   for (unsigned first = 0; first < b.gang.width; first += sharing) {
     if (row && first % row * shape.offset(1) % abi::kCacheLine)
@@ -182,7 +182,6 @@ void ptxjit::lowerPrefetch(Lowering &lowering, ptx::PrefetchOp op) {
       lines.insert(shape.offset(lane) & -abi::kCacheLine);
     Value pointer = address.getFirstPointer(first / b.gang.chunk);
     for (int64_t line : lines)
-      LLVM::Prefetch::create(b, b.advance(pointer, line), /*rw=*/0, /*hint=*/3,
-                             /*cache=*/1);
+      b.prefetch(b.advance(pointer, line));
   }
 }

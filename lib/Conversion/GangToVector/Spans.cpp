@@ -127,8 +127,12 @@ Value ptxjit::readSpanByLines(GangBuilder &b, const SpanAccess &access,
   };
   Value low = readLine(-skip, ArrayRef(access.used).drop_back(skip));
   Value high = readLine(lanes - skip, ArrayRef(access.used).take_back(skip));
-  return b.permute({low, high},
-                   llvm::to_vector<16>(llvm::seq(skip, skip + lanes)));
+  // LLVM shifts integers across two vectors, but permutes floats by a table.
+  Type bits = b.chunkType(b.getIntegerType(8 * size));
+  return b.bitcast(
+      b.permute({b.bitcast(low, bits), b.bitcast(high, bits)},
+                llvm::to_vector<16>(llvm::seq(skip, skip + lanes))),
+      type);
 }
 
 void ptxjit::writeSpan(GangBuilder &b, const SpanAccess &access, Value data,

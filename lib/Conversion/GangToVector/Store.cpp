@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Access.h"
+#include "ptxjit/Target/Budgets.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -25,6 +26,7 @@ private:
   Values accessByLane() override;
   Values getVectors(unsigned chunk);
   void writeScalars(Value pointer, ArrayRef<Value> scalars);
+  bool setsFlag();
   void writeOnce(std::optional<unsigned> chunk);
 
   ValueRange stored;
@@ -109,6 +111,27 @@ Values Store::accessByLane() {
   return {};
 }
 
+/// Whether `value` is the same in all threads of the grid.
+static bool isFixed(Value value, unsigned depth = 0) {
+  Operation *op = value.getDefiningOp();
+  if (auto window = dyn_cast_if_present<ptx::WindowOp>(op))
+    return window.getSpace() == ptx::Space::Global;
+  return op &&
+         (isa<arith::ConstantOp>(op) || ptx::isParameterLoad(op) ||
+          (op->hasTrait<OpTrait::Elementwise>() &&
+           depth < budget::kAddressTerms &&
+           llvm::all_of(
+               op->getOperands(),
+               [&](Value operand) { return isFixed(operand, depth + 1); })));
+}
+
+/// Whether any thread that comes here stores the same to the same place, as in
+/// `*changed = true`.
+bool Store::setsFlag() {
+  return !ptx::isWindowed(space) && !isIndivisible() && count == 1 &&
+         isFixed(cast<ptx::StoreOp>(*op).getAddress()) && isFixed(stored[0]);
+}
+
 /// Of lanes that write different values to one place, any may win. These are
 /// the lanes of `chunk`, or of the gang.
 void Store::writeOnce(std::optional<unsigned> chunk) {
@@ -138,7 +161,16 @@ void Store::writeOnce(std::optional<unsigned> chunk) {
         b.spill(parts),
         b.firstLane(chunk ? b.laneBits(getMask(*chunk)) : values.laneBits(op)));
   });
-  writeScalars(getSafePointer(chunk), scalars);
+  Value pointer = getSafePointer(chunk);
+  // Workers would take the cache line from each other with every store. One
+  // that changes nothing is as if it had come right after the one before.
+  if (setsFlag()) {
+    ptx::count(op, ptx::Optimization::TestedFlags);
+    Value bits = b.bits(scalars[0]);
+    pointer = b.select(b.eq(b.read(pointer, bits.getType()), bits),
+                       b.scratch(size), pointer);
+  }
+  writeScalars(pointer, scalars);
 }
 
 void Store::run() {

@@ -161,6 +161,9 @@ LogicalResult Vectorizer::lower(Operation *op) {
         define(op,
                full.getGuard() ? values.allLanes(full.getGuard()) : b.i1(true));
       })
+      .Case([&](ptx::FirstLaneOp first) {
+        define(op, b.resize(b.firstLane(values.laneBits(first)), 32));
+      })
       .Case([&](ptx::WindowOp window) {
         define(op, LLVM::PtrToIntOp::create(
                        b, b.getI64Type(), b.windowPointer(window.getSpace())));

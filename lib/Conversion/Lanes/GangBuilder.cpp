@@ -216,6 +216,10 @@ void GangBuilder::write(Value pointer, Value value) {
   LLVM::StoreOp::create(*this, value, pointer, /*alignment=*/1);
 }
 
+void GangBuilder::prefetch(Value pointer) {
+  LLVM::Prefetch::create(*this, pointer, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
+
 Value GangBuilder::allocateStack(uint64_t bytes) {
   constexpr unsigned kAlignment = 64;
   return atEntry([&] {
@@ -282,7 +286,8 @@ GangBuilder::Values GangBuilder::choosePath(Value condition,
                                             function_ref<Values()> rare) {
   Block *head = getBlock();
   Values results = branch(condition, usual, rare);
-  markUnlikely(cast<cf::CondBranchOp>(head->back()));
+  if (!asConstant(condition))
+    markUnlikely(cast<cf::CondBranchOp>(head->back()));
   return results;
 }
 

@@ -65,6 +65,7 @@ public:
   mlir::Value advance(mlir::Value pointer, mlir::Value index, int64_t stride);
   mlir::Value read(mlir::Value pointer, mlir::Type type);
   void write(mlir::Value pointer, mlir::Value value);
+  void prefetch(mlir::Value pointer);
 
   mlir::Value allocateStack(uint64_t bytes);
   /// Stack memory, which is the caller's until `releaseScratch`.

@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Turns.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Synchronization.h"
@@ -66,12 +67,8 @@ static std::optional<UnrolledLoop> matchRemainderTest(Block *block) {
 static bool findExtent(UnrolledLoop &loop, const FlowOrder &order,
                        DominanceInfo &dominance,
                        PostDominanceInfo &postDominance) {
-  auto getJoin = [&](Block *block) -> Block * {
-    DominanceInfoNode *node = block ? postDominance.getNode(block) : nullptr;
-    return node && node->getIDom() ? node->getIDom()->getBlock() : nullptr;
-  };
-  Block *middle = getJoin(loop.start);
-  loop.end = getJoin(middle);
+  Block *middle = findJoin(loop.start, postDominance);
+  loop.end = middle ? findJoin(middle, postDominance) : nullptr;
   if (!loop.end || order.getLoop(loop.end) != order.getLoop(loop.start))
     return false;
 
@@ -110,31 +107,6 @@ static bool gainsShape(const UnrolledLoop &loop, const ShapeAnalysis &shapes) {
   });
 }
 
-/// Passes what `blocks` define to its users elsewhere through registers.
-static void exportValues(const SetVector<Block *> &blocks, IntBuilder &b,
-                         unsigned &registers) {
-  SmallVector<Value> values;
-  for (Block *block : blocks) {
-    llvm::append_range(values, block->getArguments());
-    for (Operation &op : *block)
-      llvm::append_range(values, op.getResults());
-  }
-  for (Value value : values) {
-    bool isExported = false;
-    for (OpOperand &use : llvm::make_early_inc_range(value.getUses())) {
-      if (blocks.contains(use.getOwner()->getBlock()))
-        continue;
-      b.setInsertionPoint(use.getOwner());
-      use.set(ptx::ReadOp::create(b, value.getType(), registers));
-      isExported = true;
-    }
-    if (isExported) {
-      b.setInsertionPointAfterValue(value);
-      ptx::WriteOp::create(b, registers++, value);
-    }
-  }
-}
-
 static void group(UnrolledLoop &loop, unsigned &registers) {
   Value remainder = loop.test.getLhs();
   IntBuilder b(loop.test.getLoc(), loop.test.getContext());
@@ -166,7 +138,7 @@ static void group(UnrolledLoop &loop, unsigned &registers) {
   remainder.replaceUsesWithIf(turn, [&](OpOperand &use) {
     return loop.blocks.contains(use.getOwner()->getBlock());
   });
-  exportValues(loop.blocks, b, registers);
+  exportValues(loop.blocks, registers);
 }
 
 namespace {

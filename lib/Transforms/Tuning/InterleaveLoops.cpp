@@ -135,8 +135,7 @@ void Interleaver::apply(const Plan &plan) {
                            header, state, rest, ValueRange());
 
   b.setInsertionPoint(backEdge);
-  ptx::BarrierOp::create(b, /*votes=*/Type(), b.i32(0), /*count=*/Value(),
-                         /*vote=*/Value(), /*arrive=*/false);
+  b.barrier();
   backEdge.getDestOperandsMutable().append(b.sub(left, 1));
 
   b.setInsertionPointToEnd(start);

@@ -137,7 +137,7 @@ bool Prefetcher::isNewLine(Value address) {
 bool Prefetcher::isDense(Value address) const {
   constexpr int64_t kMaxLaneStride = 16;
   LaneShape shape = shapes.getLattice().perChunk(shapes.get(address));
-  return !shape.isVarying() && shape.offset(1) > 0 &&
+  return (!shape.isVarying() || shape.isLikely()) && shape.offset(1) > 0 &&
          shape.offset(1) <= kMaxLaneStride;
 }
 
@@ -168,9 +168,17 @@ static bool isRegister(Value value, ptx::SpecialRegister reg) {
   return special && special.getReg() == reg;
 }
 
+/// Whether `loop` is from `ptx-group-rows`, and so no loop to a thread.
+static bool takesTurns(FlowOrder::Loop *loop) {
+  return !loop->getHeader()->getOps<ptx::FirstLaneOp>().empty();
+}
+
 /// Whether threads go through `loop` side by side, at least a warp at a step.
 bool Prefetcher::walksRow(FlowOrder::Loop *loop) const {
-  return loop->isInnermost() &&
+  auto isInner = [](FlowOrder::Loop *inner) {
+    return !takesTurns(inner) || !inner->isInnermost();
+  };
+  return llvm::none_of(loop->getSubLoops(), isInner) &&
          llvm::any_of(
              loop->getHeader()->getArguments(), [&](BlockArgument argument) {
                std::optional<Induction> counter = findInduction(loop, argument);
@@ -222,6 +230,8 @@ void Prefetcher::run() {
     if (cold.contains(block))
       continue;
     FlowOrder::Loop *loop = order.getLoop(block);
+    if (loop && takesTurns(loop))
+      loop = loop->getParentLoop();
     for (Operation &op : *block) {
       auto access = dyn_cast<ptx::SpaceOpInterface>(op);
       if (!ptx::isLoadOrStore(&op) || ptx::isWindowed(access.getSpace()))

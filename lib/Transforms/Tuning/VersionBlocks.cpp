@@ -119,7 +119,10 @@ static SetVector<Value> findLoopConditions(const FlowOrder &order) {
 void Versioner::examine(Operation *op) {
   if (isa<arith::ExtSIOp, arith::ExtUIOp>(op)) {
     LaneShape shape = shapes.get(op->getResult(0));
-    if (shape.isGuarded() || (shape.isLikely() && shape.pattern))
+    // Chunks that shared a base can then go on sharing it.
+    bool parts = shape.level == Level::Chunk &&
+                 shapes.get(op->getOperand(0)).level < Level::Chunk;
+    if (shape.isGuarded() || (shape.isLikely() && shape.pattern) || parts)
       if (auto index =
               bounds.getExact(op->getOperand(0), isa<arith::ExtSIOp>(op)))
         expect(op, *index, Value());
@@ -163,7 +166,7 @@ void Versioner::examine(Operation *op) {
 bool Versioner::findFacts() {
   // One check at the start costs next to nothing, and a loop repeats its
   // checks.
-  constexpr unsigned kMinGain = 4;
+  constexpr unsigned kMinGain = 2;
   loopConditions = findLoopConditions(order);
   for (Block *block : order.getBlocks())
     for (Operation &op : *block)

@@ -124,10 +124,14 @@ def owned_accesses(b: Builder) -> None:
             store(b, ".global", address, value(b), part, condition(b) if b.chance(0.2) else "")
 
 
-@shape(0.4)
+@shape(0.6)
 def flag(b: Builder) -> None:
     """Has any number of threads store the same word."""
-    store(b, ".global", element(b, b.pointer(), b.block.operand), uniform(b), guard=condition(b))
+    if b.chance(0.5):
+        store(b, ".global", element(b, b.pointer(), b.block.operand), uniform(b), guard=condition(b))
+    else:
+        word = b.op("mov.u32", constant(b)) if b.chance(0.5) else b.number(b.per_launch(lambda: b.pick(0, 1))).operand
+        store(b, ".global", b.pointer(), word, b.pick(1, 4, 4), condition(b))
 
 
 def accumulate(b: Builder, array: Array) -> None:

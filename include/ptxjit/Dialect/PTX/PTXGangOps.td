@@ -63,4 +63,9 @@ def PTX_FullOp : PTX_GuardedOp<"full", (ins), ""> {
   let results = (outs I1:$result);
 }
 
+def PTX_FirstLaneOp : PTX_GuardedOp<"first_lane", (ins), ""> {
+  let summary = "The index in the gang of the first lane that executes this op";
+  let results = (outs I32:$result);
+}
+
 #endif // PTXJIT_DIALECT_PTX_PTXGANGOPS_TD

@@ -163,6 +163,11 @@ Value IntBuilder::laneIndex(unsigned width) {
                                 llvm::to_vector(llvm::seq<int64_t>(width)));
 }
 
+void IntBuilder::barrier() {
+  BarrierOp::create(*this, /*votes=*/Type(), i32(0), /*count=*/Value(),
+                    /*vote=*/Value(), /*arrive=*/false);
+}
+
 Value IntBuilder::load(Space space, Value address, Type type) {
   unsigned width = 8 * getStoredBytes(type);
   if (width != type.getIntOrFloatBitWidth())

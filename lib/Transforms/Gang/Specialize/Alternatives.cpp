@@ -20,17 +20,12 @@ static bool polls(func::FuncOp original) {
   return !findPollingLoops(FlowOrder(kernel->getBody())).empty();
 }
 
-static bool seesWarp(Operation &op) {
-  return ptx::needsWholeWarp(&op) || ptx::isWarpCollective(&op) ||
-         ptx::getSync(&op) == ptx::Sync::ActiveLanes;
-}
-
 std::optional<SmallVector<int32_t>>
 ptxjit::findOtherWidths(func::FuncOp function, const CostModel &costs) {
   bool hasLoop = !findLoopHeaders(function.getBody()).empty();
   if (hasLoop && polls(function))
     return std::nullopt;
-  if (llvm::any_of(function.getOps(), seesWarp))
+  if (seesWarp(function))
     return SmallVector<int32_t>();
 
   ptx::Kernel kernel(function);

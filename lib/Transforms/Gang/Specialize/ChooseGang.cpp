@@ -6,6 +6,7 @@
 
 #include "Specialize.h"
 #include "ptxjit/Analysis/Induction.h"
+#include "ptxjit/Analysis/Quotients.h"
 #include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/Utils.h"
@@ -25,6 +26,8 @@ struct Profile {
   bool hasUniformLoop = false;
   bool hasDivergentLoop = false;
   bool branchesInLoop = false;
+  /// The shortest row of an array that a flat index is divided into.
+  unsigned row = UINT_MAX;
   size_t ops = 0;
   size_t floatOps = 0;
   /// Summed over blocks, the places that lanes from there may be left waiting.
@@ -120,6 +123,7 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
       profile.held = std::max<size_t>(
           profile.held, carried + llvm::count_if(findInputs(loop), isVector));
   }
+  Quotients quotients(order, shapes);
   for (Block *block : order.getBlocks()) {
     auto [weight, slowdown] = runs[order.getLoop(block)];
     if (shapes.getBranchAgreement(block) > Level::Gang) {
@@ -134,9 +138,14 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
       profile.floatOps += op.hasTrait<OpTrait::Elementwise>() &&
                           op.getResult(0).getType().isFloat();
       profile.scalarCost += weight * costs.scalarOpCycles;
-      profile.vectorCost +=
-          weight * slowdown *
-          (isGather(&op, shapes) ? getGatherCycles(&op, costs)
+      SmallVector<Operation *> rows;
+      if (auto access = dyn_cast<ptx::SpaceOpInterface>(op))
+        rows = quotients.findBehind(access.getAddress());
+      for (Operation *quotient : rows)
+        profile.row = std::min(profile.row, quotients.getRowLength(quotient));
+      profile.vectorCost += weight * slowdown *
+                            (rows.empty() && isGather(&op, shapes)
+                                 ? getGatherCycles(&op, costs)
                                  : costs.vectorOpCycles / gang.chunk);
     }
   }
@@ -176,8 +185,12 @@ static unsigned chooseWidth(const Profile &profile, const CostModel &costs,
       (profile.scalarCost < profile.vectorCost ||
        profile.waitingPlaces > budget::kWaitingPlaces))
     return 1;
-  return std::max(chunk * (jam ? chooseChunks(profile, costs) : 1),
-                  profile.needsLockstep ? abi::kWarpSize : 1);
+  unsigned chunks = jam ? chooseChunks(profile, costs) : 1;
+  // Each row that ends within a gang costs all of its lanes another turn.
+  while (chunks > 1 && profile.row % (chunk * chunks) &&
+         profile.row < 3 * chunk * chunks / 2)
+    chunks /= 2;
+  return std::max(chunk * chunks, profile.needsLockstep ? abi::kWarpSize : 1);
 }
 
 /// Whether all threads provably come together to each of a warp's turns at
@@ -189,6 +202,13 @@ static bool canReplaceLockstep(func::FuncOp function, ptx::Gang warp,
   size_t barriers = llvm::range_size(function.getOps<ptx::BarrierOp>());
   return addBarriersForLockstep(*trial) <= barriers &&
          !measure(*trial, warp, costs).resumable;
+}
+
+bool ptxjit::seesWarp(func::FuncOp kernel) {
+  return llvm::any_of(kernel.getOps(), [](Operation &op) {
+    return ptx::needsWholeWarp(&op) || ptx::isWarpCollective(&op) ||
+           ptx::getSync(&op) == ptx::Sync::ActiveLanes;
+  });
 }
 
 GangChoice ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
@@ -204,14 +224,10 @@ GangChoice ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
     return ptx::Gang{threads, std::min(chunk, threads)};
   };
 
-  bool seesWarp = false;
-  for (Operation &op : function.getOps()) {
-    if (ptx::needsWholeWarp(&op))
-      return {{abi::kWarpSize, std::min(vectorLanes, abi::kWarpSize)}};
-    seesWarp |= ptx::isWarpCollective(&op) ||
-                ptx::getSync(&op) == ptx::Sync::ActiveLanes;
-  }
-  if (seesWarp)
+  if (llvm::any_of(llvm::make_pointer_range(function.getOps()),
+                   ptx::needsWholeWarp))
+    return {{abi::kWarpSize, std::min(vectorLanes, abi::kWarpSize)}};
+  if (seesWarp(function))
     return {gangOf(width ? std::min(width, abi::kWarpSize) : abi::kWarpSize)};
   if (width)
     return {gangOf(width)};

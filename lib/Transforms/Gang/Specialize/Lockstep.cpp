@@ -59,10 +59,7 @@ bool ptxjit::needsLockstep(func::FuncOp kernel) {
 
 size_t ptxjit::addBarriersForLockstep(func::FuncOp kernel) {
   SmallVector<Operation *, 0> turns = findTurns(kernel);
-  for (Operation *turn : turns) {
-    ptx::IntBuilder b(turn->getLoc(), turn);
-    ptx::BarrierOp::create(b, /*votes=*/Type(), b.i32(0), /*count=*/Value(),
-                           /*vote=*/Value(), /*arrive=*/false);
-  }
+  for (Operation *turn : turns)
+    ptx::IntBuilder(turn->getLoc(), turn).barrier();
   return turns.size();
 }

@@ -30,6 +30,9 @@ struct GangChoice {
 GangChoice chooseGang(mlir::func::FuncOp kernel, const CostModel &costs,
                       unsigned width, bool jam);
 
+/// Whether an op tells a thread of the other lanes of its warp.
+bool seesWarp(mlir::func::FuncOp kernel);
+
 /// Whether threads may talk without a barrier between them, through shared or
 /// volatile accesses. Old programs expect a warp to perform those in step.
 bool needsLockstep(mlir::func::FuncOp kernel);

@@ -83,9 +83,7 @@ static void addBarriers(Block *block, const Loads &loads) {
       pending.clear();
       if (auto own = dyn_cast<ptx::BarrierOp>(op); own && !own.getVote())
         continue;
-      ptx::IntBuilder b(op.getLoc(), &op);
-      ptx::BarrierOp::create(b, /*votes=*/Type(), b.i32(0), /*count=*/Value(),
-                             /*vote=*/Value(), /*arrive=*/false);
+      ptx::IntBuilder(op.getLoc(), &op).barrier();
     }
     if (loads.contains(&op))
       pending.insert(&op);

@@ -106,8 +106,10 @@ static bool spinsInVain(Loop *loop) {
   return true;
 }
 
+static bool isWarpOperation(Wait wait) { return wait >= Wait::WarpSync; }
+
 static bool isMeeting(Wait wait) {
-  return wait == Wait::Converge || wait >= Wait::WarpSync;
+  return wait == Wait::Converge || isWarpOperation(wait);
 }
 
 /// A loop stops on its way round. If it always passes a barrier, it stops in
@@ -204,9 +206,7 @@ std::optional<Stops> StopPlacer::run(ShapeAnalysis &shapes) {
   // gangs itself.
   unsigned width = ptx::Kernel(kernel).getGang().width;
   if (width > abi::kWarpSize ||
-      (width < abi::kWarpSize &&
-       llvm::any_of(
-           waits.values(), [](Wait wait) { return wait >= Wait::WarpSync; })))
+      (width < abi::kWarpSize && llvm::any_of(waits.values(), isWarpOperation)))
     return std::nullopt;
 
   findPolls();

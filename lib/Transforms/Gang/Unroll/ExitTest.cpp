@@ -114,13 +114,8 @@ bool Simulation::iterate() {
   for (Operation *op : ops) {
     auto operands = llvm::map_to_vector(
         op->getOperands(), [&](Value operand) { return get(operand); });
-    SmallVector<OpFoldResult, 1> results;
-    if (failed(op->fold(operands, results)) || results.empty())
-      return false;
-    Attribute result = dyn_cast<Attribute>(results.front());
+    Attribute result = evaluate(op, operands);
     if (!result)
-      result = get(cast<Value>(results.front()));
-    if (!isa_and_present<IntegerAttr, FloatAttr>(result))
       return false;
     known[op->getResult(0)] = result;
   }

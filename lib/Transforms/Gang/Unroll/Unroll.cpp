@@ -10,6 +10,7 @@
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ptxjit {
@@ -155,21 +156,41 @@ std::string Planner::decideFactor(Loop *loop, unsigned factor, size_t size,
   return plan.copies < factor ? capped : reason;
 }
 
+/// Whether `loop` doubles or halves a value, as the stages of a tree or of
+/// butterflies do with their distance. In each copy that is a constant, which
+/// gives the accesses a shape and shows which gangs have work.
+static bool hasStages(Loop *loop) {
+  ValueRange passed = loop->getLoopLatch()->getTerminator()->getOperands();
+  return llvm::any_of(
+      loop->getHeader()->getArguments(), [&](BlockArgument arg) {
+        Operation *op = getSource(passed[arg.getArgNumber()]).getDefiningOp();
+        return isa_and_present<arith::ShLIOp, arith::ShRUIOp, arith::ShRSIOp>(
+                   op) &&
+               op->getOperand(0) == arg &&
+               matchPattern(loop->getLoopPredecessor()->back().getOperand(
+                                arg.getArgNumber()),
+                            m_Constant());
+      });
+}
+
 /// Fills in `plan` for a loop of `size` ops, and returns the reason.
 std::string Planner::decide(Loop *loop, UnrollMode mode, size_t size,
                             UnrollPlan &plan) {
   if (mode.kind == Kind::Off || mode.factor == 1)
     return "";
   bool isAuto = mode.kind == Kind::Auto;
+  constexpr uint64_t kStagesFactor = 4;
+  uint64_t threshold =
+      options.threshold * (hasStages(loop) ? kStagesFactor : 1);
   unsigned limit = isAuto
-                       ? std::min(options.threshold, options.maxGrowth) / size
+                       ? std::min<uint64_t>(threshold, options.maxGrowth) / size
                        : options.maxGrowth;
   findTestCount(loop, limit, plan);
   if (!plan.testCount && mode.kind != Kind::Factor)
     return "its trip count is not known at compile time";
   if (isAuto && plan.testCount > limit)
     return formatv("its copies would exceed the threshold of {0} operations",
-                   options.threshold);
+                   threshold);
   // It must go on yielding to other threads at its back edge.
   if (polls(loop))
     return "it waits for another thread";

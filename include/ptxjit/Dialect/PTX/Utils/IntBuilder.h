@@ -110,6 +110,9 @@ public:
   /// Each lane's index in a gang of `width`.
   Value laneIndex(unsigned width);
 
+  /// Waits for all threads of the block.
+  void barrier();
+
   /// Plain accesses of one value. An `i1` takes a byte.
   Value load(Space space, Value address, mlir::Type type);
   void store(Space space, Value address, Value value);
