@@ -22,7 +22,7 @@ namespace ptxjit::runtime {
 static constexpr std::chrono::nanoseconds kSoloTime(10'000);
 /// How often a launch that does without checks that it really is short.
 static constexpr unsigned kSoloBatches = 4;
-/// A batch is this fraction of what is left of a share.
+/// A batch is this fraction of a worker's part of what is left of a share.
 static constexpr unsigned kBatchesPerShare = 4;
 /// The stack for the runtime and the C library under a kernel.
 static constexpr size_t kHostStackBytes = size_t{192} << 10;
@@ -109,8 +109,13 @@ void Grid::recruit() {
   solo = false;
   auto workers = std::clamp<uint64_t>(supply.countLeft(), 1,
                                       launch.serial ? 1 : context.workers);
-  if (!resumable)
+  // A first launch has nothing in the caches, and is the likeliest to fail. Its
+  // report, and those of the checks, had best be about an early block.
+  if (!resumable && !launch.attachObservers &&
+      launch.code.blockNanoseconds.load(std::memory_order_relaxed) >= 0)
     supply.divide(workers);
+  else
+    takers = workers;
   team.recruit(workers - 1);
 }
 
@@ -153,7 +158,7 @@ BlockRange Grid::take(unsigned worker, unsigned &home) {
     if (resumable)
       return 1;
     return alone ? llvm::divideCeil(blocks, kSoloBatches)
-                 : llvm::divideCeil(left, kBatchesPerShare);
+                 : llvm::divideCeil(left, kBatchesPerShare * takers);
   });
   if (worker == 0)
     blocksTaken += range.count;

@@ -68,6 +68,8 @@ private:
   HostServices &services;
   const uint64_t blocks;
   Team team;
+  /// The workers that start on each share.
+  uint64_t takers = 1;
 
   Error firstError;
   const char *faultingInstruction = nullptr;
