@@ -97,13 +97,14 @@ static bool isShiftedOn(Operation *op) {
 
 Quotients::Quotients(const FlowOrder &order, const ShapeAnalysis &shapes)
     : shapes(shapes) {
-  // What follows from quotients and uniform values needs no rows of its own.
-  DenseSet<Value> shared;
   auto isShared = [&](Value value) {
     return shared.contains(value) || shapes.get(value).isUniform();
   };
   for (Block *block : order.getBlocks()) {
     for (Operation &op : *block) {
+      if (auto load = dyn_cast<ptx::LoadOp>(op);
+          load && shared.contains(load.getAddress()))
+        shared.insert_range(load.getValues());
       if (!op.hasTrait<OpTrait::Elementwise>() ||
           !shapes.get(op.getResult(0)).isVarying())
         continue;
@@ -158,6 +159,9 @@ SmallVector<Operation *> Quotients::findBehind(Value address) const {
             getIncomingValue(edge, cast<BlockArgument>(value).getArgNumber()));
     } else if (rows.contains(op)) {
       found.push_back(op);
+    } else if (auto load = dyn_cast<ptx::LoadOp>(op);
+               load && shared.contains(value)) {
+      sources.insert(load.getAddress());
     } else if ((op->hasTrait<OpTrait::Elementwise>() ||
                 isa<ptx::BlendOp>(op)) &&
                llvm::any_of(op->getOperands(), isVarying)) {

@@ -12,6 +12,7 @@
 #include "ptxjit/Analysis/ShapeAnalysis.h"
 #include "ptxjit/Analysis/Divergence.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -112,8 +113,12 @@ void ShapeAnalysis::visitBranch(Block *block) {
 
 LaneShape ShapeAnalysis::computeLoad(ptx::LoadOp load, Type type) const {
   LaneShape address = lattice.perChunk(get(load.getAddress()));
-  if (!address.isUniform(Level::Chunk) || load.getSpace() == ptx::Space::Local)
+  if (load.getSpace() == ptx::Space::Local)
     return lattice.varying(type.getIntOrFloatBitWidth());
+  if (!address.isUniform(Level::Chunk))
+    return address.isLikely() && !address.pattern && type.isInteger()
+               ? lattice.likely(LaneShape::uniform(Level::Chunk, type))
+               : lattice.varying(type.getIntOrFloatBitWidth());
   bool isFixed = ptx::isReadOnly(load.getSpace()) || kernel.getMaxGangs() == 1;
   // A gang that skips the load has no value in common with the others.
   bool perGang =
@@ -122,6 +127,21 @@ LaneShape ShapeAnalysis::computeLoad(ptx::LoadOp load, Type type) const {
       (load.getGuard() && !get(load.getGuard()).isUniform(Level::Block));
   return LaneShape::uniform(
       std::max(address.level, perGang ? Level::Gang : Level::Block), type);
+}
+
+/// Whether `op` takes the upper half of an index times a uniform number. That
+/// is the first step of a division, whose quotient most chunks share.
+bool ShapeAnalysis::startsDivision(Operation *op) const {
+  auto product = isa<arith::ShRUIOp>(op)
+                     ? op->getOperand(0).getDefiningOp<arith::MulIOp>()
+                     : nullptr;
+  if (!product || getConstantIntValue(op->getOperand(1)) != 32)
+    return false;
+  LaneShape index = get(product.getLhs()), factor = get(product.getRhs());
+  if (index.isUniform())
+    std::swap(index, factor);
+  return factor.isUniform() && (!index.isVarying() || index.isLikely()) &&
+         uint64_t(index.offset(1)) <= 1;
 }
 
 LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
@@ -179,8 +199,12 @@ LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
           return varying;
         auto operands = llvm::map_to_vector<3>(
             op->getOperands(), [&](Value operand) { return get(operand); });
-        if (op->getNumResults() == 1)
-          return lattice.transfer(op, operands);
+        if (op->getNumResults() == 1) {
+          LaneShape shape = lattice.transfer(op, operands);
+          return shape.isVarying() && !shape.isLikely() && startsDivision(op)
+                     ? lattice.likely(perGang)
+                     : shape;
+        }
         Level level = Level::Block;
         for (const LaneShape &operand : operands)
           level = std::max(level, getAgreement(operand));

@@ -340,9 +340,11 @@ std::optional<LaneShape> Rules::guess() const {
   return std::nullopt;
 }
 
-/// A select that lanes may disagree on.
+/// A select that has no certain shape.
 static LaneShape chooseBetween(const ShapeLattice &lattice, Shapes in) {
   LaneShape either = lattice.join(in[1], in[2]);
+  if (in[0].isUniform(Level::Chunk) && either.isLikely())
+    return either;
   // As with a clamp, a uniform alternative is taken to be the exception.
   for (unsigned index : {1, 2})
     if (in[index].isUniform() && in[3 - index].pattern)

@@ -37,6 +37,8 @@ private:
 
   const ShapeAnalysis &shapes;
   llvm::MapVector<mlir::Operation *, unsigned> rows;
+  /// The values that follow from quotients and uniform values alone.
+  llvm::DenseSet<mlir::Value> shared;
 };
 
 /// By how much each lane's value exceeds that of the lane before, if it is the

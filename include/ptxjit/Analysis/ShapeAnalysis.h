@@ -53,6 +53,7 @@ private:
   void visitBranch(mlir::Block *block);
   LaneShape compute(mlir::Operation *op, mlir::Type type) const;
   LaneShape computeLoad(ptx::LoadOp load, mlir::Type type) const;
+  bool startsDivision(mlir::Operation *op) const;
   void update(mlir::Value value, const LaneShape &shape);
 
   ptx::Kernel kernel;

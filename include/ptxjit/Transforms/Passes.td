@@ -121,9 +121,10 @@ def Specialize : PTX_Pass<"ptx-specialize", ["Thread", "Lowering"], "Gang"> {
   let summary = "Fix the block shape, and pack threads into gangs";
   let description = [{
     Replaces `%ntid` by constants and `%tid` by a scalar plus a constant for
-    each lane, and places each thread's local memory. Words of local memory are
-    interleaved by lane, unless a generic address of it is taken. Such an address
-    is the same in all threads, so an access that may get one moves it first.
+    each lane, and places each thread's local memory. Words of local memory, of 8
+    bytes if it holds nothing shorter, are interleaved by lane, unless a generic
+    address of it is taken. Such an address is the same in all threads, so an
+    access that may get one moves it first.
 
     It also applies the kernel's `ptx.known_params`. A size that is known to be
     a multiple of the gang's width makes a test such as `i < n` the same in all
@@ -190,7 +191,8 @@ def VersionBlocks : PTX_Pass<"ptx-version-blocks", ["Gang"]> {
     A few scalar operations at the start of a block bound each index over all of
     the block's threads and loop iterations. If the bounds show that no range
     check fails, no clamp takes effect and no index wraps, the block runs a copy
-    of the kernel without them, and so without their masks and guards.
+    of the kernel without them, and so without their masks and guards. Divisions
+    of 64-bit indices there take nvcc's short way through 32 bits.
   }];
 }
 

@@ -260,7 +260,8 @@ static bool isMostlyFull(Value mask, const LaneValues &values) {
     LaneShape shape = values.shapeOf(value);
     if (!shape.isVarying() || shape.isLikely())
       continue;
-    if (!value.getType().isInteger(1))
+    // nvcc tests two indices for being negative by way of their `or`.
+    if (!value.getType().isInteger(1) && !value.getDefiningOp<arith::OrIOp>())
       return false;
     if (Operation *op = value.getDefiningOp())
       sources.insert_range(op->getOperands());
@@ -276,8 +277,8 @@ Values Access::accessRegular() {
   Routes routes = findRoutes(), unmasked;
   bool isPlain = !routes.empty() && !hasKnownMask() &&
                  std::get<Cover>(routes.front()).isPlain();
-  if (isPlain ? !isMaskingQuick()
-              : !hasKnownMask() && isMostlyFull(op.getGuard(), values)) {
+  if (!hasKnownMask() && !(isPlain && isMaskingQuick()) &&
+      ((isPlain && isStore) || isMostlyFull(op.getGuard(), values))) {
     llvm::SaveAndRestore whole(masked, false);
     unmasked = findRoutes();
     // Several masked spans are much code, for the few gangs at the bounds.
@@ -316,7 +317,11 @@ Values Access::accessRegular() {
         llvm::SaveAndRestore whole(masked, false);
         return follow(unmasked);
       },
-      asMasked);
+      [&] {
+        llvm::SaveAndRestore rare(values.onRarePath,
+                                  values.onRarePath || !isStore);
+        return asMasked();
+      });
 }
 
 Values Access::accessVectors() {

@@ -60,7 +60,8 @@ Value Load::read(unsigned chunk, const Span &span) {
       (phase.value_or(0) + span.start * size) & (abi::kCacheLine - 1);
   if (!phase || !skip || skip % size || size < 4 || !costs.hasQuickShuffles ||
       b.gang.chunk * size != abi::kCacheLine || !hasKnownMask())
-    return readSpan(b, access, type);
+    return readSpan(b, access, type,
+                    costs.hasMaskedLoad(size) || values.onRarePath);
   return readSpanByLines(b, access, type, skip / size);
 }
 

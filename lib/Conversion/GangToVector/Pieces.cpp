@@ -60,7 +60,6 @@ Pieces::Planner::Planner(ArrayRef<Slot> slots, int64_t lanes, int64_t size,
 
   // What lies between two bytes that are read, and so close to them, is on the
   // page of one of them.
-  constexpr int64_t kSmallestPage = 4096;
   int64_t gap = isStore ? 0 : kSmallestPage - 1;
   llvm::sort(places);
   for (Place place : places) {

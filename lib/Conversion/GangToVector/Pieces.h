@@ -11,6 +11,9 @@
 
 namespace ptxjit {
 
+/// In bytes. Memory is mapped in no smaller units.
+inline constexpr int64_t kSmallestPage = 4096;
+
 /// Some bytes on from one of an access's pointers.
 struct Place {
   auto operator<=>(const Place &) const = default;

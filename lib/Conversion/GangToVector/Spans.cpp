@@ -96,14 +96,40 @@ static Value buildMask(GangBuilder &b, const SpanAccess &access) {
   return access.mask ? b.bitAnd(access.mask, used) : used;
 }
 
-Value ptxjit::readSpan(GangBuilder &b, const SpanAccess &access, Type element) {
+/// Without an instruction, a masked load is a branch for each element. But if
+/// one element is read, so may be all others on its page.
+static Value readMasked(GangBuilder &b, Value pointer, Value mask, Type element,
+                        bool isMaskingQuick) {
+  Type type = b.chunkType(element);
+  auto masked = [&] {
+    return GangBuilder::Values{
+        LLVM::MaskedLoadOp::create(b, type, pointer, mask, b.zero(type), 1)};
+  };
+  if (isMaskingQuick)
+    return masked().front();
+  int64_t bytes = int64_t(b.gang.chunk) * ptx::getStoredBytes(element);
+  auto whole = [&] {
+    return GangBuilder::Values{
+        b.read(b.select(b.anyLane(mask), pointer, b.scratch(bytes)), type)};
+  };
+  Value place = b.bitAnd(LLVM::PtrToIntOp::create(b, b.getI64Type(), pointer),
+                         kSmallestPage - 1);
+  return b
+      .choosePath(
+          b.compare(GangBuilder::Predicate::ule, place, kSmallestPage - bytes),
+          whole, masked)
+      .front();
+}
+
+Value ptxjit::readSpan(GangBuilder &b, const SpanAccess &access, Type element,
+                       bool isMaskingQuick) {
   Type type = b.chunkType(element);
   SmallVector<Run> runs = findRuns(access.used);
   if (runs.empty())
     return b.zero(type);
   if (access.mask || runs.size() > 1)
-    return LLVM::MaskedLoadOp::create(b, type, access.pointer,
-                                      buildMask(b, access), b.zero(type), 1);
+    return readMasked(b, access.pointer, buildMask(b, access), element,
+                      isMaskingQuick);
   auto [first, length] = runs.front();
   Value part =
       b.read(b.advance(access.pointer, first * ptx::getStoredBytes(element)),

@@ -46,7 +46,7 @@ struct SpanAccess {
 
 /// Elements that are not accessed get any value.
 mlir::Value readSpan(GangBuilder &b, const SpanAccess &access,
-                     mlir::Type element);
+                     mlir::Type element, bool isMaskingQuick);
 /// The same without a mask, from the two aligned vectors that hold the span,
 /// which starts `skip` elements into the first.
 mlir::Value readSpanByLines(GangBuilder &b, const SpanAccess &access,

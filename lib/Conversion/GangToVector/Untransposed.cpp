@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Untransposed.h"
+#include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
 
 using namespace mlir;
@@ -60,13 +61,26 @@ static std::optional<Tree> findTree(ptx::StoreOp store,
         return std::nullopt;
     tree.rows.push_back(row);
 
+    if (isa<BlockArgument>(row[0])) {
+      Block *block = row[0].getParentBlock();
+      if (!llvm::all_of(row, [&](Value value) {
+            return isa<BlockArgument>(value) && value.getParentBlock() == block;
+          }))
+        return std::nullopt;
+      for (BlockOperand &edge : block->getUses())
+        work.push_back(llvm::map_to_vector<4>(row, [&](Value value) {
+          return getIncomingValue(edge,
+                                  cast<BlockArgument>(value).getArgNumber());
+        }));
+      continue;
+    }
     Operation *op = row[0].getDefiningOp();
-    if (auto load = dyn_cast_if_present<ptx::LoadOp>(op)) {
+    if (auto load = dyn_cast<ptx::LoadOp>(op)) {
       if (!llvm::equal(load.getValues(), row) || !isVectorAccess(load, shapes))
         return std::nullopt;
       continue;
     }
-    if (!op || !op->hasTrait<OpTrait::Elementwise>() ||
+    if (!(op->hasTrait<OpTrait::Elementwise>() || isa<ptx::BlendOp>(op)) ||
         op->getNumResults() != 1 || !llvm::all_of(row, [&](Value value) {
           return isSameWork(op, value.getDefiningOp());
         }))
@@ -95,6 +109,10 @@ static bool dropOpenTrees(SmallVector<Tree> &trees) {
   }
   auto isData = [&](OpOperand &use) {
     Operation *user = use.getOwner();
+    if (auto branch = dyn_cast<BranchOpInterface>(user))
+      return rowOf.contains(
+          branch.getSuccessorBlockArgument(use.getOperandNumber())
+              .value_or(nullptr));
     if (auto store = dyn_cast<ptx::StoreOp>(user);
         store &&
         (use.get() == store.getAddress() || use.get() == store.getGuard()))

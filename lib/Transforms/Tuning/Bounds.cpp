@@ -182,6 +182,19 @@ MaybeBounds BoundsBuilder::computeHull(ValueRange values) {
   return hull;
 }
 
+/// The constant that `op` gives the remainder by, if it is `x - x / c * c`.
+static std::optional<int64_t> matchRemainder(Operation *op) {
+  auto product = isa<arith::SubIOp>(op)
+                     ? op->getOperand(1).getDefiningOp<arith::MulIOp>()
+                     : nullptr;
+  Operation *quotient = product ? product.getLhs().getDefiningOp() : nullptr;
+  if (!isa_and_present<arith::DivUIOp, arith::DivSIOp>(quotient) ||
+      quotient->getOperand(0) != op->getOperand(0) ||
+      quotient->getOperand(1) != product.getRhs())
+    return std::nullopt;
+  return getConstantIntValue(product.getRhs());
+}
+
 MaybeBounds BoundsBuilder::computeOp(Operation *op) {
   auto ofThread = [&](int64_t low, int64_t high) {
     Bounds bounds = between(low, high);
@@ -207,13 +220,28 @@ MaybeBounds BoundsBuilder::computeOp(Operation *op) {
     return std::nullopt;
   if (isa<arith::AddIOp>(op))
     return add(*lhs, *rhs);
+  // The bounds of the quotient hold only where no operand is negative.
+  if (std::optional<int64_t> divisor = matchRemainder(op); divisor > 0) {
+    Bounds bounds = between(0, *divisor - 1);
+    bounds.conditions = rhs->conditions;
+    bounds.byThread = lhs->byThread;
+    return bounds;
+  }
   if (isa<arith::SubIOp>(op))
     return add(*lhs, multiply(*rhs, between(-1, -1)));
   if (isa<arith::MulIOp>(op))
     return multiply(*lhs, *rhs);
   if (isa<arith::XOrIOp>(op) && getConstantIntValue(op->getOperand(1)) == -1)
     return add(multiply(*lhs, *rhs), *rhs);
-  if (isa<arith::DivUIOp>(op) && rhs->low == rhs->high) {
+  // It lies between the greater operand and the sum.
+  if (isa<arith::OrIOp>(op)) {
+    for (Bounds *side : {&*lhs, &*rhs})
+      requireSmall(*side, /*isSigned=*/false);
+    Bounds sum = add(*lhs, *rhs);
+    sum.low = b.binary<arith::MaxSIOp>(lhs->low, rhs->low);
+    return sum;
+  }
+  if (isa<arith::DivUIOp, arith::DivSIOp>(op) && rhs->low == rhs->high) {
     for (Bounds *side : {&*lhs, &*rhs})
       requireSmall(*side, /*isSigned=*/false);
     lhs->inherit(*rhs);

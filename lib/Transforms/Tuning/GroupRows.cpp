@@ -299,6 +299,22 @@ Value Grouper::admitFirstRow(const Stretch &stretch, Block *front) {
   return admitted;
 }
 
+/// A lane that waits for its turn gets another row's quotient, and so a column
+/// below 0. An index that is known to be small thus stays small, but only if it
+/// is read as signed.
+static void allowNegativeIndices(Block *block) {
+  for (auto op : llvm::make_early_inc_range(block->getOps<arith::ExtUIOp>())) {
+    if (!op->hasAttr(ptx::kNoWrapAttr))
+      continue;
+    OpBuilder builder(op);
+    auto wide =
+        arith::ExtSIOp::create(builder, op.getLoc(), op.getType(), op.getIn());
+    wide->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+    op.replaceAllUsesWith(wide.getResult());
+    op.erase();
+  }
+}
+
 void Grouper::group(Stretch &stretch) {
   Block *front = stretch.begin->getBlock(), *last = stretch.end->getBlock();
   bool endsAtJoin = stretch.end == &last->front();
@@ -338,6 +354,7 @@ void Grouper::group(Stretch &stretch) {
   cf::CondBranchOp::create(b, admitted, first, latch);
   b.setInsertionPointToEnd(latch);
   cf::CondBranchOp::create(b, admitted, exit, header);
+  llvm::for_each(inside, allowNegativeIndices);
   exportValues(inside, registers);
 }
 

@@ -133,6 +133,15 @@ void Versioner::examine(Operation *op) {
     if (at && at->below == isa<arith::MinSIOp, arith::MinUIOp>(op))
       expectApart(op, *at, /*strictly=*/false,
                   op->getOperand(at->indexOperand));
+  } else if (isa<arith::AndIOp>(op)) {
+    // nvcc tests whether both operands of a 64-bit division fit 32 bits.
+    if (getConstantIntValue(op->getOperand(1)) != -(int64_t(1) << 32) ||
+        !op->getOperand(0).getDefiningOp<arith::OrIOp>())
+      return;
+    std::optional<Bounds> both =
+        bounds.getExact(op->getOperand(0), /*isSigned=*/false);
+    if (both && both->byThread)
+      expect(op, *both, b.i64(0));
   } else if (isa<arith::DivUIOp>(op)) {
     // The trip count of a grid-stride loop, which differs in only one block.
     if (!shapes.get(op->getResult(0)).isVarying() ||
@@ -173,8 +182,9 @@ bool Versioner::findFacts() {
       examine(&op);
   unsigned gain = 0;
   for (Operation *op : llvm::make_first_range(facts))
-    if (!shapes.get(op->getResult(0)).isExact())
-      gain += order.getLoop(op->getBlock()) || isa<arith::DivUIOp>(op)
+    if (isa<arith::AndIOp>(op) || !shapes.get(op->getResult(0)).isExact())
+      gain += order.getLoop(op->getBlock()) ||
+                      isa<arith::DivUIOp, arith::AndIOp>(op)
                   ? kMinGain
                   : 1;
   return gain >= kMinGain;
@@ -185,8 +195,9 @@ static ptx::Optimization classify(Operation *op) {
     return ptx::Optimization::DroppedWrapTests;
   if (isa<arith::DivUIOp>(op))
     return ptx::Optimization::SharedTripCounts;
-  return isa<arith::CmpIOp>(op) ? ptx::Optimization::DroppedChecks
-                                : ptx::Optimization::DroppedClamps;
+  return isa<arith::CmpIOp, arith::AndIOp>(op)
+             ? ptx::Optimization::DroppedChecks
+             : ptx::Optimization::DroppedClamps;
 }
 
 void Versioner::rewrite() {

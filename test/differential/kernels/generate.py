@@ -19,7 +19,7 @@ from .flushing import flushing_floats
 from .memory import declare_local, element_load
 from .records import blocked_tile
 from .reductions import last_reductions
-from .rows import padded_rows
+from .rows import long_rows, padded_rows
 from .waits import block_polls, warp_polls
 from .warps import passed_pointer
 
@@ -52,6 +52,7 @@ THEMES = {
     flushing_floats: 2,
     blocked_tile: 1,
     padded_rows: 2,
+    long_rows: 1,
 }
 
 

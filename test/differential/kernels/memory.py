@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .arithmetic import produce_float
+from .arithmetic import halves, produce_float
 from .arrays import (
     access_size,
     accessing,
@@ -188,6 +188,17 @@ def declare_local(b: Builder) -> None:
             b.mix(load(b, array.space, f"{array.base}+{offset}", size))
 
     b.scope.endings.append(check)
+
+
+@shape(0.5)
+def local_longs(b: Builder) -> None:
+    """An array of 64-bit elements, which may be all the local memory that there is."""
+    name = b.module.name("__local_depot")
+    b.entry.insert(0, f"\t.local .align 8 .b8 {name}[32];")
+    base = b.op("mov.u64", name)
+    for at in (0, 1, 2, 3, b.op("and.b32", value(b), 3)):
+        b.emit("st.local.u64", f"[{element(b, base, at, 8)}]", b.op("mul.wide.s32", value(b), 0x10001235))
+    b.produce(halves(b, b.op("ld.local.u64", f"[{element(b, base, b.op('and.b32', value(b), 3), 8)}]")))
 
 
 @shape(3)

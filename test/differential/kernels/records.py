@@ -71,6 +71,15 @@ def mapped_record(b: Builder) -> None:
         if b.chance(0.1):
             others.reverse()
         fields = [b.op(opcode, field, other) for field, other in zip(fields, others)]
+    if b.chance(0.3):  # sums that a loop carries
+        left, top = b.op("and.b32", b.pick(uniform, uniform, value)(b), 3), b.label()
+        b.place(top)
+        for field, term in zip(fields, read_fields()):
+            b.emit("add.s32", field, field, term)
+        if b.chance(0.1):
+            b.mix(b.pick(*fields))
+        b.emit("add.s32", left, left, -1)
+        b.jump(top, b.op("setp.gt.s32", left, 0))
     if b.chance(0.15):
         b.mix(b.pick(*fields))
     size = b.pick(1, 2, 4, 4, 4)

@@ -27,11 +27,48 @@ def divide(b: Builder, at: Index, by: Index) -> tuple[Index, Index]:
     return row, Index(column, 0 if at.low >= 0 else -by.high, by.high)
 
 
+def divide_long(b: Builder, at: Index, by: Index) -> tuple[str, str]:
+    """The same in 64 bits, for which nvcc first tests whether 32 would do."""
+    dividend, divisor = (b.op("cvt.s64.s32", b.op("mov.u32", x.operand)) for x in (at, by))
+    row, column, short, end = b.register("rd"), b.register("rd"), b.label(), b.label()
+    b.jump(short, b.op("setp.eq.s64", b.op("and.b64", b.op("or.b64", dividend, divisor), -(2**32)), 0))
+    b.emit("div.s64", row, dividend, divisor)
+    b.emit("sub.s64", column, dividend, b.op("mul.lo.s64", row, divisor))
+    b.jump(end)
+    b.place(short)
+    quotient = b.op("div.u32", at.operand, by.operand)
+    b.emit("cvt.u64.u32", row, quotient)
+    b.emit("cvt.u64.u32", column, b.op("sub.s32", at.operand, b.op("mul.lo.s32", quotient, by.operand)))
+    b.place(end)
+    return row, column
+
+
+def row_length(b: Builder) -> Index:
+    lengths = b.per_launch(lambda: b.pick(9, 14, 16, 24, 28, 32, 56, 64, 100))
+    return b.number(lengths) if b.chance(0.3) else Index.constant(lengths[0])
+
+
+@shape(0.6)
+def long_rows(b: Builder) -> None:
+    """Widens a row and a column each on its own."""
+    length, array, at = row_length(b), new_input(b), shifted(b, b.grid_thread, b.pick(0, 0, 0, 5, -40))
+    if at.low < 0 or b.chance(0.5):
+        row, column = divide_long(b, at, length)
+    else:
+        parts = divide(b, at, length)
+        row, column = (
+            b.op(b.pick("cvt.u64.u32", "cvt.s64.s32") if x.low >= 0 else "cvt.s64.s32", x.operand) for x in parts
+        )
+    place = b.op("add.s64", b.op("mul.lo.s64", row, length.high + 3), column)
+    for _ in range(b.rng.randint(3, 6)):
+        near = b.op("add.s64", place, 1000 + b.rng.randrange(400))
+        b.mix(load(b, array.space, b.op("add.s64", array.base, b.op("shl.b64", near, 2))))
+
+
 @shape(1, nests=True)
 def padded_rows(b: Builder) -> None:
     """Reads around a thread's place in an array whose rows are longer than the index takes them to be."""
-    lengths = b.per_launch(lambda: b.pick(9, 14, 16, 24, 28, 32, 56, 64, 100))
-    length = b.number(lengths) if b.chance(0.3) else Index.constant(lengths[0])
+    length = row_length(b)
     at = shifted(b, b.grid_thread if b.chance(0.7) else plain_index(b), b.pick(0, 0, 0, 5, -40))
     row, column = divide(b, at, length)
     if b.chance(0.3):
@@ -39,6 +76,10 @@ def padded_rows(b: Builder) -> None:
         row = add(b, row, multiply(b, plane, Index.constant(10)))
     place = add(b, multiply(b, row, shifted(b, length, b.pick(1, 2, 7))), column)
     array = new_input(b)
+    if b.chance(0.2):
+        table = b.op("add.s64", array.base, 4 * max(-row.low, 0))
+        offset = b.op("and.b32", load(b, array.space, element(b, table, row.operand, signed=True)), 255)
+        place = add(b, place, Index(offset, 0, 255))
 
     def read(near: Index) -> None:
         # Masking the index would hide its rows, so the base moves instead.

@@ -13,9 +13,6 @@ using namespace ptxjit;
 using ptx::IntBuilder;
 using ptx::Space;
 
-/// The unit in which lanes' local memory is interleaved.
-static constexpr unsigned kWord = 4;
-
 namespace {
 
 class SpaceLowering {
@@ -37,6 +34,8 @@ private:
   IntBuilder b;
   Value slot, lane;
   bool interleaved;
+  /// The bytes of the unit in which lanes' local memory is interleaved.
+  unsigned word;
   /// The values that may be generic addresses of local memory.
   DenseSet<Value> localPointers;
 };
@@ -86,11 +85,25 @@ static DenseSet<Value> findLocalPointers(func::FuncOp function) {
   return {found.begin(), found.end()};
 }
 
+/// A value that is longer than a word is split, and joined again.
+static unsigned chooseWord(func::FuncOp function) {
+  auto isLong = [](auto access) {
+    return access.getSpace() != Space::Local ||
+           ptx::getStoredBytes(access.getValues().front().getType()) >= 8;
+  };
+  return ptx::Kernel(function).getLocalBytes() % 8 == 0 &&
+                 llvm::all_of(function.getOps<ptx::LoadOp>(), isLong) &&
+                 llvm::all_of(function.getOps<ptx::StoreOp>(), isLong)
+             ? 8
+             : 4;
+}
+
 SpaceLowering::SpaceLowering(func::FuncOp function, Value lane)
     : kernel(function), b(function.getLoc(), &function.front().front()),
       slot(kernel.getMaxGangs() == 1 ? b.i32(0)
                                      : Value(ptx::SlotOp::create(b))),
-      lane(lane), localPointers(findLocalPointers(function)) {
+      lane(lane), word(chooseWord(function)),
+      localPointers(findLocalPointers(function)) {
   interleaved = kernel.getGang().width > 1 && localPointers.empty() &&
                 llvm::none_of(function.getOps(), isLocalUpdate);
   if (interleaved && kernel.getLocalBytes())
@@ -99,7 +112,7 @@ SpaceLowering::SpaceLowering(func::FuncOp function, Value lane)
 
 Value SpaceLowering::threadStart() {
   int64_t bytes = kernel.getLocalBytes();
-  return b.add(b.mul(lane, interleaved ? kWord : bytes),
+  return b.add(b.mul(lane, interleaved ? word : bytes),
                b.mul(slot, bytes * kernel.getGang().width));
 }
 
@@ -107,8 +120,8 @@ Value SpaceLowering::threadStart() {
 Value SpaceLowering::placeLocal(Value offset) {
   if (interleaved)
     offset =
-        b.add(b.mul(b.bitAnd(offset, -int64_t(kWord)), kernel.getGang().width),
-              b.bitAnd(offset, kWord - 1));
+        b.add(b.mul(b.bitAnd(offset, -int64_t(word)), kernel.getGang().width),
+              b.bitAnd(offset, word - 1));
   return b.add(threadStart(), offset);
 }
 
@@ -161,14 +174,14 @@ void SpaceLowering::interleave(ptx::LoadOp load) {
   int64_t offset = 0;
   for (Value result : load.getValues()) {
     unsigned bytes = ptx::getStoredBytes(result.getType());
-    unsigned step = std::min(bytes, kWord);
+    unsigned step = std::min(bytes, word);
     Value value = b.constant(b.getIntegerType(8 * bytes), 0);
     for (unsigned at = 0; at < bytes; at += step, offset += step) {
-      auto word = ptx::LoadOp::create(
+      auto part = ptx::LoadOp::create(
           b, b.getIntegerType(8 * step), Space::Local, ptx::Ordering::Weak,
           placeLocal(b.add(load.getAddress(), offset)), load.getGuard());
       value =
-          b.bitOr(b.shl(b.resize(word.getResult(0), 8 * bytes), 8 * at), value);
+          b.bitOr(b.shl(b.resize(part.getResult(0), 8 * bytes), 8 * at), value);
     }
     result.replaceAllUsesWith(b.bitcast(value, result.getType()));
   }
@@ -179,7 +192,7 @@ void SpaceLowering::interleave(ptx::StoreOp store) {
   int64_t offset = 0;
   for (Value value : store.getValues()) {
     unsigned bytes = ptx::getStoredBytes(value.getType());
-    unsigned step = std::min(bytes, kWord);
+    unsigned step = std::min(bytes, word);
     for (unsigned at = 0; at < bytes; at += step, offset += step)
       ptx::StoreOp::create(b, Space::Local, ptx::Ordering::Weak,
                            placeLocal(b.add(store.getAddress(), offset)),

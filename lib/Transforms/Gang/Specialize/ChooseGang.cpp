@@ -34,7 +34,9 @@ struct Profile {
   size_t waitingPlaces = 0;
   /// The most vectors that one loop carries for each chunk.
   size_t carried = 0;
-  /// The same for an inner loop, with those that it only reads.
+  /// The same, of `f64`.
+  size_t carriedDoubles = 0;
+  /// As `carried` for an inner loop, with those that it only reads.
   size_t held = 0;
   /// Rough cycles for each thread.
   double scalarCost = 0;
@@ -119,6 +121,11 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
     size_t carried =
         llvm::count_if(loop->getHeader()->getArguments(), isVector);
     profile.carried = std::max(profile.carried, carried);
+    profile.carriedDoubles = std::max<size_t>(
+        profile.carriedDoubles,
+        llvm::count_if(loop->getHeader()->getArguments(), [&](Value value) {
+          return isVector(value) && value.getType().isF64();
+        }));
     if (loop->isInnermost())
       profile.held = std::max<size_t>(
           profile.held, carried + llvm::count_if(findInputs(loop), isVector));
@@ -185,6 +192,11 @@ static unsigned chooseWidth(const Profile &profile, const CostModel &costs,
       (profile.scalarCost < profile.vectorCost ||
        profile.waitingPlaces > budget::kWaitingPlaces))
     return 1;
+  // A chunk of `f64` takes two registers, and half a chunk would not spill.
+  if (size_t sums = profile.carriedDoubles;
+      jam && !profile.needsLockstep && chunk == costs.vectorLanes &&
+      sums < costs.vectorRegisters && 2 * sums >= costs.vectorRegisters)
+    return chunk / 2;
   unsigned chunks = jam ? chooseChunks(profile, costs) : 1;
   // Each row that ends within a gang costs all of its lanes another turn.
   while (chunks > 1 && profile.row % (chunk * chunks) &&

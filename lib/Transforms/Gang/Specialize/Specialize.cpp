@@ -104,6 +104,30 @@ void ptxjit::specializeForGang(func::FuncOp function, ptx::Gang gang) {
   simplify(function);
 }
 
+/// nvcc saves registers by loading a parameter again, even in a loop whose
+/// bound it is. Such a load moves to the entry, where one serves for all.
+static void hoistParameters(func::FuncOp function) {
+  Block *entry = &function.front();
+  DenseMap<std::pair<uint64_t, Type>, Value> first;
+  for (auto load : llvm::make_early_inc_range(function.getOps<ptx::LoadOp>())) {
+    if (!ptx::isParameterLoad(load) || load.getNumResults() != 1)
+      continue;
+    uint64_t offset = *IntBuilder::asConstant(load.getAddress());
+    Value &shared = first[{offset, load.getType(0)}];
+    if (!shared && load->getBlock() == entry) {
+      shared = load.getResult(0);
+      continue;
+    }
+    if (!shared) {
+      IntBuilder b(load.getLoc(), entry->getTerminator());
+      shared =
+          b.load(ptx::Space::Param, b.i32(int64_t(offset)), load.getType(0));
+    }
+    load.getResult(0).replaceAllUsesWith(shared);
+    load.erase();
+  }
+}
+
 /// Of a multiple, clears the low bits that are zero anyway, so that analyses
 /// know of them.
 static void assumeParameters(func::FuncOp function) {
@@ -182,6 +206,7 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
     if (!target || failed(extents))
       return signalPassFailure();
     ptx::Kernel(function).setBlock(*extents);
+    hoistParameters(function);
     assumeParameters(function);
     assumeConstants(function);
     bool isDivisible = (parts != 1 || alternatives) &&

@@ -51,3 +51,41 @@ func.func @field_is_used_alone() attributes {
   ptx.store weak shared[%lane], %x : i32, i32
   return
 }
+
+// CHECK-LABEL: @loop_carries_sums
+// CHECK-NOT: vector.shuffle
+func.func @loop_carries_sums() attributes {
+    ptx.stage = #ptx.stage<masked>, ptx.kernel, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %c0 = arith.constant 0 : i32
+  %address = ptx.lane_constant [0, 8, 16, 24] : i32
+  cf.br ^loop(%c0, %c0 : i32, i32)
+^loop(%a: i32, %b: i32):
+  %x, %y = ptx.load weak shared[%address] : i32, i32, i32
+  %0 = arith.addi %a, %x : i32
+  %1 = arith.addi %b, %y : i32
+  %left = ptx.load weak shared[%c0] : i32, i32
+  %more = arith.cmpi ne, %left, %c0 : i32
+  cf.cond_br %more, ^loop(%0, %1 : i32, i32), ^done
+^done:
+  ptx.store weak shared[%address], %0, %1 : i32, i32, i32
+  return
+}
+
+// CHECK-LABEL: @loop_swaps_sums
+// CHECK: vector.shuffle {{.*}} [0, 2, 4, 6]
+func.func @loop_swaps_sums() attributes {
+    ptx.stage = #ptx.stage<masked>, ptx.kernel, ptx.gang = #ptx.gang<width = 4, chunk = 4>} {
+  %c0 = arith.constant 0 : i32
+  %address = ptx.lane_constant [0, 8, 16, 24] : i32
+  cf.br ^loop(%c0, %c0 : i32, i32)
+^loop(%a: i32, %b: i32):
+  %x, %y = ptx.load weak shared[%address] : i32, i32, i32
+  %0 = arith.addi %a, %x : i32
+  %1 = arith.addi %b, %y : i32
+  %left = ptx.load weak shared[%c0] : i32, i32
+  %more = arith.cmpi ne, %left, %c0 : i32
+  cf.cond_br %more, ^loop(%1, %0 : i32, i32), ^done
+^done:
+  ptx.store weak shared[%address], %0, %1 : i32, i32, i32
+  return
+}
