@@ -23,6 +23,10 @@ using namespace ptxjit;
 /// Shorter rows are not worth a vector, and longer ones count as this long.
 static constexpr int64_t kShortestRow = 4, kLongestRow = 4096;
 
+bool ptxjit::isRemainder(Operation *op) {
+  return isa<arith::RemSIOp, arith::RemUIOp>(op);
+}
+
 std::optional<int64_t> ptxjit::getLaneStride(const LaneShape &shape) {
   if (!shape.isExact() || shape.level > Level::Gang)
     return std::nullopt;
@@ -36,8 +40,9 @@ std::optional<int64_t> ptxjit::getLaneStride(const LaneShape &shape) {
 }
 
 /// What `value` is in `lane` of an endless gang whose indices start at 0. Null
-/// unless it follows from those and from constants.
-IntegerAttr Quotients::sample(Value value, int64_t lane, unsigned depth) const {
+/// unless it follows from those and from constants, by as many ops as there is
+/// `room` for.
+IntegerAttr Quotients::sample(Value value, int64_t lane, unsigned &room) const {
   if (IntegerAttr number; matchPattern(value, m_Constant(&number)))
     return number;
   auto type = dyn_cast<IntegerType>(value.getType());
@@ -51,11 +56,12 @@ IntegerAttr Quotients::sample(Value value, int64_t lane, unsigned depth) const {
                   : nullptr;
   }
   if (!op || !op->hasTrait<OpTrait::Elementwise>() ||
-      op->getNumResults() != 1 || depth == budget::kQuotientDepth)
+      op->getNumResults() != 1 || room == 0)
     return {};
+  --room;
   SmallVector<Attribute, 3> operands;
   for (Value operand : op->getOperands())
-    if (!operands.emplace_back(sample(operand, lane, depth + 1)))
+    if (!operands.emplace_back(sample(operand, lane, room)))
       return {};
   return dyn_cast_if_present<IntegerAttr>(evaluate(op, operands));
 }
@@ -66,13 +72,14 @@ unsigned Quotients::measureRow(Operation *op) const {
   if (!matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
       divisor.isZero())
     return 0;
-  bool isRemainder = isa<arith::RemSIOp, arith::RemUIOp>(op);
   auto getQuotient = [&](int64_t lane) -> std::optional<APInt> {
-    IntegerAttr number =
-        sample(isRemainder ? op->getOperand(0) : op->getResult(0), lane);
+    unsigned room = budget::kQuotientSources;
+    IntegerAttr number = sample(
+        isRemainder(op) ? op->getOperand(0) : op->getResult(0), lane, room);
     if (!number)
       return std::nullopt;
-    return isRemainder ? number.getValue().udiv(divisor) : number.getValue();
+    return isRemainder(op) ? number.getValue().udiv(divisor)
+                           : number.getValue();
   };
   std::optional<APInt> first = getQuotient(0);
   auto isInRow = [&](int64_t lane) { return getQuotient(lane) == first; };
@@ -115,7 +122,7 @@ Quotients::Quotients(const FlowOrder &order, const ShapeAnalysis &shapes)
                      arith::AndIOp>(op)) {
         if (unsigned length = isShiftedOn(&op) ? 0 : measureRow(&op)) {
           rows[&op] = length;
-          if (!isa<arith::RemSIOp, arith::RemUIOp>(op))
+          if (!isRemainder(&op))
             shared.insert(op.getResult(0));
         }
       }
@@ -128,6 +135,7 @@ double Quotients::countRowEnds(ArrayRef<Operation *> ops) const {
   llvm::SmallDenseSet<std::pair<Value, unsigned>> seen;
   double ends = 0;
   for (Operation *op : ops) {
+    // `sample` has found that all ways back end at an index or a constant.
     Value index = op->getOperand(0);
     while (!shapes.get(index).isExact())
       index = index.getDefiningOp()->getOperand(0);

@@ -32,7 +32,7 @@ public:
 
 private:
   mlir::IntegerAttr sample(mlir::Value value, int64_t lane,
-                           unsigned depth = 0) const;
+                           unsigned &room) const;
   unsigned measureRow(mlir::Operation *op) const;
 
   const ShapeAnalysis &shapes;
@@ -40,6 +40,8 @@ private:
   /// The values that follow from quotients and uniform values alone.
   llvm::DenseSet<mlir::Value> shared;
 };
+
+bool isRemainder(mlir::Operation *op);
 
 /// By how much each lane's value exceeds that of the lane before, if it is the
 /// same throughout the gang.

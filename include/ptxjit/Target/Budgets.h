@@ -107,12 +107,12 @@ inline constexpr unsigned kBoundsDepth = 128;
 inline constexpr unsigned kGangTestDepth = 16;
 inline constexpr unsigned kHoistDepth = 8;
 inline constexpr unsigned kOneLaneDepth = 8;
-inline constexpr unsigned kQuotientDepth = 12;
 
 /// How many of its sources are looked at.
 inline constexpr size_t kAddressSources = 128;
 inline constexpr size_t kExplainedValues = 256;
 inline constexpr size_t kMaskSources = 64;
+inline constexpr unsigned kQuotientSources = 48;
 inline constexpr size_t kSimulatedValues = 64;
 inline constexpr unsigned kSlopeValues = 96;
 

@@ -107,7 +107,8 @@ private:
   /// Whether the lanes of a chunk, under a mask that is not known, are expected
   /// to load from one address. It is then enough that any of them is on.
   bool isBroadcast() const {
-    return !isStore && !hasKnownMask() && !address.getShape().pattern;
+    const LaneShape &shape = address.getShape();
+    return !isStore && !hasKnownMask() && shape.isLikely() && !shape.pattern;
   }
   /// Whether a chunk's access needs no mask, once it is known to take place.
   bool isMaskedAsWhole() const {

@@ -165,8 +165,9 @@ Value Address::getPointers(unsigned chunk, int64_t extra) {
         b, b.chunkType(b.pointerType()),
         b.add(values.vector(root, chunk), offset + extra));
   Value indices = values.vector(index, chunk);
-  // CPUs gather by signed indices of 32 bits, and take twice the instructions
-  // for 64. So an unsigned one is counted from the middle of its range.
+  // CPUs gather by signed indices of 32 bits, as `advance` reads them, and take
+  // twice the instructions for 64. So an unsigned one is counted from the
+  // middle of its range.
   if (!isSigned) {
     indices = b.bitXor(indices, INT32_MIN);
     extra += scale << 31;

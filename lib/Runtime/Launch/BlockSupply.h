@@ -9,7 +9,9 @@
 
 #include "GridLaunch.h"
 
-#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <vector>
 
 namespace ptxjit::runtime {
 
@@ -22,7 +24,7 @@ public:
   /// Cuts what is left of the one share into `count`. No worker may take blocks
   /// meanwhile.
   void divide(unsigned count);
-  /// How many blocks the first share has left.
+  /// How many blocks are left, before `divide`.
   uint64_t countLeft() const;
 
   /// Takes the lowest blocks from the share `home`, or once that is used up
@@ -38,7 +40,7 @@ private:
     uint64_t end = 0;
   };
 
-  llvm::SmallVector<Share, 2> shares;
+  std::vector<Share> shares;
 };
 
 } // namespace ptxjit::runtime

@@ -119,13 +119,15 @@ void Grid::recruit() {
   team.recruit(workers - 1);
 }
 
-/// A helper's index depends on when it comes, so its thread must tell.
-unsigned Grid::getHome(unsigned worker) const {
+/// Unlike a helper's index, which depends on when it comes, this never changes.
+static unsigned getHelperNumber() {
   static std::atomic<unsigned> helpers;
-  if (worker == 0)
-    return 0;
   static thread_local const unsigned number = helpers++;
-  return 1 + (number % (context.workers - 1));
+  return number;
+}
+
+unsigned Grid::getHome(unsigned worker) const {
+  return worker ? 1 + (getHelperNumber() % (context.workers - 1)) : 0;
 }
 
 void Grid::operator()(unsigned worker) {

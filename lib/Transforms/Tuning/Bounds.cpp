@@ -220,9 +220,10 @@ MaybeBounds BoundsBuilder::computeOp(Operation *op) {
     return std::nullopt;
   if (isa<arith::AddIOp>(op))
     return add(*lhs, *rhs);
-  // The bounds of the quotient hold only where no operand is negative.
-  if (std::optional<int64_t> divisor = matchRemainder(op); divisor > 0) {
-    Bounds bounds = between(0, *divisor - 1);
+  // The quotient's conditions say that no operand is negative. All blocks and
+  // iterations have the same range of remainders.
+  if (int64_t divisor = matchRemainder(op).value_or(0); divisor > 0) {
+    Bounds bounds = between(0, divisor - 1);
     bounds.conditions = rhs->conditions;
     bounds.byThread = lhs->byThread;
     return bounds;

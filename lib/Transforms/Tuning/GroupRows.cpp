@@ -54,7 +54,7 @@ public:
   size_t run();
 
 private:
-  bool isAvailable(Value value, Operation *at, unsigned depth = 0);
+  bool isAvailable(Value value, Operation *at);
   bool findExtent(Stretch &stretch, ArrayRef<Operation *> accesses);
   double getWeight(Operation *op, const Stretch &stretch) const;
   bool pays(const Stretch &stretch, ArrayRef<Operation *> accesses);
@@ -89,14 +89,19 @@ private:
 //===----------------------------------------------------------------------===//
 
 /// Whether `value` can be computed in front of `at`.
-bool Grouper::isAvailable(Value value, Operation *at, unsigned depth) {
-  Operation *op = value.getDefiningOp();
-  return dominance.properlyDominates(value, at) ||
-         (op && op->hasTrait<OpTrait::Elementwise>() &&
-          depth <= budget::kQuotientDepth &&
-          llvm::all_of(op->getOperands(), [&](Value operand) {
-            return isAvailable(operand, at, depth + 1);
-          }));
+bool Grouper::isAvailable(Value value, Operation *at) {
+  llvm::SmallSetVector<Value, 8> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (dominance.properlyDominates(sources[next], at))
+      continue;
+    Operation *op = sources[next].getDefiningOp();
+    if (!op || !op->hasTrait<OpTrait::Elementwise>() ||
+        next >= budget::kQuotientSources)
+      return false;
+    sources.insert_range(op->getOperands());
+  }
+  return true;
 }
 
 static SmallVector<Operation *> getOps(const Stretch &stretch) {
@@ -261,9 +266,7 @@ Value Grouper::copyForLane(Value value, Value lane) {
 /// Of a remainder, it is the multiple of the divisor that a row shares.
 Value Grouper::buildQuotient(Operation *op, function_ref<Value(Value)> copy) {
   Value result = copy(op->getResult(0));
-  return isa<arith::RemSIOp, arith::RemUIOp>(op)
-             ? b.sub(copy(op->getOperand(0)), result)
-             : result;
+  return isRemainder(op) ? b.sub(copy(op->getOperand(0)), result) : result;
 }
 
 /// Builds, at the builder, whether a lane is in the row of the first one, and
@@ -288,9 +291,7 @@ Value Grouper::admitFirstRow(const Stretch &stretch, Block *front) {
   for (auto [op, scalar] : llvm::zip(stretch.quotients, scalars)) {
     b.setInsertionPoint(op);
     Value result = op->getResult(0);
-    Value shared = isa<arith::RemSIOp, arith::RemUIOp>(op)
-                       ? b.sub(op->getOperand(0), scalar)
-                       : scalar;
+    Value shared = isRemainder(op) ? b.sub(op->getOperand(0), scalar) : scalar;
     for (OpOperand &use : llvm::make_early_inc_range(result.getUses()))
       use.set(inside.contains(use.getOwner()->getBlock())
                   ? shared

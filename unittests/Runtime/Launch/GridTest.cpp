@@ -51,6 +51,28 @@ TEST(GridTest, UsesAllWorkersAtOnce) {
   EXPECT_EQ(seen, 0b111U);
 }
 
+TEST(GridTest, WorkersStartOnSharesOfTheirOwnAfterTheFirstLaunch) {
+  constexpr uint32_t kBlocks = 64;
+  TestGrid grid(2);
+  grid.config.grid = {kBlocks, 1, 1};
+  auto findLaterStart = [&] {
+    std::atomic<unsigned> seen = 0;
+    std::array<uint32_t, 2> starts = {};
+    EXPECT_FALSE(grid.runDirect([&](BlockContext &block) {
+      if (!(seen.fetch_or(1U << block.worker) >> block.worker & 1))
+        starts.at(block.worker) = block.ctaid[0];
+      // A launch that seems short would get no helper.
+      do
+        std::this_thread::sleep_for(std::chrono::microseconds(20));
+      while (seen != 0b11);
+      return Status::Ok;
+    }));
+    return std::max(starts[0], starts[1]);
+  };
+  EXPECT_LT(findLaterStart(), kBlocks / 2);
+  EXPECT_EQ(findLaterStart(), kBlocks / 2);
+}
+
 TEST(GridTest, TeamsGetTheirHelpersWhetherThoseWatchOrSleep) {
   WorkerPool pool(3);
   auto runPairs = [&] {

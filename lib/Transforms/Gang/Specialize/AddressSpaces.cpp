@@ -85,7 +85,7 @@ static DenseSet<Value> findLocalPointers(func::FuncOp function) {
   return {found.begin(), found.end()};
 }
 
-/// A value that is longer than a word is split, and joined again.
+/// The bytes in a word: 8 if no access is shorter, so that none is split.
 static unsigned chooseWord(func::FuncOp function) {
   auto isLong = [](auto access) {
     return access.getSpace() != Space::Local ||

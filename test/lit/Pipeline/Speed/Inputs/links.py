@@ -13,6 +13,8 @@ LINKS = {
     "branches": "setp.lt.s32 %p, %n, {big}; @%p bra L{big}; add.s32 %x, %x, %n; L{big}:",
     "spaces": "cvt.u64.u32 %w, %x; cvta.shared.u64 %w, %w; add.s64 %w, %w, %base; cvta.to.shared.u64 %w, %w;"
     " cvt.u32.u64 %x, %w;",
+    "quotients": "setp.lt.s32 %p, %x, %i; xor.b32 %y, %x, %i; selp.b32 %x, %y, %x, %p; shr.u32 %y, %x, 9;"
+    " add.s32 %x, %x, %y;",
     "loads": "and.b32 %x, %x, 255; mad.wide.u32 %w, %x, 4, %base; ld.global.u32 %x, [%w];",
 }
 
