@@ -23,7 +23,7 @@ def divide(b: Builder, at: Index, by: Index) -> tuple[Index, Index]:
     if b.chance(0.5):
         column = b.op(f"rem.{kind}", at.operand, by.operand)
     else:
-        column = subtract(b, at, multiply(b, row, by)).operand
+        column = b.op("sub.s32", at.operand, multiply(b, row, by).operand)
     return row, Index(column, 0 if at.low >= 0 else -by.high, by.high)
 
 
