@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Backend.h"
+#include "CombineInstructions.h"
 #include "SplitLongBlocks.h"
 #include "WidenMasks.h"
 #include "ptxjit/Target/Budgets.h"
@@ -39,7 +40,6 @@
 #include "llvm/IR/OptBisect.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
@@ -164,7 +164,7 @@ Error Backend::optimize(Module &module) const {
   passes.addPass(EarlyCSEPass());
   if (level >= 2) {
     if (!hasLongMaskChain(module))
-      passes.addPass(InstCombinePass());
+      passes.addPass(CombineInstructionsPass());
     if (!isHuge(module))
       passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                                      /*UseMemorySSA=*/true));

@@ -1,3 +1,4 @@
 ptxjit_add_component(PtxJitCompiler MLIR Compiler.cpp)
-ptxjit_add_component(PtxJitBackend Backend.cpp DebugInfo.cpp KernelCache.cpp
-  Loader.cpp ObjectFile.cpp SplitLongBlocks.cpp WidenMasks.cpp)
+ptxjit_add_component(PtxJitBackend Backend.cpp CombineInstructions.cpp
+  DebugInfo.cpp KernelCache.cpp Loader.cpp ObjectFile.cpp SplitLongBlocks.cpp
+  WidenMasks.cpp)
