@@ -9,4 +9,5 @@ ptxjit_add_component(PtxJitAnalysis MLIR
   Residues.cpp
   ShapeAnalysis.cpp
   ShapeTransfer.cpp
-  Synchronization.cpp)
+  Synchronization.cpp
+  Walks.cpp)

@@ -177,3 +177,15 @@ bool ptxjit::needsScheduler(func::FuncOp kernel, const FlowOrder &order,
          !findUncertainMeetings(kernel, order, shapes).empty() ||
          !findPollingLoops(order).empty();
 }
+
+/// Old programs count on a warp to write shared memory in step.
+bool ptxjit::mayTakeTurns(Operation *op) {
+  if (!ptx::isLoadOrStore(op))
+    return ptx::getSync(op) == ptx::Sync::None &&
+           (isMemoryEffectFree(op) || isa<ptx::TrapOp>(op));
+  return llvm::all_of(ptx::getAccesses(op), [](const ptx::Access &access) {
+    return access.isWeak() &&
+           !(access.writes && (access.space == ptx::Space::Shared ||
+                               access.space == ptx::Space::Generic));
+  });
+}

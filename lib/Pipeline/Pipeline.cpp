@@ -61,6 +61,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
 
   case EmitStage::Masked:
     if (level >= 2) {
+      onFunctions(createSerializeWalks());
       onFunctions(createScalarizeLanes());
       onFunctions(createVersionBlocks());
       // The barriers that interleaving adds would stop it.

@@ -40,6 +40,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Tuning/Prefetch.cpp
   Tuning/ScalarizeLanes.cpp
   Tuning/Schedule.cpp
+  Tuning/SerializeWalks.cpp
   Tuning/SplitGangLoops.cpp
   Tuning/Turns.cpp
   Tuning/VersionBlocks.cpp

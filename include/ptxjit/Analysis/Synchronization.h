@@ -51,6 +51,9 @@ BlockSet findUncertainMeetings(mlir::func::FuncOp kernel,
 bool needsScheduler(mlir::func::FuncOp kernel, const FlowOrder &order,
                     const ShapeAnalysis &shapes);
 
+/// Whether no other lane of its gang can tell when a lane runs `op`.
+bool mayTakeTurns(mlir::Operation *op);
+
 } // namespace ptxjit
 
 #endif // PTXJIT_ANALYSIS_SYNCHRONIZATION_H

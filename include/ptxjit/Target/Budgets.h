@@ -77,6 +77,9 @@ inline constexpr size_t kVersionedKernelOps = 1500;
 inline constexpr size_t kVersionedLoopOps = 200;
 inline constexpr size_t kInterleavedLoopOps = 300;
 
+/// A kernel of up to this size gets one for a smaller gain.
+inline constexpr size_t kCheapKernelOps = 200;
+
 /// What splitting may add for one loop over gangs, and for all of a kernel's.
 inline constexpr int64_t kSplitLoopGrowth = 32;
 inline constexpr int64_t kSplitKernelGrowth = 400;

@@ -227,6 +227,15 @@ def GroupRows : PTX_Pass<"ptx-group-rows", ["Gang"]> {
   }];
 }
 
+def SerializeWalks : PTX_Pass<"ptx-serialize-walks", ["Gang"]> {
+  let summary = "Let the lanes that pass a test walk their lists one by one";
+  let description = [{
+    In a graph search, each thread tests its vertex, and a few then walk a list
+    of edges. The test is quickest as vector code, and the walk as scalar code.
+    So each lane that passes gets a turn of its own, in which all is scalar.
+  }];
+}
+
 def ScalarizeLanes : PTX_Pass<"ptx-scalarize-lanes", ["Gang"]> {
   let summary = "Use scalars for code that only one lane of a chunk runs";
   let description = [{

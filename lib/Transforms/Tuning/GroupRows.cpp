@@ -14,6 +14,7 @@
 
 #include "Turns.h"
 #include "ptxjit/Analysis/Quotients.h"
+#include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 #include "ptxjit/Dialect/PTX/Utils/Registers.h"
 #include "ptxjit/Target/TargetInfo.h"
@@ -61,7 +62,6 @@ private:
   std::optional<Stretch> plan(Operation *first);
 
   Value copyInFront(Value value);
-  Value copyForLane(Value value, Value lane);
   Value buildQuotient(Operation *op, function_ref<Value(Value)> copy);
   Value admitFirstRow(const Stretch &stretch, Block *front);
   void group(Stretch &stretch);
@@ -77,8 +77,8 @@ private:
   IntBuilder b;
   /// The blocks of the stretch that is being grouped.
   SetVector<Block *> inside;
-  /// What `copyInFront` and `copyForLane` have built for it.
-  IRMapping inFront, inLane;
+  /// What `copyInFront` has built for it.
+  IRMapping inFront;
   unsigned registers = 0;
 };
 
@@ -114,19 +114,6 @@ static SmallVector<Operation *> getOps(const Stretch &stretch) {
   return ops;
 }
 
-/// Whether no other lane can tell when `op` runs. Old programs count on a warp
-/// to write shared memory in step.
-static bool isPrivate(Operation *op) {
-  if (!ptx::isLoadOrStore(op))
-    return ptx::getSync(op) == ptx::Sync::None &&
-           (isMemoryEffectFree(op) || isa<ptx::TrapOp>(op));
-  return llvm::all_of(ptx::getAccesses(op), [](const ptx::Access &access) {
-    return access.isWeak() &&
-           !(access.writes && (access.space == ptx::Space::Shared ||
-                               access.space == ptx::Space::Generic));
-  });
-}
-
 /// Makes `stretch` end behind all `accesses`, which are in order, and returns
 /// whether it can.
 bool Grouper::findExtent(Stretch &stretch, ArrayRef<Operation *> accesses) {
@@ -153,7 +140,7 @@ bool Grouper::findExtent(Stretch &stretch, ArrayRef<Operation *> accesses) {
   for (Block *block : llvm::drop_begin(stretch.blocks))
     if (&block->front() != stretch.end && !dominance.dominates(first, block))
       return false;
-  return llvm::all_of(getOps(stretch), isPrivate);
+  return llvm::all_of(getOps(stretch), mayTakeTurns);
 }
 
 /// How often `op` is taken to run in one turn.
@@ -207,7 +194,7 @@ std::optional<Stretch> Grouper::plan(Operation *first) {
     for (auto access : block->getOps<ptx::SpaceOpInterface>()) {
       SmallVector<Operation *> needed =
           quotients.findBehind(access.getAddress());
-      if (needed.empty() || !isPrivate(access) ||
+      if (needed.empty() || !mayTakeTurns(access) ||
           !llvm::all_of(needed, [&](Operation *op) {
             return dominance.dominates(first, op) &&
                    dominance.dominates(op, access) &&
@@ -242,27 +229,6 @@ Value Grouper::copyInFront(Value value) {
   return inFront.lookupOrDefault(value);
 }
 
-/// What `value` is in `lane`, as a scalar.
-Value Grouper::copyForLane(Value value, Value lane) {
-  if (Value known = inLane.lookupOrNull(value))
-    return known;
-  if (std::optional<int64_t> stride = getLaneStride(shapes.get(value))) {
-    Value own = inFront.lookupOrDefault(value);
-    if (*stride) {
-      unsigned bits = IntBuilder::widthOf(value);
-      Value distance =
-          b.sub(b.resize(lane, bits), b.resize(b.laneIndex(gang.width), bits));
-      own = b.add(own, b.mul(distance, *stride));
-    }
-    inLane.map(value, own);
-    return own;
-  }
-  Operation *op = value.getDefiningOp();
-  for (Value operand : op->getOperands())
-    copyForLane(operand, lane);
-  return b.clone(*op, inLane)->getResult(0);
-}
-
 /// Of a remainder, it is the multiple of the divisor that a row shares.
 Value Grouper::buildQuotient(Operation *op, function_ref<Value(Value)> copy) {
   Value result = copy(op->getResult(0));
@@ -272,7 +238,7 @@ Value Grouper::buildQuotient(Operation *op, function_ref<Value(Value)> copy) {
 /// Builds, at the builder, whether a lane is in the row of the first one, and
 /// makes the stretch use that one's quotients.
 Value Grouper::admitFirstRow(const Stretch &stretch, Block *front) {
-  Value lane = ptx::FirstLaneOp::create(b, /*guard=*/Value());
+  FirstLane lane(b, shapes, inFront);
   Value admitted = b.i1(true);
   SmallVector<Value> scalars;
   for (Operation *op : stretch.quotients) {
@@ -282,8 +248,8 @@ Value Grouper::admitFirstRow(const Stretch &stretch, Block *front) {
       b.setInsertionPoint(front->getTerminator());
       own = buildQuotient(op, [&](Value value) { return copyInFront(value); });
     }
-    scalars.push_back(buildQuotient(
-        op, [&](Value value) { return copyForLane(value, lane); }));
+    scalars.push_back(
+        buildQuotient(op, [&](Value value) { return lane.pick(value); }));
     admitted = b.bitAnd(b.eq(own, scalars.back()), admitted);
   }
 
@@ -343,7 +309,6 @@ void Grouper::group(Stretch &stretch) {
   cf::BranchOp::create(b, latch);
 
   inFront.clear();
-  inLane.clear();
   // What leaves the loop would lose its shape.
   b.setInsertionPoint(front->getTerminator());
   for (Value value : stretch.shaped)

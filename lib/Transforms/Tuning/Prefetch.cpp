@@ -168,7 +168,7 @@ static bool isRegister(Value value, ptx::SpecialRegister reg) {
   return special && special.getReg() == reg;
 }
 
-/// Whether `loop` is from `ptx-group-rows`, and so no loop to a thread.
+/// Whether lanes only take turns in `loop`, so that it is no loop to a thread.
 static bool takesTurns(FlowOrder::Loop *loop) {
   return !loop->getHeader()->getOps<ptx::FirstLaneOp>().empty();
 }

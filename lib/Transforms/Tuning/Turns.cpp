@@ -5,9 +5,31 @@
 //===----------------------------------------------------------------------===//
 
 #include "Turns.h"
-#include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Analysis/Quotients.h"
 
 using namespace mlir;
+using namespace ptxjit;
+
+Value FirstLane::pick(Value value) {
+  if (Value known = picked.lookupOrNull(value))
+    return known;
+  if (std::optional<int64_t> stride = getLaneStride(shapes.get(value))) {
+    Value own = copies.lookupOrDefault(value);
+    if (*stride) {
+      unsigned bits = ptx::IntBuilder::widthOf(value);
+      Value lanes = b.laneIndex(shapes.getLattice().getGang().width);
+      Value distance = b.sub(b.resize(lane, bits), b.resize(lanes, bits));
+      own = b.add(own, b.mul(distance, *stride));
+    }
+    picked.map(value, own);
+    return own;
+  }
+  Operation *op = value.getDefiningOp();
+  for (Value operand : op->getOperands())
+    pick(operand);
+  b.clone(*op, picked);
+  return picked.lookup(value);
+}
 
 Block *ptxjit::findJoin(Block *block, PostDominanceInfo &postDominance) {
   if (block->hasNoSuccessors())

@@ -175,7 +175,8 @@ void Versioner::examine(Operation *op) {
 bool Versioner::findFacts() {
   // One check at the start costs next to nothing, and a loop repeats its
   // checks.
-  constexpr unsigned kMinGain = 2;
+  constexpr unsigned kMinGain = 4, kMinGainIfSmall = 2;
+  bool isSmall = countOps(kernel.getBody()) <= budget::kCheapKernelOps;
   loopConditions = findLoopConditions(order);
   for (Block *block : order.getBlocks())
     for (Operation &op : *block)
@@ -187,7 +188,7 @@ bool Versioner::findFacts() {
                       isa<arith::DivUIOp, arith::AndIOp>(op)
                   ? kMinGain
                   : 1;
-  return gain >= kMinGain;
+  return gain >= (isSmall ? kMinGainIfSmall : kMinGain);
 }
 
 static ptx::Optimization classify(Operation *op) {

@@ -86,6 +86,39 @@ def wrapped_load(b: Builder) -> None:
 
 
 @shape(0.7)
+def take(b: Builder) -> None:
+    """Some threads load a word of their own and overwrite it. All then choose between that word and another."""
+    own, test = element(b, b.pointer(), b.grid_thread.operand), condition(b)
+    old, new, other = b.op("mov.u32", 0), value(b), value(b)
+    with b.when(test):
+        b.emit("ld.global.u32", old, f"[{own}]")
+        b.emit("st.global.u32", f"[{own}]", new)
+    b.produce(b.op("selp.b32", old, other, test))
+
+
+@shape(0.7)
+def filtered_walk(b: Builder) -> None:
+    """Threads whose datum passes a test walk a list, and update a word of their own on the way."""
+    data, links, values = (new_input(b) for _ in range(3))
+    at, top, end = b.grid_thread.operand, b.label(), b.label()
+    own = element(b, b.pointer(), at)
+    datum = load(b, data.space, element(b, data.base, at))
+    b.jump(end, b.op("setp.ne.u32", b.op("and.b32", datum, b.pick(1, 3, 15)), 0))
+    link = b.op("and.b32", b.op(f"ld{links.space}.u32", f"[{element(b, links.base, at)}]"), 1023)
+    left, extra = b.op("and.b32", link, 7), b.pick(at, at, uniform(b), value(b))
+    b.place(top)
+    term = b.op(f"ld{values.space}.u32", f"[{element(b, values.base, link)}]")
+    b.emit("and.b32", link, b.op(f"ld{links.space}.u32", f"[{element(b, links.base, link)}]"), 1023)
+    old = b.op("ld.global.u32", f"[{own}]")
+    b.emit("st.global.u32", f"[{own}]", b.op("mad.lo.s32", old, 3, b.op("xor.b32", term, extra)))
+    if b.chance(0.3):
+        b.jump(end, b.op("setp.lt.u32", link, 100))
+    b.emit("add.s32", left, left, -1)
+    b.jump(top, b.op("setp.gt.s32", left, 0))
+    b.place(end)
+
+
+@shape(0.7)
 def either_space(b: Builder) -> None:
     """Loads through a pointer that lanes may aim at different spaces."""
     x, y = (generic(b, readable(b)) for _ in range(2))

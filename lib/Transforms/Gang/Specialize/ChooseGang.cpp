@@ -8,6 +8,7 @@
 #include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Quotients.h"
 #include "ptxjit/Analysis/Synchronization.h"
+#include "ptxjit/Analysis/Walks.h"
 #include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -26,6 +27,8 @@ struct Profile {
   bool hasUniformLoop = false;
   bool hasDivergentLoop = false;
   bool branchesInLoop = false;
+  /// Whether it has loops, and `ptx-serialize-walks` makes them all scalar.
+  bool onlyWalks = false;
   /// The shortest row of an array that a flat index is divided into.
   unsigned row = UINT_MAX;
   size_t ops = 0;
@@ -130,6 +133,14 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
       profile.held = std::max<size_t>(
           profile.held, carried + llvm::count_if(findInputs(loop), isVector));
   }
+  BlockSet walked;
+  for (Block *first : findWalks(order, shapes, costs))
+    walked.insert_range(order.getSubtree(first));
+  profile.onlyWalks =
+      !walked.empty() &&
+      llvm::all_of(order.getLoops(), [&](FlowOrder::Loop *loop) {
+        return walked.contains(loop->getHeader());
+      });
   Quotients quotients(order, shapes);
   for (Block *block : order.getBlocks()) {
     auto [weight, slowdown] = runs[order.getLoop(block)];
@@ -189,7 +200,8 @@ static unsigned chooseWidth(const Profile &profile, const CostModel &costs,
   if (profile.resumable)
     return abi::kWarpSize;
   if (!profile.needsLockstep && !profile.hasBarrier &&
-      (profile.scalarCost < profile.vectorCost ||
+      ((profile.scalarCost < profile.vectorCost &&
+        !(jam && profile.onlyWalks)) ||
        profile.waitingPlaces > budget::kWaitingPlaces))
     return 1;
   // A chunk of `f64` takes two registers, and half a chunk would not spill.
