@@ -24,6 +24,8 @@ static constexpr std::chrono::nanoseconds kSoloTime(10'000);
 static constexpr unsigned kSoloBatches = 4;
 /// A batch is this fraction of a worker's part of what is left of a share.
 static constexpr unsigned kBatchesPerShare = 4;
+/// This bounds a batch too, since one share may hold much of the work.
+static constexpr uint64_t kMinBatchesPerWorker = 16;
 /// The stack for the runtime and the C library under a kernel.
 static constexpr size_t kHostStackBytes = size_t{192} << 10;
 /// A kernel's frame holds only what its code stores there, and no instruction
@@ -159,8 +161,11 @@ BlockRange Grid::take(unsigned worker, unsigned &home) {
     // A resumable block may wait for the next one, which must be free to start.
     if (resumable)
       return 1;
-    return alone ? llvm::divideCeil(blocks, kSoloBatches)
-                 : llvm::divideCeil(left, kBatchesPerShare * takers);
+    if (alone)
+      return llvm::divideCeil(blocks, kSoloBatches);
+    return std::min(
+        llvm::divideCeil(left, kBatchesPerShare * takers),
+        llvm::divideCeil(blocks, kMinBatchesPerWorker * context.workers));
   });
   if (worker == 0)
     blocksTaken += range.count;
