@@ -90,9 +90,8 @@ def take(b: Builder) -> None:
     """Some threads load a word of their own and overwrite it. All then choose between that word and another."""
     own, test = element(b, b.pointer(), b.grid_thread.operand), condition(b)
     old, new, other = b.op("mov.u32", 0), value(b), value(b)
-    with b.when(test):
-        b.emit("ld.global.u32", old, f"[{own}]")
-        b.emit("st.global.u32", f"[{own}]", new)
+    b.emit(f"@{test} ld.global.u32", old, f"[{own}]")
+    b.emit(f"@{test} st.global.u32", f"[{own}]", new)
     b.produce(b.op("selp.b32", old, other, test))
 
 
