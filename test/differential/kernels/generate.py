@@ -50,7 +50,7 @@ THEMES = {
     passed_pointer: 1,
     folded_floats: 2,
     flushing_floats: 2,
-    blocked_tile: 1,
+    blocked_tile: 3,
     padded_rows: 2,
     long_rows: 1,
 }
