@@ -6,24 +6,27 @@
 
 #include "BlockSupply.h"
 
+#include <span>
+
 namespace ptxjit::runtime {
 
 uint64_t BlockSupply::countLeft() const {
-  return shares[0].end - std::min(shares[0].next, shares[0].end);
+  return whole.end - std::min(whole.next, whole.end);
 }
 
 void BlockSupply::divide(unsigned count) {
-  uint64_t left = countLeft(), start = shares[0].end - left;
-  shares.resize(count);
+  uint64_t left = countLeft(), start = whole.end - left;
+  divided.resize(count);
   for (unsigned index = 0; index < count; ++index) {
-    shares[index].next = start;
+    divided[index].next = start;
     start += (left / count) + (index < left % count);
-    shares[index].end = start;
+    divided[index].end = start;
   }
 }
 
 BlockRange BlockSupply::take(unsigned &home,
                              llvm::function_ref<uint64_t(uint64_t)> getCount) {
+  auto shares = divided.empty() ? std::span(&whole, 1) : std::span(divided);
   for (size_t tries = shares.size(); tries > 0; --tries, ++home) {
     Share &share = shares[home %= shares.size()];
     std::atomic_ref next(share.next);

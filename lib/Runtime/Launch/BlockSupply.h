@@ -19,7 +19,7 @@ namespace ptxjit::runtime {
 /// on the same share finds the data of the last launch in its own cache.
 class BlockSupply {
 public:
-  explicit BlockSupply(uint64_t blocks) : shares(1) { shares[0].end = blocks; }
+  explicit BlockSupply(uint64_t blocks) : whole{0, blocks} {}
 
   /// Cuts what is left of the one share into `count`. No worker may take blocks
   /// meanwhile.
@@ -40,7 +40,9 @@ private:
     uint64_t end = 0;
   };
 
-  std::vector<Share> shares;
+  /// The one share before `divide`, so that a short launch allocates nothing.
+  Share whole;
+  std::vector<Share> divided;
 };
 
 } // namespace ptxjit::runtime
