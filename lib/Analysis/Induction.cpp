@@ -24,6 +24,20 @@ Value ptxjit::getSource(Value value) {
   return value;
 }
 
+bool ptxjit::followFrom(ArrayRef<Value> values, size_t limit,
+                        function_ref<bool(Value)> isGiven) {
+  llvm::SmallSetVector<Value, 8> sources(llvm::from_range, values);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (isGiven(sources[next]))
+      continue;
+    Operation *op = sources[next].getDefiningOp();
+    if (!op || !op->hasTrait<OpTrait::Elementwise>() || next >= limit)
+      return false;
+    sources.insert_range(op->getOperands());
+  }
+  return true;
+}
+
 Attribute ptxjit::evaluate(Operation *op, ArrayRef<Attribute> operands) {
   SmallVector<OpFoldResult, 1> results;
   if (failed(op->fold(operands, results)) || results.empty())

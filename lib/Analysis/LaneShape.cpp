@@ -14,6 +14,18 @@ LaneShape LaneShape::uniform(Level level, Type type) {
   return {level, Proof::Exact, {}, KnownBits(type.getIntOrFloatBitWidth())};
 }
 
+std::optional<int64_t> LaneShape::getStride() const {
+  if (!isExact() || level > Level::Gang)
+    return std::nullopt;
+  if (!pattern)
+    return 0;
+  int64_t stride = offset(1);
+  for (auto [lane, distance] : llvm::enumerate(pattern.asArrayRef()))
+    if (uint64_t(distance) != lane * stride)
+      return std::nullopt;
+  return stride;
+}
+
 bool LaneShape::operator==(const LaneShape &other) const {
   return level == other.level && proof == other.proof &&
          pattern == other.pattern &&
@@ -95,10 +107,7 @@ LaneShape ShapeLattice::join(const LaneShape &lhs, const LaneShape &rhs) const {
   bool asTheyAre = lhs.pattern == rhs.pattern;
   LaneShape a = asTheyAre ? lhs : perChunk(lhs);
   LaneShape b = asTheyAre ? rhs : perChunk(rhs);
-  auto saysNothing = [](const LaneShape &shape) {
-    return shape.isVarying() && !shape.isLikely();
-  };
-  if (a.pattern != b.pattern || saysNothing(a) || saysNothing(b))
+  if (a.pattern != b.pattern || a.isIrregular() || b.isIrregular())
     return varying(a.base.getBitWidth());
   if (a.isLikely() || b.isLikely())
     return likely(a);

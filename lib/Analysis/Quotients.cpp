@@ -27,18 +27,6 @@ bool ptxjit::isRemainder(Operation *op) {
   return isa<arith::RemSIOp, arith::RemUIOp>(op);
 }
 
-std::optional<int64_t> ptxjit::getLaneStride(const LaneShape &shape) {
-  if (!shape.isExact() || shape.level > Level::Gang)
-    return std::nullopt;
-  if (!shape.pattern)
-    return 0;
-  int64_t stride = shape.offset(1);
-  for (auto [lane, offset] : llvm::enumerate(shape.pattern.asArrayRef()))
-    if (uint64_t(offset) != lane * stride)
-      return std::nullopt;
-  return stride;
-}
-
 /// What `value` is in `lane` of an endless gang whose indices start at 0. Null
 /// unless it follows from those and from constants, by as many ops as there is
 /// `room` for.
@@ -50,7 +38,7 @@ IntegerAttr Quotients::sample(Value value, int64_t lane, unsigned &room) const {
   if (!type || type.getWidth() > 64)
     return {};
   if (LaneShape shape = shapes.get(value); shape.isExact()) {
-    uint64_t stride = getLaneStride(shape).value_or(0);
+    uint64_t stride = shape.getStride().value_or(0);
     return stride ? IntegerAttr::get(
                         type, APInt(64, stride * lane).trunc(type.getWidth()))
                   : nullptr;

@@ -111,6 +111,11 @@ void ShapeAnalysis::visitBranch(Block *block) {
     staggeredExits.insert_range(divergence.staggeredExits);
 }
 
+bool ShapeAnalysis::isDivergentLoop(FlowOrder::Loop *loop) const {
+  return llvm::any_of(order->getExits(loop),
+                      [&](Block *exit) { return isStaggeredExit(exit); });
+}
+
 LaneShape ShapeAnalysis::computeLoad(ptx::LoadOp load, Type type) const {
   LaneShape address = lattice.perChunk(get(load.getAddress()));
   if (load.getSpace() == ptx::Space::Local)
@@ -140,7 +145,7 @@ bool ShapeAnalysis::startsDivision(Operation *op) const {
   LaneShape index = get(product.getLhs()), factor = get(product.getRhs());
   if (index.isUniform())
     std::swap(index, factor);
-  return factor.isUniform() && (!index.isVarying() || index.isLikely()) &&
+  return factor.isUniform() && !index.isIrregular() &&
          uint64_t(index.offset(1)) <= 1;
 }
 
@@ -201,7 +206,7 @@ LaneShape ShapeAnalysis::compute(Operation *op, Type type) const {
             op->getOperands(), [&](Value operand) { return get(operand); });
         if (op->getNumResults() == 1) {
           LaneShape shape = lattice.transfer(op, operands);
-          return shape.isVarying() && !shape.isLikely() && startsDivision(op)
+          return shape.isIrregular() && startsDivision(op)
                      ? lattice.likely(perGang)
                      : shape;
         }

@@ -374,7 +374,7 @@ LaneShape ShapeLattice::transfer(Operation *op, Shapes operands) const {
 
   SmallVector<LaneShape, 3> hoped = inChunks();
   for (LaneShape &shape : hoped) {
-    if (shape.isVarying() && !shape.isLikely())
+    if (shape.isIrregular())
       return varying(bits);
     shape.level = std::min(shape.level, Level::Chunk);
     shape.proof = LaneShape::Proof::Exact;

@@ -6,17 +6,12 @@
 
 #include "ptxjit/Analysis/Walks.h"
 #include "ptxjit/Analysis/Divergence.h"
-#include "ptxjit/Analysis/Quotients.h"
+#include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Target/Budgets.h"
 
 using namespace mlir;
 using namespace ptxjit;
-
-static bool isData(Value value, const ShapeAnalysis &shapes) {
-  LaneShape shape = shapes.get(value);
-  return shape.isVarying() && !shape.isLikely();
-}
 
 /// Whether `block` is where a comparison of data leads some of the lanes.
 static bool followsTest(Block *block, const ShapeAnalysis &shapes) {
@@ -25,8 +20,9 @@ static bool followsTest(Block *block, const ShapeAnalysis &shapes) {
   Operation *test = condition ? condition.getDefiningOp() : nullptr;
   return block->args_empty() &&
          isa_and_present<arith::CmpIOp, arith::CmpFOp>(test) &&
-         llvm::any_of(test->getOperands(),
-                      [&](Value operand) { return isData(operand, shapes); });
+         llvm::any_of(test->getOperands(), [&](Value operand) {
+           return shapes.get(operand).isIrregular();
+         });
 }
 
 /// Whether `blocks` have a loop that lanes leave apart, and in which the
@@ -42,17 +38,14 @@ static bool chasesPointers(ArrayRef<Block *> blocks, const FlowOrder &order,
       continue;
     for (Operation &op : block->without_terminator()) {
       auto access = dyn_cast<ptx::SpaceOpInterface>(op);
-      saved += access && isData(access.getAddress(), shapes)
+      saved += access && shapes.get(access.getAddress()).isIrregular()
                    ? kSlowdown * costs.gatherCycles
                    : -costs.scalarOpCycles;
     }
   }
   return saved > 0 && llvm::any_of(blocks, [&](Block *block) {
-           FlowOrder::Loop *loop = order.getLoop(block);
            return order.isHeader(block) &&
-                  llvm::any_of(order.getExits(loop), [&](Block *exit) {
-                    return shapes.isStaggeredExit(exit);
-                  });
+                  shapes.isDivergentLoop(order.getLoop(block));
          });
 }
 
@@ -71,16 +64,9 @@ static bool canBeScalar(ArrayRef<Block *> blocks, const ShapeAnalysis &shapes) {
           inputs.insert(operand);
     }
   }
-  size_t limit = inputs.size() + budget::kQuotientSources;
-  for (size_t next = 0; next < inputs.size(); ++next) {
-    if (getLaneStride(shapes.get(inputs[next])))
-      continue;
-    Operation *op = inputs[next].getDefiningOp();
-    if (!op || !op->hasTrait<OpTrait::Elementwise>() || next >= limit)
-      return false;
-    inputs.insert_range(op->getOperands());
-  }
-  return true;
+  return followFrom(
+      inputs.getArrayRef(), inputs.size() + budget::kQuotientSources,
+      [&](Value value) { return shapes.get(value).getStride().has_value(); });
 }
 
 SmallVector<Block *> ptxjit::findWalks(const FlowOrder &order,

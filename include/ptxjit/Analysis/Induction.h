@@ -15,6 +15,11 @@ namespace ptxjit {
 /// Looks through the arguments of blocks that have one edge into them.
 mlir::Value getSource(mlir::Value value);
 
+/// Whether `values` follow by elementwise ops from those that `isGiven`. The
+/// search gives up after `limit` values.
+bool followFrom(llvm::ArrayRef<mlir::Value> values, size_t limit,
+                llvm::function_ref<bool(mlir::Value)> isGiven);
+
 /// What `op`, which has one result, gives for constant `operands`; or null.
 mlir::Attribute evaluate(mlir::Operation *op,
                          llvm::ArrayRef<mlir::Attribute> operands);

@@ -57,6 +57,8 @@ struct LaneShape {
   bool isGuarded() const { return proof == Proof::Guarded; }
   bool isLikely() const { return proof == Proof::Likely; }
   bool isExact() const { return !isVarying() && !isGuarded(); }
+  /// Whether not even a guess relates the lanes to each other.
+  bool isIrregular() const { return isVarying() && !isLikely(); }
   /// Whether all threads within `scope` hold the same value.
   bool isUniform(Level scope = Level::Gang) const {
     return level <= scope && !pattern && proof == Proof::Exact;
@@ -66,6 +68,9 @@ struct LaneShape {
     return level <= Level::Gang && isExact() && base.isConstant();
   }
   int64_t offset(unsigned lane) const { return pattern ? pattern[lane] : 0; }
+  /// By how much each lane's value exceeds that of the lane before, if it is
+  /// the same throughout the gang.
+  std::optional<int64_t> getStride() const;
   /// Of a constant shape.
   llvm::APInt valueAt(unsigned lane) const {
     return base.getConstant() + offset(lane);

@@ -43,10 +43,6 @@ private:
 
 bool isRemainder(mlir::Operation *op);
 
-/// By how much each lane's value exceeds that of the lane before, if it is the
-/// same throughout the gang.
-std::optional<int64_t> getLaneStride(const LaneShape &shape);
-
 } // namespace ptxjit
 
 #endif // PTXJIT_ANALYSIS_QUOTIENTS_H

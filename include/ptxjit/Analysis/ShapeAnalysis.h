@@ -43,6 +43,8 @@ public:
   bool isStaggeredExit(mlir::Block *block) const {
     return staggeredExits.contains(block);
   }
+  /// Whether they can leave `loop` so. Not for masked code.
+  bool isDivergentLoop(FlowOrder::Loop *loop) const;
 
 private:
   ShapeAnalysis(mlir::func::FuncOp kernel, const FlowOrder *order,

@@ -152,8 +152,7 @@ void Access::explainIrregular() {
   remark << (isStore ? "store is a scatter: " : "load is a gather: ");
   if (isIndivisible())
     remark << "each thread's access must be made in one piece";
-  else if (const LaneShape &shape = address.getShape();
-           shape.isVarying() && !shape.isLikely())
+  else if (const LaneShape &shape = address.getShape(); shape.isIrregular())
     remark << "its address "
            << explainVariation(values.getShapes(),
                                cast<ptx::SpaceOpInterface>(*op).getAddress());
@@ -258,7 +257,7 @@ static bool isMostlyFull(Value mask, const LaneValues &values) {
   for (size_t i = 0; i < sources.size() && i < budget::kMaskSources; ++i) {
     Value value = sources[i];
     LaneShape shape = values.shapeOf(value);
-    if (!shape.isVarying() || shape.isLikely())
+    if (!shape.isIrregular())
       continue;
     // nvcc tests two indices for being negative by way of their `or`.
     if (!value.getType().isInteger(1) && !value.getDefiningOp<arith::OrIOp>())
@@ -326,7 +325,7 @@ Values Access::accessRegular() {
 
 Values Access::accessVectors() {
   const LaneShape &shape = address.getShape();
-  if ((!shape.isVarying() || shape.isLikely()) && !isIndivisible())
+  if (!shape.isIrregular() && !isIndivisible())
     return accessRegular();
   explainIrregular();
   return accessIrregular();

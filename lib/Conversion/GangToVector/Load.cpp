@@ -169,7 +169,7 @@ void ptxjit::lowerPrefetch(Lowering &lowering, ptx::PrefetchOp op) {
   GangBuilder &b = lowering.b;
   Address address(b, lowering.values, ptx::Space::Global, op.getAddress());
   LaneShape shape = lowering.values.shapeOf(op.getAddress());
-  if (shape.isVarying() && !shape.isLikely())
+  if (shape.isIrregular())
     return;
   // Lanes that share a base may share lines, too, and so may the narrow chunks
   // of one row.

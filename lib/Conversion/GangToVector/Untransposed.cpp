@@ -56,7 +56,7 @@ static std::optional<Tree> findTree(ptx::StoreOp store,
         known != rowOf.end() && tree.rows[known->second] == row)
       continue;
     for (Value value : row)
-      if (!shapes.get(value).isVarying() || shapes.get(value).isLikely() ||
+      if (!shapes.get(value).isIrregular() ||
           !rowOf.try_emplace(value, tree.rows.size()).second)
         return std::nullopt;
     tree.rows.push_back(row);

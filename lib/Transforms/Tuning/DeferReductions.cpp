@@ -249,7 +249,7 @@ void DeferReductionsPass::transform() {
   ShapeAnalysis shapes(kernel, order);
   auto isScattered = [&](Operation *op) {
     LaneShape shape = shapes.get(cast<ptx::AtomicOp>(op).getAddress());
-    return shape.isVarying() && !shape.isLikely();
+    return shape.isIrregular();
   };
   if (llvm::none_of(reductions, isScattered) ||
       mayExitBeforeBarrier(order, shapes, reductions) ||

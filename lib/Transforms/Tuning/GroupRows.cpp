@@ -13,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Turns.h"
+#include "ptxjit/Analysis/Induction.h"
 #include "ptxjit/Analysis/Quotients.h"
 #include "ptxjit/Analysis/Synchronization.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
@@ -90,18 +91,9 @@ private:
 
 /// Whether `value` can be computed in front of `at`.
 bool Grouper::isAvailable(Value value, Operation *at) {
-  llvm::SmallSetVector<Value, 8> sources;
-  sources.insert(value);
-  for (size_t next = 0; next < sources.size(); ++next) {
-    if (dominance.properlyDominates(sources[next], at))
-      continue;
-    Operation *op = sources[next].getDefiningOp();
-    if (!op || !op->hasTrait<OpTrait::Elementwise>() ||
-        next >= budget::kQuotientSources)
-      return false;
-    sources.insert_range(op->getOperands());
-  }
-  return true;
+  return followFrom(value, budget::kQuotientSources, [&](Value source) {
+    return dominance.properlyDominates(source, at);
+  });
 }
 
 static SmallVector<Operation *> getOps(const Stretch &stretch) {
@@ -175,9 +167,7 @@ bool Grouper::pays(const Stretch &stretch, ArrayRef<Operation *> accesses) {
   double ends = quotients.countRowEnds(stretch.quotients.getArrayRef());
   double ops = kTurnOps * (1 + ends);
   for (Operation *op : getOps(stretch)) {
-    auto isData = [&](Value value) {
-      return shapes.get(value).isVarying() && !shapes.get(value).isLikely();
-    };
+    auto isData = [&](Value value) { return shapes.get(value).isIrregular(); };
     if (ptx::isLoadOrStore(op))
       ops += getWeight(op, stretch) * (kMaskOps * (1 + ends) + ends);
     else if (llvm::any_of(op->getResults(), isData))

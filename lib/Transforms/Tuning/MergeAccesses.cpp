@@ -130,7 +130,7 @@ bool Group::endsAt(Operation *op, const std::optional<Member> &member) const {
 /// Where lanes' records overlap, each field is best moved on its own.
 int64_t Merger::getRoom(Value root) const {
   LaneShape shape = shapes.getLattice().perChunk(shapes.get(root));
-  if (shape.isVarying() && !shape.isLikely())
+  if (shape.isIrregular())
     return kMaxBytes;
   if (!shape.pattern)
     return 0;

@@ -137,7 +137,7 @@ bool Prefetcher::isNewLine(Value address) {
 bool Prefetcher::isDense(Value address) const {
   constexpr int64_t kMaxLaneStride = 16;
   LaneShape shape = shapes.getLattice().perChunk(shapes.get(address));
-  return (!shape.isVarying() || shape.isLikely()) && shape.offset(1) > 0 &&
+  return !shape.isIrregular() && shape.offset(1) > 0 &&
          shape.offset(1) <= kMaxLaneStride;
 }
 

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Turns.h"
-#include "ptxjit/Analysis/Quotients.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -13,7 +12,7 @@ using namespace ptxjit;
 Value FirstLane::pick(Value value) {
   if (Value known = picked.lookupOrNull(value))
     return known;
-  if (std::optional<int64_t> stride = getLaneStride(shapes.get(value))) {
+  if (std::optional<int64_t> stride = shapes.get(value).getStride()) {
     Value own = copies.lookupOrDefault(value);
     if (*stride) {
       unsigned bits = ptx::IntBuilder::widthOf(value);

@@ -50,10 +50,7 @@ struct Profile {
 
 static bool isGather(Operation *op, const ShapeAnalysis &shapes) {
   auto access = dyn_cast<ptx::SpaceOpInterface>(op);
-  if (!access)
-    return false;
-  LaneShape address = shapes.get(access.getAddress());
-  return address.isVarying() && !address.isLikely();
+  return access && shapes.get(access.getAddress()).isIrregular();
 }
 
 /// For each lane. Several values move together, as pieces of vectors.
@@ -111,9 +108,7 @@ static Profile measure(func::FuncOp original, ptx::Gang gang,
       {nullptr, {1, 1}}};
   for (FlowOrder::Loop *loop : order.getLoops()) {
     auto [weight, slowdown] = runs[loop->getParentLoop()];
-    bool diverges = llvm::any_of(order.getExits(loop), [&](Block *exit) {
-      return shapes.isStaggeredExit(exit);
-    });
+    bool diverges = shapes.isDivergentLoop(loop);
     bool counted = isCounted(loop);
     runs[loop] = {weight * (counted ? kTrips : kSearchTrips),
                   diverges ? kDivergentSlowdown : slowdown};

@@ -37,7 +37,7 @@ void Frame::findRecomputed(func::FuncOp function) {
       if (!isPure(&op) && !ptx::isParameterLoad(&op))
         continue;
       LaneShape shape = shapes.get(op.getResult(0));
-      unsigned cost = shape.isVarying() && !shape.isLikely() ? kVectorCost : 1;
+      unsigned cost = shape.isIrregular() ? kVectorCost : 1;
       for (Value operand : op.getOperands()) {
         if (auto entry = costs.find(operand); entry != costs.end())
           cost += entry->second;
@@ -134,7 +134,7 @@ Value Frame::restore(IntBuilder &b, Value gang, Value value) {
   Type type = value.getType();
   Value copy = b.load(ptx::Space::Frame, getAddress(b, gang, value), type);
   LaneShape shape = shapes.get(value);
-  if (!type.isInteger() || (shape.isVarying() && !shape.isLikely()))
+  if (!type.isInteger() || shape.isIrregular())
     return copy;
 
   if (getSharing(value) == Level::Varying) {
