@@ -12,6 +12,7 @@
 
 #include "Backend.h"
 #include "CombineInstructions.h"
+#include "OutlineVectorOps.h"
 #include "SplitLongBlocks.h"
 #include "WidenMasks.h"
 #include "ptxjit/Target/Budgets.h"
@@ -44,6 +45,7 @@
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace ptxjit;
@@ -139,16 +141,23 @@ static bool hasLongMaskChain(const Module &module) {
 
 Backend::Backend(const TargetInfo &target, unsigned level, bool verify)
     : target(target), level(level), verify(verify),
-      machine(target.createMachine(level ? CodeGenOptLevel::Less
+      machine(target.borrowMachine(level ? CodeGenOptLevel::Less
                                          : CodeGenOptLevel::None)) {}
+
+static void setAttributes(Function &function) {
+  function.setDoesNotThrow();
+  // A kernel's access through null must fault, not be optimised away.
+  function.addFnAttr(Attribute::NullPointerIsValid);
+  // That lets a fault in a routine be traced to its call.
+  if (function.hasInternalLinkage())
+    function.addFnAttr("frame-pointer", "all");
+}
 
 void Backend::adopt(Module &module) const {
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   for (Function &function : module) {
-    function.setDoesNotThrow();
-    // A kernel's access through null must fault, not be optimised away.
-    function.addFnAttr(Attribute::NullPointerIsValid);
+    setAttributes(function);
     // Spilt vectors would otherwise straddle cache lines in some processes.
     if (!function.isDeclaration())
       function.addFnAttr(Attribute::getWithStackAlignment(
@@ -156,12 +165,25 @@ void Backend::adopt(Module &module) const {
   }
 }
 
+Error Backend::outline(Function &kernel) const {
+  EliminateUnreachableBlocks(kernel);
+  outlineVectorOps(kernel);
+  for (Function &function : *kernel.getParent())
+    setAttributes(function);
+  std::string fault;
+  raw_string_ostream os(fault);
+  if (verify && verifyModule(*kernel.getParent(), &os))
+    return createStringError(fault + "after outlining vector instructions");
+  return Error::success();
+}
+
 Error Backend::optimize(Module &module) const {
-  if (level == 0 || hasTooMuchFlow(module))
+  if (hasTooMuchFlow(module))
     return Error::success();
   FunctionPassManager passes;
   passes.addPass(SimplifyCFGPass());
-  passes.addPass(EarlyCSEPass());
+  if (level >= 1)
+    passes.addPass(EarlyCSEPass());
   if (level >= 2) {
     if (!hasLongMaskChain(module))
       passes.addPass(CombineInstructionsPass());

@@ -23,6 +23,8 @@ public:
   void adopt(llvm::Module &module) const;
 
   llvm::Error optimize(llvm::Module &module) const;
+  /// Takes the place of `optimize` for chunks wider than the CPU's vectors.
+  llvm::Error outline(llvm::Function &kernel) const;
 
   /// The bytes of an object file, or assembly text with comments.
   std::string generateCode(llvm::Module &module, llvm::CodeGenFileType type);
@@ -34,7 +36,7 @@ private:
   const TargetInfo &target;
   unsigned level;
   bool verify;
-  std::unique_ptr<llvm::TargetMachine> machine;
+  Pool<llvm::TargetMachine>::Loan machine;
 };
 
 } // namespace ptxjit

@@ -8,6 +8,7 @@
 #define PTXJIT_LIB_JIT_COMPILATION_H
 
 #include "Backend.h"
+#include "IRContexts.h"
 #include "ptxjit/JIT/Compiler.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -21,18 +22,6 @@
 #include <set>
 
 namespace ptxjit {
-
-/// What owns the IR. Kernels that share this can be joined into one module.
-struct IRContexts {
-  /// Only people need names, and they take time.
-  explicit IRContexts(bool keepNames = false) {
-    forLLVM.setDiscardValueNames(!keepNames);
-  }
-  bool keepsNames() const { return !forLLVM.shouldDiscardValueNames(); }
-
-  mlir::MLIRContext forMLIR{mlir::MLIRContext::Threading::DISABLED};
-  llvm::LLVMContext forLLVM;
-};
 
 /// The steps are to be taken in the order in which they stand here.
 class Compilation {
@@ -75,6 +64,7 @@ private:
   const CompileOptions options;
   /// From `transform` on, which finds the target.
   std::optional<Backend> backend;
+  bool hasWideChunks = false;
   IRContexts &contexts;
   mlir::ScopedDiagnosticHandler handler;
   /// Prints its report when it is destroyed.

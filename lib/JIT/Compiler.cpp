@@ -15,8 +15,6 @@
 
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -43,6 +41,7 @@ Compilation::Compilation(const CompileRequest &request, IRContexts &contexts)
     : request(request), options(getOptions(request)), contexts(contexts),
       handler(&contexts.forMLIR,
               [this](Diagnostic &diagnostic) { report(diagnostic); }) {
+  contexts.addLoad(request.kernel.instructionCount);
   timing.setEnabled(options.timePasses);
   timer = timing.getRootScope();
 }
@@ -158,6 +157,7 @@ Error Compilation::transform(EmitStage stage) {
     return error;
   if (stage >= EmitStage::Vector) {
     layout = kernel.getLayout();
+    hasWideChunks = kernel.getGang().chunk > target->getCosts().vectorLanes;
     choices = getChoices(request, getKernel());
   }
   return Error::success();
@@ -208,8 +208,6 @@ Error Compilation::convert(LLVM::DIEmissionKind lines) {
 Error Compilation::translate() {
   llvm::LLVMContext &llvmContext = contexts.forLLVM;
   TimingScope scope = timer.nest("Translation to LLVM IR");
-  registerBuiltinDialectTranslation(contexts.forMLIR);
-  registerLLVMDialectTranslation(contexts.forMLIR);
   llvmModule =
       translateModuleToLLVMIR(*module, llvmContext, request.module.info.name,
                               /*disableVerification=*/!options.verify);
@@ -217,10 +215,13 @@ Error Compilation::translate() {
     return llvm::createStringError(message);
   backend->adopt(*llvmModule);
   scope = timer.nest("LLVM passes");
-  if (!request.options.debug)
-    return backend->optimize(*llvmModule);
-  describeForDebugger(*llvmModule->getFunction(getSymbol()), request);
-  return Error::success();
+  llvm::Function &kernel = *llvmModule->getFunction(getSymbol());
+  if (request.options.debug) {
+    describeForDebugger(kernel, request);
+    return Error::success();
+  }
+  return hasWideChunks ? backend->outline(kernel)
+                       : backend->optimize(*llvmModule);
 }
 
 std::string Compilation::generate(llvm::CodeGenFileType type) {

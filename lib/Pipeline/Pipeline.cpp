@@ -53,7 +53,8 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     onFunctions(createLowerMbarriers());
     onFunctions(createSpecialize({llvm::to_vector(request.block),
                                   getWidth(options), /*jam=*/level >= 2,
-                                  request.parts, request.alternatives}));
+                                  request.parts, request.alternatives,
+                                  /*compact=*/level == 0}));
     onFunctions(
         createUnroll({options.unroll, options.unrollThreshold,
                       options.unrollIgnorePragmas, options.unrollStrategy}));
@@ -85,7 +86,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     return;
 
   case EmitStage::Vector:
-    pm.addPass(createVectorize());
+    pm.addPass(createVectorize({/*compact=*/level == 0}));
     if (level >= 2)
       onFunctions(createSchedule());
     onFunctions(createExpandMath());

@@ -83,7 +83,7 @@ TargetInfo::TargetInfo(StringRef name)
   architecture.addFeatures(requested);
   requestedFeatures = requested.getString();
 
-  std::unique_ptr<TargetMachine> machine = createMachine(CodeGenOptLevel::Less);
+  auto machine = borrowMachine(CodeGenOptLevel::Less);
   const MCSubtargetInfo &info = *machine->getMCSubtargetInfo();
   for (const SubtargetFeatureKV &feature : info.getEnabledProcessorFeatures())
     features.emplace_back(feature.Key);
@@ -98,8 +98,9 @@ TargetInfo::TargetInfo(StringRef name)
                        Function::ExternalLinkage, "", module);
   architecture.tune(
       costs.emplace(machine->getTargetTransformInfo(*function), context));
-  firstMachine = machine.release();
 }
+
+TargetInfo::~TargetInfo() = default;
 
 Expected<const TargetInfo &> TargetInfo::get(StringRef cpu) {
   static std::mutex mutex;
@@ -136,14 +137,16 @@ Error TargetInfo::checkRunsOnHost() const {
   return Error::success();
 }
 
-std::unique_ptr<TargetMachine>
-TargetInfo::createMachine(CodeGenOptLevel level) const {
-  std::unique_ptr<TargetMachine> machine(firstMachine.exchange(nullptr));
-  if (!machine)
-    machine.reset(getBackend()->createTargetMachine(
+Pool<TargetMachine>::Loan
+TargetInfo::borrowMachine(CodeGenOptLevel level) const {
+  auto machine = machines.borrow([&] {
+    return std::unique_ptr<TargetMachine>(getBackend()->createTargetMachine(
         getHost().triple, cpu, requestedFeatures, TargetOptions(), Reloc::PIC_,
         CodeModel::Small, level));
+  });
   machine->setOptLevel(level);
+  // Generating code without optimisation turns this on for good.
+  machine->setFastISel(false);
   return machine;
 }
 

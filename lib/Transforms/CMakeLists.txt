@@ -47,6 +47,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Tuning/VersionLoops.cpp
   Utils/AttachTarget.cpp
   Utils/ControlFlow.cpp
+  Utils/DeadCode.cpp
   Utils/MakeReducible.cpp
   Utils/NormalizeLoops.cpp
   Utils/Simplify.cpp

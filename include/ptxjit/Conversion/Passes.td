@@ -39,7 +39,15 @@ def Vectorize : PTX_ModulePass<"ptx-vectorize", ["Masked"], "Vector"> {
     each chunk. An access becomes a scalar, a run of plain vectors or a gather,
     by the shape of its address. The kernel gets the signature of
     `abi::KernelEntry`.
+
+    With `compact`, the aim is little code: an access has no second path for
+    full gangs, and moves no lane on its own outside a loop. In a large kernel,
+    one whose shape would have to be tested is a gather from the start.
   }];
+  let options = [
+    Option<"compact", "compact", "bool", "false",
+           "Prefer code that compiles quickly to code that runs quickly">
+  ];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect",
     "::ptxjit::ptx::PTXDialect"

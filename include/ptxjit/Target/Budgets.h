@@ -40,6 +40,14 @@ inline constexpr size_t kEightChunkOps = 128;
 inline constexpr size_t kFourChunkOps = 400;
 inline constexpr size_t kTwoChunkOps = 2000;
 
+/// Ops, times the chunks of a gang. At -O0, a larger kernel calls routines for
+/// its vector instructions, each of which costs as much as twenty in line.
+inline constexpr size_t kInlineVectorOps = 1000;
+
+/// Accesses whose lane shapes are not certain. With more, compact code gathers
+/// at once, rather than have a test and two paths for each.
+inline constexpr size_t kTestedAccesses = 40;
+
 /// Basic blocks, and values that flow into phis, of an LLVM function. Most of
 /// LLVM's passes, and its greedy register allocator, take time that grows with
 /// the square of these, so a function with more is not optimised.
@@ -118,6 +126,10 @@ inline constexpr size_t kMaskSources = 64;
 inline constexpr unsigned kQuotientSources = 48;
 inline constexpr size_t kSimulatedValues = 64;
 inline constexpr unsigned kSlopeValues = 96;
+
+/// The basic blocks over which a value may be live, if it is to share its place
+/// in the frame.
+inline constexpr size_t kCoalescedBlocks = 256;
 
 /// The records for which further fields are looked for at one time.
 inline constexpr size_t kOpenRecords = 16;

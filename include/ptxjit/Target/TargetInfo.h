@@ -7,12 +7,11 @@
 #ifndef PTXJIT_TARGET_TARGETINFO_H
 #define PTXJIT_TARGET_TARGETINFO_H
 
+#include "ptxjit/Support/Pool.h"
 #include "ptxjit/Target/CostModel.h"
 
 #include "llvm/Support/CodeGen.h"
 #include "llvm/Support/Error.h"
-
-#include <atomic>
 
 namespace llvm {
 class TargetMachine;
@@ -50,15 +49,16 @@ public:
   /// Fails, naming a feature, if the host cannot run this target's code.
   llvm::Error checkRunsOnHost() const;
 
-  /// Code generation changes a machine, so each compilation needs its own.
-  std::unique_ptr<llvm::TargetMachine>
-  createMachine(llvm::CodeGenOptLevel level) const;
+  /// Code generation changes a machine, so no two compilations can share one.
+  Pool<llvm::TargetMachine>::Loan
+  borrowMachine(llvm::CodeGenOptLevel level) const;
 
   /// Adds what must follow instruction selection.
   void addMachinePasses(llvm::legacy::PassManagerBase &passes) const;
 
 private:
   explicit TargetInfo(llvm::StringRef name);
+  ~TargetInfo();
 
   const Architecture &architecture;
   std::string cpu, requestedFeatures;
@@ -66,9 +66,8 @@ private:
   std::vector<llvm::StringRef> features;
   std::optional<CostModel> costs;
   std::unique_ptr<expand::MathShortcuts> shortcuts;
-  /// The machine that was asked for the costs. It has built the tables that
-  /// code generation needs too, so the first compilation takes it.
-  mutable std::atomic<llvm::TargetMachine *> firstMachine = nullptr;
+  /// Each builds its tables once, which takes as long as a small kernel does.
+  mutable Pool<llvm::TargetMachine> machines;
 };
 
 /// The host's CPU and its features. This is quicker than `TargetInfo::get`.

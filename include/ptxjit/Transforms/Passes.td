@@ -138,7 +138,9 @@ def Specialize : PTX_Pass<"ptx-specialize", ["Thread", "Lowering"], "Gang"> {
 
     Unless a width is asked for, kernels with warp operations run a warp at a
     time, those that mostly chase pointers or whose branches are very tangled a
-    thread at a time, and others as several vectors side by side.
+    thread at a time, and others as several vectors side by side. With
+    `compact`, a large kernel's gang is one chunk of 32 lanes, however wide the
+    CPU's vectors are, and so is any gang for which that width is asked.
   }];
   let options = [
     ListOption<"block", "block", "unsigned",
@@ -151,6 +153,8 @@ def Specialize : PTX_Pass<"ptx-specialize", ["Thread", "Lowering"], "Gang"> {
            "Parts to divide a block into, if it can be; 0 lets the pass choose">,
     Option<"alternatives", "alternatives", "bool", "false",
            "Whether to record what else is worth trying">,
+    Option<"compact", "compact", "bool", "false",
+           "Prefer code that compiles quickly to code that runs quickly">,
   ];
 }
 

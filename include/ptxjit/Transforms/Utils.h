@@ -16,6 +16,10 @@ namespace ptxjit {
 /// What `ptx-simplify` does.
 void simplify(mlir::func::FuncOp function);
 
+/// Erases the ops and the arguments of blocks on which nothing with an effect
+/// depends. A weak load has none.
+void eraseDeadCode(mlir::Region &body);
+
 /// Gives each cycle that has several entries a single header.
 void makeReducible(mlir::Region &body);
 

@@ -134,7 +134,7 @@ Values Access::accessIrregular() {
   bool hasInstruction =
       (isStore ? costs.hasScatter : costs.hasGather) && size >= 4;
   // Records take too much code for a path that is seldom taken.
-  if (!values.onRarePath &&
+  if (!values.onRarePath && !b.isCompact &&
       (llvm::count(used, true) > 1 || (!hasInstruction && !masked && !isStore)))
     return accessRecords();
   if (!hasInstruction || llvm::count(used, true) > 1)
@@ -172,7 +172,9 @@ std::optional<Access::Route> Access::findRoute(unsigned chunk) const {
   std::optional<Cover> cover = findCover(
       getSlots([&](unsigned lane) { return Place{0, offsets[lane]}; }),
       b.gang.chunk, size, isStore, masked && !isBroadcast());
-  if ((cover && cover->isPlain()) || !hasKnownMask() || size > 8)
+  if (b.isCompact && cover && cover->spans.size() > count)
+    return std::nullopt;
+  if ((cover && cover->isPlain()) || !hasKnownMask() || size > 8 || b.isCompact)
     return cover;
 
   Pieces pieces =
@@ -213,7 +215,8 @@ Values Access::readOnce(ArrayRef<Value> earlier, unsigned chunk,
 /// Some CPUs learn nothing about a stream from masked accesses, which then take
 /// twice as long. They do learn from a hint for the same address.
 void Access::announce(unsigned chunk) {
-  if (hasKnownMask() || isMaskedAsWhole() || ptx::isWindowed(space) ||
+  if (b.isCompact || hasKnownMask() || isMaskedAsWhole() ||
+      ptx::isWindowed(space) ||
       isa_and_present<ptx::PrefetchOp>(op->getPrevNode()))
     return;
   int64_t distance = address.getShape().offset(1) * chunk * b.gang.chunk;
@@ -276,7 +279,7 @@ Values Access::accessRegular() {
   Routes routes = findRoutes(), unmasked;
   bool isPlain = !routes.empty() && !hasKnownMask() &&
                  std::get<Cover>(routes.front()).isPlain();
-  if (!hasKnownMask() && !(isPlain && isMaskingQuick()) &&
+  if (!b.isCompact && !hasKnownMask() && !(isPlain && isMaskingQuick()) &&
       ((isPlain && isStore) || isMostlyFull(op.getGuard(), values))) {
     llvm::SaveAndRestore whole(masked, false);
     unmasked = findRoutes();
@@ -325,7 +328,8 @@ Values Access::accessRegular() {
 
 Values Access::accessVectors() {
   const LaneShape &shape = address.getShape();
-  if (!shape.isIrregular() && !isIndivisible())
+  if (!shape.isIrregular() && !isIndivisible() &&
+      (shape.isExact() || testsShapes))
     return accessRegular();
   explainIrregular();
   return accessIrregular();

@@ -28,6 +28,7 @@ public:
         count(op.getValues().size()), ordering(op.getOrdering()),
         isStore(std::is_same_v<OpT, ptx::StoreOp>),
         isTransposed(!lowering.untransposed.contains(op)),
+        testsShapes(lowering.testsShapes),
         masked(op.getGuard() && !ptx::needsNoMask(op)), used(count, true) {}
   virtual ~Access() = default;
 
@@ -36,7 +37,6 @@ protected:
   virtual Values accessSpans(unsigned chunk, const Cover &cover) = 0;
   virtual Values accessPieces(unsigned chunk, const Pieces &pieces,
                               Pieces::PointerTo pointerTo) = 0;
-  /// For one used value.
   virtual Values accessScattered(unsigned chunk) = 0;
   /// This and `accessVectors` do so for one chunk after another.
   virtual Values accessByLane() = 0;
@@ -90,7 +90,7 @@ protected:
   int64_t size;
   unsigned count;
   ptx::Ordering ordering;
-  bool isStore, isTransposed, masked;
+  bool isStore, isTransposed, testsShapes, masked;
   /// Which of the `count` values matter.
   llvm::SmallVector<bool, 4> used;
 

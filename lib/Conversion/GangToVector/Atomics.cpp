@@ -292,7 +292,7 @@ void Atomic::run() {
   if (b.gang.width == 1) {
     olds = {runOnce(llvm::map_to_vector(
         inputs, [&](Value input) { return values.base(input); }))};
-  } else if (hasAdjacentLanes()) {
+  } else if (!b.isCompact && hasAdjacentLanes()) {
     auto runVectors = [&] { return contended ? runByPiece() : runByChunk(); };
     Value test = buildAdjacencyTest();
     olds = !test ? runVectors() : b.choosePath(test, runVectors, [&] {

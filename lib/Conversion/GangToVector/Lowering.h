@@ -20,6 +20,10 @@ struct Lowering {
   const CostModel &costs;
   /// What `findUntransposedAccesses` gives.
   llvm::DenseSet<mlir::Operation *> untransposed;
+  /// Whether a shape that is not certain is worth a test.
+  bool testsShapes = true;
+  /// In compact code, the block that reports all faults.
+  mlir::Block *trap = nullptr;
 };
 
 void lowerLoad(Lowering &lowering, ptx::LoadOp op);

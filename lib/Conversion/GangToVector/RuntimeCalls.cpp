@@ -98,12 +98,51 @@ static Value findUniformCondition(const LaneValues &values, Value guard) {
   return {};
 }
 
+/// Returns `status` for the lowest of the `lanes`, which count from `thread`.
+static void reportFault(GangBuilder &b, Value status, Value line, Value thread,
+                        Value lanes) {
+  auto report = [&](size_t field, Value value) {
+    b.write(b.advance(b.getContextPointer(), int64_t(field)), value);
+  };
+  report(offsetof(BlockContext, faultLine), line);
+  report(offsetof(BlockContext, faultThread),
+         b.add(thread, b.resize(b.firstLane(lanes), 32)));
+  func::ReturnOp::create(b, status);
+}
+
+/// The operands of `reportFault`.
+static std::array<Value, 4> describeFault(Lowering &lowering, ptx::TrapOp op) {
+  GangBuilder &b = lowering.b;
+  return {b.i32(int64_t(getStatus(op.getFault()))),
+          b.i32(ptx::getLine(op.getLoc())),
+          lowering.values.base(op.getThread()), lowering.values.laneBits(op)};
+}
+
+static void lowerCompactTrap(Lowering &lowering, ptx::TrapOp op) {
+  GangBuilder &b = lowering.b;
+  std::array<Value, 4> fault = describeFault(lowering, op);
+  Block *&trap = lowering.trap;
+  if (!trap) {
+    OpBuilder::InsertionGuard guard(b);
+    trap = b.addBlock(ValueRange(fault));
+    b.setInsertionPointToEnd(trap);
+    reportFault(b, trap->getArgument(0), trap->getArgument(1),
+                trap->getArgument(2), trap->getArgument(3));
+  }
+  Block *rest = b.addBlock();
+  cf::CondBranchOp::create(b, b.ne(fault.back(), 0), trap, fault, rest,
+                           ValueRange());
+  b.setInsertionPointToEnd(rest);
+}
+
 void ptxjit::lowerTrap(Lowering &lowering, ptx::TrapOp op) {
   GangBuilder &b = lowering.b;
   LaneValues &values = lowering.values;
   if (Value guard = op.getGuard(); guard && values.shapeOf(guard).isUniform() &&
                                    values.shapeOf(guard).base.isZero())
     return;
+  if (b.isCompact)
+    return lowerCompactTrap(lowering, op);
   Block *rest = b.addBlock();
   auto goOnUnless = [&](Value condition) {
     Block *next = b.addBlock();
@@ -117,14 +156,8 @@ void ptxjit::lowerTrap(Lowering &lowering, ptx::TrapOp op) {
   goOnUnless(any ? any : b.i1(true));
 
   llvm::SaveAndRestore rare(values.onRarePath, true);
-  auto report = [&](size_t field, Value value) {
-    b.write(b.advance(b.getContextPointer(), int64_t(field)), value);
-  };
-  report(offsetof(BlockContext, faultLine), b.i32(ptx::getLine(op.getLoc())));
-  report(offsetof(BlockContext, faultThread),
-         b.add(values.base(op.getThread()),
-               b.resize(b.firstLane(values.laneBits(op)), 32)));
-  func::ReturnOp::create(b, b.i32(int64_t(getStatus(op.getFault()))));
+  auto [status, line, thread, lanes] = describeFault(lowering, op);
+  reportFault(b, status, line, thread, lanes);
   b.setInsertionPointToEnd(rest);
 }
 

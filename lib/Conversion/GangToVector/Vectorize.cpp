@@ -10,9 +10,10 @@
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Conversion/Passes.h"
 #include "ptxjit/Dialect/PTX/Utils/Names.h"
+#include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Target/TargetInfo.h"
+#include "ptxjit/Transforms/Utils.h"
 
-#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace ptxjit {
@@ -23,15 +24,28 @@ namespace ptxjit {
 using namespace mlir;
 using namespace ptxjit;
 
+static bool hasFewInexactAccesses(func::FuncOp kernel,
+                                  const ShapeAnalysis &shapes) {
+  auto isInexact = [&](ptx::SpaceOpInterface access) {
+    LaneShape shape = shapes.get(access.getAddress());
+    return !shape.isExact() && !shape.isIrregular();
+  };
+  return size_t(llvm::count_if(kernel.getOps<ptx::SpaceOpInterface>(),
+                               isInexact)) <= budget::kTestedAccesses;
+}
+
 namespace {
 
 class Vectorizer {
 public:
-  Vectorizer(func::FuncOp kernel, const CostModel &costs)
+  Vectorizer(func::FuncOp kernel, const CostModel &costs, bool compact)
       : kernel(kernel), order(getReversePostOrder(kernel.getBody())),
         shapes(kernel), b(kernel, ptx::Kernel(kernel).getGang()),
         values(b, shapes),
-        lowering{b, values, costs, findUntransposedAccesses(kernel, shapes)} {}
+        lowering{b, values, costs, findUntransposedAccesses(kernel, shapes)} {
+    b.isCompact = compact;
+    lowering.testsShapes = !compact || hasFewInexactAccesses(kernel, shapes);
+  }
 
   LogicalResult run();
 
@@ -213,13 +227,13 @@ LogicalResult Vectorizer::run() {
     block.dropAllReferences();
   kernel.getBlocks().erase(old.begin(), old.end());
   kernel.setFunctionType(b.getFunctionType(b.pointerType(), b.getI32Type()));
-  IRRewriter rewriter(b);
-  (void)runRegionDCE(rewriter, kernel.getBody());
+  eraseDeadCode(kernel.getBody());
   return success();
 }
 
 namespace {
 struct VectorizePass : ptxjit::impl::VectorizeBase<VectorizePass> {
+  using Base::Base;
 
   void transform() override {
     const TargetInfo *target = TargetInfo::lookup(getOperation());
@@ -227,7 +241,7 @@ struct VectorizePass : ptxjit::impl::VectorizeBase<VectorizePass> {
       return signalPassFailure();
     // Routines are added meanwhile.
     for (auto kernel : llvm::to_vector(getOperation().getOps<func::FuncOp>()))
-      if (failed(Vectorizer(kernel, target->getCosts()).run()))
+      if (failed(Vectorizer(kernel, target->getCosts(), compact).run()))
         return signalPassFailure();
   }
 };

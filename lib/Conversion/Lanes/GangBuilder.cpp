@@ -187,13 +187,21 @@ Value GangBuilder::windowPointer(ptx::Space space) {
 }
 
 Value GangBuilder::pointerTo(ptx::Space space, Value address) {
-  if (ptx::isWindowed(space))
-    return advance(windowPointer(space), address, 1);
-  return LLVM::IntToPtrOp::create(*this, pointerType(), address);
+  Value &pointer = pointers[{getBlock(), space, address}];
+  if (!pointer)
+    pointer = ptx::isWindowed(space)
+                  ? advance(windowPointer(space), address, 1)
+                  : LLVM::IntToPtrOp::create(*this, pointerType(), address);
+  return pointer;
 }
 
 Value GangBuilder::advance(Value pointer, int64_t bytes) {
-  return bytes ? advance(pointer, i64(bytes), 1) : pointer;
+  if (!bytes)
+    return pointer;
+  if (!llvm::isInt<LLVM::kGEPConstantBitWidth>(bytes))
+    return advance(pointer, i64(bytes), 1);
+  return LLVM::GEPOp::create(*this, pointerType(), getI8Type(), pointer,
+                             LLVM::GEPArg(int32_t(bytes)));
 }
 
 Value GangBuilder::advance(Value pointer, Value index, int64_t stride) {
@@ -319,7 +327,7 @@ void GangBuilder::forEachLane(Value bits, function_ref<void(Value)> body) {
   constexpr unsigned kUnroll = 4;
   if (APInt lanes; matchPattern(bits, m_ConstantInt(&lanes)) &&
                    lanes.isAllOnes() && lanes.getBitWidth() == gang.width &&
-                   gang.width >= kUnroll) {
+                   gang.width >= kUnroll && !isCompact) {
     Block *exit = addBlock(), *loop = addBlock(getI64Type());
     cf::BranchOp::create(*this, loop, i64(0));
     setInsertionPointToEnd(loop);

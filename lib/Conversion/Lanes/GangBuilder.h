@@ -26,6 +26,8 @@ public:
   GangBuilder(mlir::func::FuncOp function, ptx::Gang gang);
 
   const ptx::Gang gang;
+  /// Whether little code matters more than fast code.
+  bool isCompact = false;
 
   /// Runs `build` at the end of the entry block, which dominates all.
   mlir::Value atEntry(llvm::function_ref<mlir::Value()> build);
@@ -98,6 +100,10 @@ public:
 private:
   mlir::Block *entry;
   llvm::DenseMap<size_t, mlir::Value> fields;
+  /// What `pointerTo` has built in each block.
+  llvm::DenseMap<std::tuple<mlir::Block *, ptx::Space, mlir::Value>,
+                 mlir::Value>
+      pointers;
   /// Each with its size.
   llvm::SmallVector<std::pair<mlir::Value, uint64_t>> scratchPool;
   unsigned scratchInUse = 0;

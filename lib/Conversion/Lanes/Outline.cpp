@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Outline.h"
+#include "ptxjit/Target/TargetInfo.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -12,10 +13,14 @@ using namespace ptxjit;
 void ptxjit::callOutlined(GangBuilder &b, const Twine &name,
                           ValueRange arguments,
                           function_ref<void(GangBuilder &, ValueRange)> build) {
-  // No name in a PTX module has a dot.
-  StringAttr symbol = b.getStringAttr(name + "." + Twine(b.gang.chunks()) +
-                                      "x" + Twine(b.gang.chunk));
   Operation *caller = b.getEntry()->getParentOp();
+  // Arguments lie in memory, so a routine need not have its caller's chunks.
+  ptx::Gang gang = b.gang;
+  gang.chunk =
+      std::min(gang.chunk, TargetInfo::lookup(caller)->getCosts().vectorLanes);
+  // No name in a PTX module has a dot.
+  StringAttr symbol = b.getStringAttr(name + "." + Twine(gang.chunks()) + "x" +
+                                      Twine(gang.chunk));
   auto callee =
       SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(caller, symbol);
   if (!callee) {
@@ -25,7 +30,7 @@ void ptxjit::callOutlined(GangBuilder &b, const Twine &name,
     callee.setPrivate();
     callee->setAttr("llvm.linkage",
                     b.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
-    GangBuilder inner(callee, b.gang);
+    GangBuilder inner(callee, gang);
     Block *entry = inner.getEntry();
     entry->eraseArgument(0);
     for (Type type : arguments.getTypes())

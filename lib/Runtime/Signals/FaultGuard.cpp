@@ -11,6 +11,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <array>
+#include <bit>
 #include <csetjmp>
 #include <fpu_control.h>
 #include <vector>
@@ -24,6 +26,13 @@ struct RecoveryPoint {
   Interruption cause;
   /// As a handler found it. Only a return from there would restore it.
   std::optional<stack_t> signalStack;
+};
+
+struct Registers {
+  const char *instruction;
+  uintptr_t stack;
+  /// In a routine: the caller's, and then the return address.
+  const char *const *frame;
 };
 
 struct GuardList {
@@ -59,12 +68,31 @@ static RecoveryPoint *getRecoveryPoint() {
   siglongjmp(point->buffer, 1);
 }
 
-static const char *getInstruction(const ucontext_t &context) {
+static Registers getRegisters(const ucontext_t &context) {
+  const mcontext_t &saved = context.uc_mcontext;
 #if defined(__x86_64__)
-  return reinterpret_cast<const char *>(context.uc_mcontext.gregs[REG_RIP]);
+  std::array values = {saved.gregs[REG_RIP], saved.gregs[REG_RSP],
+                       saved.gregs[REG_RBP]};
 #else
-  return reinterpret_cast<const char *>(context.uc_mcontext.pc);
+  std::array values = {saved.pc, saved.sp, saved.regs[29]};
 #endif
+  return std::bit_cast<Registers>(values);
+}
+
+static bool isInCode(const char *instruction) {
+  std::string_view text = getRecoveryPoint()->code.text;
+  return instruction >= text.begin() && instruction < text.end();
+}
+
+/// A routine serves many lines of the kernel, so there this gives its call.
+static const char *findInstruction(const ucontext_t &context) {
+  constexpr uintptr_t kMaxRoutineFrame = 32 << 10;
+  auto [instruction, stack, frame] = getRegisters(context);
+  if (!isInCode(instruction) ||
+      reinterpret_cast<uintptr_t>(frame) - stack > kMaxRoutineFrame)
+    return instruction;
+  const char *returnAddress = frame[1];
+  return isInCode(returnAddress) ? returnAddress - 1 : instruction;
 }
 
 /// Restores what a return would, as far as a handler can.
@@ -76,7 +104,7 @@ static const char *getInstruction(const ucontext_t &context) {
 #endif
   pthread_sigmask(SIG_SETMASK, &context.uc_sigmask, nullptr);
   getRecoveryPoint()->signalStack = context.uc_stack;
-  recover({kind, address, getInstruction(context)});
+  recover({kind, address, findInstruction(context)});
 }
 
 static bool filterFault(int number, siginfo_t *info, void *context) {
@@ -97,10 +125,8 @@ static bool filterCancel(int, siginfo_t *info, void *opaque) {
     return false;
   RecoveryPoint *point = getRecoveryPoint();
   const auto &context = *static_cast<ucontext_t *>(opaque);
-  const char *instruction = getInstruction(context);
   if (point && *point->code.cancelled &&
-      instruction >= point->code.text.begin() &&
-      instruction < point->code.text.end())
+      isInCode(getRegisters(context).instruction))
     leaveHandler(context, Interruption::Kind::Cancelled);
   return true;
 }

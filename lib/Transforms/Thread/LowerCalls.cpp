@@ -16,7 +16,7 @@
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
 
-#include "mlir/Analysis/Liveness.h"
+#include "mlir/IR/Dominance.h"
 
 namespace ptxjit {
 #define GEN_PASS_DEF_LOWERCALLS
@@ -75,6 +75,7 @@ private:
   Value push(IntBuilder &b, Value bytes, uint64_t alignment);
   void replaceEachUse(Value value, function_ref<Value(IntBuilder &)> build);
   void saveAcrossCalls(func::FuncOp function, FrameLayout &frame);
+  void hoistConstants(func::FuncOp function);
   void buildFrame(func::FuncOp function, Callee &callee);
   void lowerCall(func::CallOp call);
   void buildReturn(Callee &callee);
@@ -108,9 +109,33 @@ void CallLowering::replaceEachUse(Value value,
   }
 }
 
-/// A call may run this function again, and overwrite its values.
+/// Makes what has the same value throughout a thread dominate all functions.
+void CallLowering::hoistConstants(func::FuncOp function) {
+  Block &entry = kernel.front();
+  for (Operation &op : llvm::make_early_inc_range(function.getOps()))
+    if (op.getNumOperands() == 0 && op.getNumResults() == 1 && isPure(&op) &&
+        !isa<ptx::VariableOp>(op) && op.getBlock() != &entry)
+      op.moveBefore(&entry, entry.begin());
+}
+
+static bool isLiveInAny(Value value, const SetVector<Block *> &blocks) {
+  llvm::SmallSetVector<Block *, 8> live;
+  live.insert(value.getParentBlock());
+  for (Operation *user : value.getUsers())
+    live.insert(user->getBlock());
+  for (size_t i = 1; i < live.size(); ++i) {
+    if (blocks.contains(live[i]))
+      return true;
+    live.insert_range(live[i]->getPredecessors());
+  }
+  return false;
+}
+
+/// A call may run this function again, and overwrite its values. Even where it
+/// cannot, it may seem to return to any other call, so a value would become an
+/// argument of most blocks of all functions.
 void CallLowering::saveAcrossCalls(func::FuncOp function, FrameLayout &frame) {
-  SmallVector<Block *> continuations;
+  SetVector<Block *> continuations;
   for (auto call : llvm::to_vector(function.getOps<func::CallOp>())) {
     Block *rest = call->getBlock()->splitBlock(call->getNextNode());
     auto b = OpBuilder::atBlockEnd(call->getBlock());
@@ -118,13 +143,22 @@ void CallLowering::saveAcrossCalls(func::FuncOp function, FrameLayout &frame) {
       result.replaceAllUsesWith(
           rest->addArgument(result.getType(), call.getLoc()));
     cf::BranchOp::create(b, call.getLoc(), rest, call.getResults());
-    continuations.push_back(rest);
+    continuations.insert(rest);
   }
+  if (continuations.empty())
+    return;
 
-  Liveness liveness(function);
-  DenseSet<Value> live;
-  for (Block *block : continuations)
-    live.insert_range(liveness.getLiveIn(block));
+  // What the kernel computes before all of its calls dominates all functions.
+  DominanceInfo dominance;
+  Block *beforeCalls = &kernel.front();
+  if (function == kernel)
+    beforeCalls = dominance.findNearestCommonDominator(llvm::map_range(
+        continuations, std::mem_fn(&Block::getSinglePredecessor)));
+  auto isSafe = [&](Value value) {
+    return value.getParentRegion() == &kernel.getBody() &&
+           dominance.dominates(value.getParentBlock(), beforeCalls);
+  };
+
   // In program order, so that the layout is the same in every run.
   SmallVector<Value> values;
   for (Block &block : function) {
@@ -134,8 +168,8 @@ void CallLowering::saveAcrossCalls(func::FuncOp function, FrameLayout &frame) {
   }
 
   for (Value value : values) {
-    if (!live.contains(value) || value.getDefiningOp<arith::ConstantOp>() ||
-        value.getDefiningOp<ptx::VariableOp>())
+    if (isSafe(value) || value.getDefiningOp<ptx::VariableOp>() ||
+        !isLiveInAny(value, continuations))
       continue;
     unsigned bytes = ptx::getStoredBytes(value.getType());
     int64_t offset = frame.allocate(bytes, llvm::PowerOf2Ceil(bytes));
@@ -151,6 +185,7 @@ void CallLowering::saveAcrossCalls(func::FuncOp function, FrameLayout &frame) {
 void CallLowering::buildFrame(func::FuncOp function, Callee &callee) {
   FrameLayout frame;
   frame.allocate(4 * uint64_t(FixedRegisters), 4);
+  hoistConstants(function);
   saveAcrossCalls(function, frame);
   for (auto variable : llvm::to_vector(function.getOps<ptx::VariableOp>())) {
     int64_t offset =
@@ -243,7 +278,12 @@ LogicalResult CallLowering::run(ArrayRef<func::FuncOp> functions,
   if (!functions.empty() ||
       llvm::any_of(kernel.getOps(),
                    llvm::IsaPred<ptx::AllocaOp, ptx::StackSaveOp>)) {
+    if (!functions.empty()) {
+      hoistConstants(kernel);
+      saveAcrossCalls(kernel, local);
+    }
     b.setInsertionPointToStart(&kernel.front());
+    ptx::WriteOp::create(b, FramePointer, b.i32(0));
     ptx::WriteOp::create(b, StackPointer,
                          b.i32(local.allocate(stackBytes, 16)));
     for (func::FuncOp function : functions) {

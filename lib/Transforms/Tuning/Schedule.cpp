@@ -126,9 +126,10 @@ std::optional<Footprint> Footprint::of(Operation *op) {
   // Constant steps, and then any steps, lead back to the object.
   while (auto step = bytes.object.getDefiningOp<LLVM::GEPOp>()) {
     std::optional<int64_t> offset;
-    if (!bytes.index && step.getElemType().isInteger(8) &&
-        step.getDynamicIndices().size() == 1)
-      offset = getConstantIntValue(step.getDynamicIndices().front());
+    if (!bytes.index && step.getElemType().isInteger(8))
+      offset = step.getDynamicIndices().empty()
+                   ? step.getRawConstantIndices().front()
+                   : getConstantIntValue(step.getDynamicIndices().front());
     if (offset)
       bytes.begin += *offset;
     else if (!bytes.index)

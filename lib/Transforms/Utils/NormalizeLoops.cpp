@@ -163,8 +163,7 @@ void LoopCloser::run() {
   if (!registers)
     return;
   ptx::promoteRegisters(body);
-  IRRewriter rewriter(body.getContext());
-  (void)runRegionDCE(rewriter, body);
+  eraseDeadCode(body);
 }
 
 void ptxjit::normalizeLoops(func::FuncOp function) {

@@ -7,7 +7,6 @@
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/FlowOrder.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
-#include "ptxjit/Dialect/PTX/PTXTextureOps.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 #include "ptxjit/Transforms/Passes.h"
 #include "ptxjit/Transforms/Utils.h"
@@ -149,24 +148,6 @@ static void mergeStraightLines(Region &body, RewriterBase &rewriter) {
   }
 }
 
-static bool isPlainRead(Operation *op) {
-  if (auto load = dyn_cast<ptx::LoadOp>(op))
-    return load.getOrdering() == ptx::Ordering::Weak;
-  auto texture = dyn_cast<ptx::TextureOpInterface>(op);
-  return texture && texture.onlyReads();
-}
-
-static bool eraseDeadLoads(Region &body) {
-  bool changed = false;
-  for (Operation &op : llvm::make_early_inc_range(body.getOps())) {
-    if (op.use_empty() && isPlainRead(&op)) {
-      op.erase();
-      changed = true;
-    }
-  }
-  return changed;
-}
-
 /// Returns the blocks that are left, in reverse post-order.
 static SmallVector<Block *> keepReachable(Region &body,
                                           RewriterBase &rewriter) {
@@ -201,9 +182,7 @@ void ptxjit::simplify(func::FuncOp function) {
   mergeStraightLines(body, rewriter);
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, function);
-  (void)runRegionDCE(rewriter, body);
-  if (eraseDeadLoads(body))
-    (void)runRegionDCE(rewriter, body);
+  eraseDeadCode(body);
 }
 
 namespace {

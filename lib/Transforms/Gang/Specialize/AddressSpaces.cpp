@@ -118,11 +118,21 @@ Value SpaceLowering::threadStart() {
 
 /// Where an offset into a thread's local memory lies in the block's.
 Value SpaceLowering::placeLocal(Value offset) {
-  if (interleaved)
-    offset =
-        b.add(b.mul(b.bitAnd(offset, -int64_t(word)), kernel.getGang().width),
-              b.bitAnd(offset, word - 1));
-  return b.add(threadStart(), offset);
+  if (!interleaved)
+    return b.add(threadStart(), offset);
+  // Whole words move by a constant, so the fields of a frame share the rest.
+  uint32_t words = 0;
+  while (auto sum = offset.getDefiningOp<arith::AddIOp>()) {
+    std::optional<uint64_t> term = IntBuilder::asConstant(sum.getRhs());
+    if (!term || *term % word)
+      break;
+    words += *term;
+    offset = sum.getLhs();
+  }
+  unsigned width = kernel.getGang().width;
+  offset = b.add(b.mul(b.bitAnd(offset, -int64_t(word)), width),
+                 b.bitAnd(offset, word - 1));
+  return b.add(b.add(threadStart(), offset), int32_t(words * width));
 }
 
 /// The generic address at which `space` starts.

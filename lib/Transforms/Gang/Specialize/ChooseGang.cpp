@@ -268,3 +268,14 @@ GangChoice ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
     width /= 2;
   return {gangOf(std::min(width, llvm::bit_ceil(threads))), needsBarriers};
 }
+
+ptx::Gang ptxjit::chooseCompactGang(func::FuncOp function, ptx::Gang usual) {
+  if (usual.width == 1 || usual.width > abi::kWarpSize ||
+      countOps(function.getBody()) * usual.chunks() <= budget::kInlineVectorOps)
+    return usual;
+  unsigned threads =
+      ptx::Kernel(function).getThreads().value_or(abi::kWarpSize);
+  unsigned width =
+      std::clamp(llvm::bit_ceil(threads), usual.width, abi::kWarpSize);
+  return {width, width};
+}

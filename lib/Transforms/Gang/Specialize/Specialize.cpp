@@ -217,6 +217,11 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
       divideBlock(function, parts);
     auto [gang, needsBarriers] =
         chooseGang(function, target->getCosts(), width, jam);
+    // Asking for a warp gives any kernel the gang of a large one.
+    if (compact && width == abi::kWarpSize)
+      gang.chunk = width;
+    else if (compact && !width)
+      gang = chooseCompactGang(function, gang);
     if (needsBarriers)
       addBarriersForLockstep(function);
     specializeForGang(function, gang);
@@ -227,6 +232,8 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
             function, DenseI32ArrayAttr::get(&getContext(), *widths),
             isDivisible);
     ptx::count(function, ptx::Optimization::LoopedChunks, needsBarriers);
+    ptx::count(function, ptx::Optimization::WideChunks,
+               gang.chunk > target->getCosts().vectorLanes);
     ptx::count(function, ptx::Optimization::ScalarGangs, gang.width == 1);
     ptx::count(function, ptx::Optimization::WideGangs,
                gang.width > abi::kWarpSize);

@@ -7,6 +7,10 @@
 #include "Frame.h"
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Target/Budgets.h"
+
+#include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -92,6 +96,63 @@ void Frame::updateInPlace(Block *header, DominanceInfo &dominance) {
   }
 }
 
+/// The blocks at whose start `argument` holds a value that is still needed, and
+/// its own. Gives none if they are too many.
+static SmallVector<Block *> findLiveBlocks(BlockArgument argument) {
+  SetVector<Block *> live;
+  live.insert(argument.getOwner());
+  for (Operation *user : argument.getUsers())
+    live.insert(user->getBlock());
+  for (size_t i = 1; i < live.size(); ++i) {
+    if (live.size() > budget::kCoalescedBlocks)
+      return {};
+    live.insert_range(live[i]->getPredecessors());
+  }
+  return llvm::to_vector(live);
+}
+
+/// An argument's place is written as its block starts. So it can be that of
+/// other arguments, if no block starts with two of them live.
+void Frame::coalesceArguments(func::FuncOp function) {
+  DenseSet<Value> updated(llvm::from_range, llvm::make_second_range(replaced));
+  auto mayShare = [&](Value value) {
+    return isa<BlockArgument>(value) && !updated.contains(value) &&
+           partition.isScheduled(value.getParentBlock());
+  };
+  llvm::EquivalenceClasses<Value> classes;
+  // By a class's leader.
+  DenseMap<Value, DenseSet<Block *>> occupied;
+  auto findLeader = [&](Value value) {
+    if (!classes.contains(value))
+      occupied[value].insert_range(findLiveBlocks(cast<BlockArgument>(value)));
+    return classes.getOrInsertLeaderValue(value);
+  };
+  auto join = [&](Value first, Value second) {
+    std::array leaders = {findLeader(first), findLeader(second)};
+    DenseSet<Block *> *large = &occupied[leaders[0]],
+                      *small = &occupied[leaders[1]];
+    if (large->size() < small->size()) {
+      std::swap(large, small);
+      std::swap(leaders[0], leaders[1]);
+    }
+    if (small->empty() || llvm::set_intersects(*small, *large))
+      return;
+    large->insert_range(*small);
+    classes.unionSets(leaders[0], leaders[1]);
+    ptx::count(function, ptx::Optimization::CoalescedArguments);
+  };
+
+  for (const WaitFreeRegion &region : partition.getRegions())
+    for (BlockArgument argument : region.getEntry()->getArguments())
+      for (BlockOperand &edge : region.getEntry()->getUses())
+        if (Value incoming = getIncomingValue(edge, argument.getArgNumber());
+            mayShare(argument) && mayShare(incoming))
+          join(argument, incoming);
+  for (const auto *member : classes)
+    if (!member->isLeader() || member->getNext())
+      replaced[member->getData()] = classes.getLeaderValue(member->getData());
+}
+
 int64_t Frame::allocate(uint64_t bytes) {
   size = llvm::alignTo(
       size, std::min<uint64_t>(llvm::PowerOf2Ceil(bytes), abi::kCacheLine));
@@ -116,9 +177,14 @@ Value Frame::getAddress(IntBuilder &b, Value gang, Value value) {
         sharing == Level::Block ? bytes : gangBytes * kernel.getMaxGangs());
   if (sharing == Level::Block)
     return b.i32(entry->second);
-  Value copy = b.div(b.laneIndex(shape.width), lanesPerCopy);
-  return b.add(b.add(b.mul(gang, gangBytes), b.mul(copy, bytes)),
-               entry->second);
+  Value &place = places[{gang, bytes, lanesPerCopy}];
+  if (!place) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(gang);
+    Value copy = b.div(b.laneIndex(shape.width), lanesPerCopy);
+    place = b.add(b.mul(gang, gangBytes), b.mul(copy, bytes));
+  }
+  return b.add(place, entry->second);
 }
 
 void Frame::save(IntBuilder &b, Value gang, Value value, Value copy) {

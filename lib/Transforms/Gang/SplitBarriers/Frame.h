@@ -32,9 +32,13 @@ public:
   /// Lets what the loop at `header` computes for its next iteration overwrite
   /// the header's arguments, where nothing reads them afterwards.
   void updateInPlace(mlir::Block *header, mlir::DominanceInfo &dominance);
+  /// Gives arguments that pass a value from one scheduled region to the next
+  /// the same place. This comes after `updateInPlace`.
+  void coalesceArguments(mlir::func::FuncOp function);
   /// Whether `value` is kept where `argument` is, so that passing it is free.
   bool replaces(mlir::Value value, mlir::BlockArgument argument) const {
-    return replaced.lookup(value) == argument;
+    return replaced.contains(value) &&
+           replaced.at(value) == replaced.lookup_or(argument, argument);
   }
 
   /// Keeps `copy` as the content of `value`, for the threads of `gang`.
@@ -56,8 +60,12 @@ private:
   /// The ops that it takes to recompute each value that is.
   llvm::DenseMap<mlir::Value, unsigned> costs;
   llvm::DenseMap<mlir::Value, int64_t> offsets;
-  /// For a value that is updated in place, the argument whose place it takes.
+  /// For a value that shares its place, the argument that names it.
   llvm::DenseMap<mlir::Value, mlir::Value> replaced;
+  /// Where a gang's lanes find their copies, by the size of a copy and the
+  /// lanes that share it.
+  llvm::DenseMap<std::tuple<mlir::Value, int64_t, unsigned>, mlir::Value>
+      places;
   uint64_t size = 0;
 };
 

@@ -226,6 +226,7 @@ void RegionBuilder::run() {
   DominanceInfo dominance;
   for (const WaitFreeRegion &region : partition.getRegions())
     frame.updateInPlace(region.getEntry(), dominance);
+  frame.coalesceArguments(function);
   buildSites();
   // With one region, each gang ends before the next starts.
   if (!partition.isResumable() && sites.size() == 1) {

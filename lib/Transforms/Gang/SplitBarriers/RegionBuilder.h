@@ -101,6 +101,9 @@ private:
   // Offsets into the frame.
   int64_t nextRegion = 0, votes = 0, aliveFlags = 0;
 
+  /// For each gang's index, what `getField` adds the field's offset to.
+  llvm::DenseMap<mlir::Value, mlir::Value> firstFields;
+
   const Site *site = nullptr;
   /// Null unless all gangs can use the same local memory.
   mlir::Value commonSlot;

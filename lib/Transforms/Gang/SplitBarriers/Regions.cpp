@@ -88,10 +88,13 @@ void RegionPartition::chooseEntries(const FlowOrder &order, bool forScheduler,
       if (takesPart(pred) && !order.isBackEdge(pred, block))
         sources.insert(owners[pred]);
     Block *owner = sources.size() == 1 ? *sources.begin() : nullptr;
+    // A block that only passes values on is not worth a turn of the scheduler.
+    bool isCopied = forScheduler && isa<cf::BranchOp>(block->front()) &&
+                    !sources.contains(nullptr);
     // The scheduler takes over from threads in front of a direct region, too.
     if (block->isEntryBlock() || getWaitAt(block) != Wait::None ||
         waitingLoops.contains(block) || direct.contains(block) ||
-        (!owner && mayStartRegion(block))) {
+        (!owner && !isCopied && mayStartRegion(block))) {
       owner = block;
       (forScheduler ? scheduled : direct)[block] = regions.size();
       regions.push_back({{block}, getWaitAt(block), forScheduler});

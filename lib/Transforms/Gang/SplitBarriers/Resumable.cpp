@@ -53,10 +53,16 @@ void RegionBuilder::buildResumption() {
 
 /// The address of the thread's entry in a field of its `WarpState`.
 Value RegionBuilder::getField(unsigned index, size_t field) {
-  Value thread = threadOf(sites[index].gang);
-  return b.add(b.add(b.mul(b.div(thread, abi::kWarpSize), sizeof(WarpState)),
-                     b.mul(b.rem(thread, abi::kWarpSize), sizeof(uint32_t))),
-               field);
+  Value gang = sites[index].gang;
+  Value &first = firstFields[gang];
+  if (!first) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(gang);
+    Value thread = threadOf(gang);
+    first = b.add(b.mul(b.div(thread, abi::kWarpSize), sizeof(WarpState)),
+                  b.mul(b.rem(thread, abi::kWarpSize), sizeof(uint32_t)));
+  }
+  return b.add(first, field);
 }
 
 Value RegionBuilder::readResult(unsigned index) {

@@ -167,6 +167,7 @@ func.func @meeting_from_two_sides() attributes {
 // CHECK-SAME: resume_points<<direct
 // CHECK: %[[GANG:.*]] = arith.muli %{{.*}}, %c256_i32
 // CHECK: %[[LANE:.*]] = arith.addi %[[GANG]],
+// CHECK: arith.muli %{{.*}} : i64
 // CHECK: %[[SQUARE:.*]] = arith.muli %{{.*}} : i64
 // CHECK-NEXT: %[[OWN:.*]] = arith.addi %[[LANE]],
 // CHECK-NEXT: ptx.store weak frame[%[[OWN]]], %[[SQUARE]]
