@@ -15,6 +15,7 @@ ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/Devices/HostTest.cpp
   Runtime/Kernels/ParamsTest.cpp
   Runtime/Kernels/SpecializationTest.cpp
+  Runtime/Kernels/TierTest.cpp
   Runtime/Kernels/TunerTest.cpp
   Runtime/Launch/BlockSchedulerTest.cpp
   Runtime/Launch/BlockSupplyTest.cpp
@@ -28,6 +29,7 @@ ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/Streams/StreamTest.cpp
   Runtime/Support/ForkTest.cpp
   Runtime/Support/HostLimitsTest.cpp)
+target_link_libraries(runtime-tests PRIVATE ptxjit-wrappers)
 target_include_directories(runtime-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 ptxjit_add_unittest(driver-tests ptxjit-cuda

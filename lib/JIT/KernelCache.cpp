@@ -256,17 +256,17 @@ void Entry::store(StringRef bytes) const {
   pruneCache(sys::path::parent_path(path), policy);
 }
 
-Expected<KernelObject>
-ptxjit::compileKernelCached(const CompileRequest &request,
-                            const CacheOptions &cache) {
-  Entry entry(computeKernelKey(request), cache);
-  if (std::optional<KernelObject> object = deserializeKernel(entry.load()))
-    return std::move(*object);
+std::optional<KernelObject>
+ptxjit::loadCachedKernel(const CompileRequest &request,
+                         const CacheOptions &cache) {
+  return deserializeKernel(Entry(computeKernelKey(request), cache).load());
+}
 
-  Expected<KernelObject> object = compileKernel(request);
-  if (object && entry.isUsable())
-    entry.store(serializeKernel(*object));
-  return object;
+void ptxjit::storeCachedKernel(const CompileRequest &request,
+                               const KernelObject &object,
+                               const CacheOptions &cache) {
+  if (Entry entry(computeKernelKey(request), cache); entry.isUsable())
+    entry.store(serializeKernel(object));
 }
 
 static std::optional<std::string> computePlansKey(const CompileRequest &request,

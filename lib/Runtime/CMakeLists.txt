@@ -16,14 +16,17 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/RaceCheck.cpp
   Inspection/SyncCheck.cpp
   Inspection/ThreadOrder.cpp
+  Kernels/Build.cpp
   Kernels/Kernel.cpp
   Kernels/KernelLimits.cpp
+  Kernels/Lookahead.cpp
   Kernels/MemoryFacts.cpp
   Kernels/Module.cpp
   Kernels/Occupancy.cpp
   Kernels/Params.cpp
   Kernels/Specialization.cpp
   Kernels/Tuner.cpp
+  Kernels/Variants.cpp
   Launch/BlockScheduler.cpp
   Launch/BlockSlot.cpp
   Launch/BlockSupply.cpp
@@ -63,16 +66,24 @@ ptxjit_add_component(ptxjit-runtime
   Support/HostStack.cpp
   Support/Log.cpp
   Support/Mapping.cpp
+  Support/TimeSummary.cpp
   Textures/Allocation.cpp
   Textures/Texture.cpp
+  Threads/Background.cpp
   Threads/Dispatcher.cpp
   Threads/JobBoard.cpp
   Threads/WorkerPool.cpp)
 
+# What a binary needs if the compiler is to run in its background.
+add_library(ptxjit-wrappers OBJECT KeepStatics.cpp WatchLocks.cpp)
+set(wrapped __cxa_atexit __cxa_thread_atexit __cxa_guard_acquire
+  __cxa_guard_release pthread_mutex_lock pthread_mutex_unlock pthread_once
+  pthread_rwlock_rdlock pthread_rwlock_unlock pthread_rwlock_wrlock)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+target_link_options(ptxjit-wrappers INTERFACE ${wrapped})
+
 # The engine as its users see it: the runtime's API, and all that it needs of
 # the compiler and LLVM. Its threads and signal handlers rule out unloading it.
-add_library(ptxjit SHARED $<TARGET_OBJECTS:ptxjit-runtime> KeepStatics.cpp)
-target_link_options(ptxjit PRIVATE
-  LINKER:--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit)
-target_link_libraries(ptxjit PRIVATE ptxjit-engine)
+add_library(ptxjit SHARED $<TARGET_OBJECTS:ptxjit-runtime>)
+target_link_libraries(ptxjit PRIVATE ptxjit-wrappers ptxjit-engine)
 ptxjit_export_only(ptxjit Exports.map)

@@ -41,7 +41,8 @@ protected:
     ASSERT_OK(cuModuleLoadData(&module, kModule.c_str()));
   }
 
-  /// With too many threads for the first tier, which all do the same.
+  /// A large launch of so small a kernel gets full code. Its threads all do the
+  /// same.
   void run(const char *name, void **params) {
     CUfunction function = nullptr;
     ASSERT_OK(cuModuleGetFunction(&function, module, name));

@@ -37,6 +37,8 @@ struct KernelInfo {
   /// The 32-bit words of the parameters that it multiplies or divides integers
   /// by, such as the length of a row, in order.
   std::vector<uint32_t> factorWords;
+  /// Likewise, the first words of those that it takes for addresses.
+  std::vector<uint32_t> pointerWords;
   /// Where in the const window it reads 32-bit integers at fixed addresses, in
   /// order.
   std::vector<uint32_t> constantOffsets;

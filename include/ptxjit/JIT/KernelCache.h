@@ -19,10 +19,12 @@ std::string serializeKernel(const KernelObject &object);
 /// Gives nothing if `bytes` are damaged.
 std::optional<KernelObject> deserializeKernel(llvm::StringRef bytes);
 
-/// As `compileKernel`, but reuses what an earlier call, in any process, left in
-/// the cache. Trouble with the cache only ever costs a compilation.
-llvm::Expected<KernelObject> compileKernelCached(const CompileRequest &request,
-                                                 const CacheOptions &cache);
+/// What any process has stored for `request`. Trouble with the cache only ever
+/// costs a compilation.
+std::optional<KernelObject> loadCachedKernel(const CompileRequest &request,
+                                             const CacheOptions &cache);
+void storeCachedKernel(const CompileRequest &request,
+                       const KernelObject &object, const CacheOptions &cache);
 
 /// Keeps the `plans` that have been timed for `request` on this many workers,
 /// with the fastest first.

@@ -1,4 +1,4 @@
-//===- Factors.cpp - Parameters that indices are scaled by ----------------===//
+//===- Factors.cpp - What a kernel uses its parameters for ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -74,4 +74,34 @@ std::vector<uint32_t> ptxjit::findFactorWords(const ast::Function &kernel) {
       sources.erase(result->index);
   }
   return {factors.begin(), factors.end()};
+}
+
+std::vector<uint32_t> ptxjit::findPointerWords(const ast::Function &kernel) {
+  DenseMap<uint32_t, Words> sources;
+  auto getSource = [&](const Operand *operand) {
+    if (operand && operand->is(Kind::Address))
+      operand = &operand->elements.front();
+    return operand && operand->is(Kind::Register)
+               ? sources.lookup(operand->index)
+               : Words();
+  };
+  std::set<uint32_t> pointers;
+  for (const ast::Instruction &instruction : kernel.body) {
+    StringRef name = instruction.opcode->mnemonic;
+    for (const Operand &operand : instruction.operands)
+      if (operand.is(Kind::Address) || (name == "cvta" && operand.name == 'a'))
+        if (Words words = getSource(&operand); words.count == 2)
+          pointers.insert(words.first);
+
+    const Operand *result = instruction.find('d');
+    if (!result || !result->is(Kind::Register))
+      continue;
+    Words words;
+    if (name == "ld")
+      words = findLoadedWords(instruction);
+    else if (name == "mov" || name == "add")
+      words = getSource(instruction.find('a'));
+    sources[result->index] = words;
+  }
+  return {pointers.begin(), pointers.end()};
 }

@@ -1,4 +1,4 @@
-//===- Factors.h - Parameters that indices are scaled by ------------------===//
+//===- Factors.h - What a kernel uses its parameters for ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -13,6 +13,8 @@ namespace ptxjit {
 
 /// Gives `KernelInfo::factorWords`, once the parameters have their offsets.
 std::vector<uint32_t> findFactorWords(const ast::Function &kernel);
+/// Likewise `KernelInfo::pointerWords`.
+std::vector<uint32_t> findPointerWords(const ast::Function &kernel);
 
 } // namespace ptxjit
 

@@ -273,6 +273,7 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
   }
   result.paramBytes = paramBytes;
   result.factorWords = findFactorWords(kernel);
+  result.pointerWords = findPointerWords(kernel);
 
   KernelScope layout(module, kernel);
   findInputs(layout.reached.getArrayRef(), result);

@@ -1,4 +1,4 @@
-//===- Kernel.cpp - Compiling a kernel for its launches -------------------===//
+//===- Kernel.cpp - Running a launch with the best code there is ----------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -6,56 +6,34 @@
 
 #include "ptxjit/Runtime/Kernels/Kernel.h"
 
-#include "KernelVariant.h"
+#include "Build.h"
 #include "Runtime/Inspection/Inspection.h"
 #include "Runtime/Launch/HostFunctions.h"
-#include "Runtime/Support/MakeError.h"
-#include "Runtime/Support/RunCompiler.h"
+#include "Runtime/Support/Fork.h"
+#include "Runtime/Support/HostLimits.h"
 #include "Runtime/Threads/WorkerPool.h"
-#include "ptxjit/Emit/Emit.h"
+#include "Variants.h"
 #include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/JIT/KernelCache.h"
-#include "ptxjit/JIT/ObjectFile.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
 #include "ptxjit/Runtime/Support/Log.h"
+
+#include "llvm/Support/FormatVariadic.h"
 
 namespace ptxjit::runtime {
 
 /// Our frames hold more than a GPU's, which keeps values in registers.
 static constexpr uint32_t kStackFactor = 4;
+/// How often a launch in the first tier looks for better code.
+static constexpr std::chrono::microseconds kHandoverInterval(200);
 
 Kernel::Kernel(Module &module, const KernelInfo &info)
     : module(module), info(info),
       maxDynamicSharedBytes(module.getDevice().getLimits().sharedBytesPerBlock -
                             info.staticSharedBytes),
-      compileOptions(module.getDevice().getOptions().compile),
-      specializer(std::make_unique<Specializer>(info)) {}
+      variants(std::make_unique<Variants>(module, info)) {}
 
 Kernel::~Kernel() = default;
-
-static llvm::Expected<KernelObject> findOrCompile(const Kernel &kernel,
-                                                  const CompileRequest &request,
-                                                  const CacheOptions &cache) {
-  if (const ObjectFile *file = kernel.getModule().getProgram().getObjectFile())
-    if (std::optional<KernelObject> object = file->find(request))
-      return std::move(*object);
-  return compileKernelCached(request, cache);
-}
-
-static void dump(const CompileRequest &request, std::string_view directory) {
-  std::string stem = getDumpStem(directory, request.module.source);
-  writeDump(stem + ".ptx", request.module.source);
-  // Mangled names can be too long for a file, so a number tells them apart.
-  auto [x, y, z] = request.block;
-  stem += llvm::formatv(".{0}.{1}.{2}x{3}x{4}",
-                        &request.kernel - request.module.info.kernels.data(),
-                        request.kernel.name.substr(0, 100), x, y, z);
-  for (auto [stage, extension] : {std::pair(EmitStage::PtxDialect, ".mlir"),
-                                  std::pair(EmitStage::LLVM, ".ll")})
-    if (auto text = llvm::expectedToOptional(
-            emitKernels(request.module, request, stage)))
-      writeDump(stem + extension, text->text);
-}
 
 static std::string describe(Plan plan) {
   auto spell = [](unsigned number) {
@@ -64,140 +42,41 @@ static std::string describe(Plan plan) {
   return "width " + spell(plan.width) + " and parts " + spell(plan.parts);
 }
 
-static llvm::Expected<LoadedKernel> compile(const Kernel &kernel,
-                                            KernelVariant &variant) {
-  const Options &options = kernel.getModule().getDevice().getOptions();
-  if (!options.dumpDirectory.empty())
-    dump(variant.request, options.dumpDirectory);
-  auto start = std::chrono::steady_clock::now();
-  llvm::Expected<KernelObject> object =
-      findOrCompile(kernel, variant.request, options.cache);
-  std::chrono::duration<double, std::milli> time =
-      std::chrono::steady_clock::now() - start;
-  if (options.log)
-    log(llvm::formatv("code for '{0}' with block {1} took {2:f1} ms",
-                      getDisplayName(kernel.getInfo().name),
-                      toString(variant.request.block), time.count())
-            .str());
-  if (!object)
-    return object.takeError();
-  variant.choices = object->choices;
-  llvm::Expected<LoadedKernel> loaded =
-      loadKernel(*object, [&](llvm::StringRef name) {
-        if (name == "vprintf")
-          variant.services |= llvm::to_underlying(KernelService::Printf);
-        else if (name.ends_with("malloc") || name == "free")
-          variant.services |= llvm::to_underlying(KernelService::Heap);
-        return findHostFunction(name);
-      });
-  if (loaded && options.perfMap)
-    announceToPerf(*object, *loaded);
-  return loaded;
-}
-
-/// Gives `variant` its code.
-static Error build(const Kernel &kernel, KernelVariant &variant) {
-  llvm::Expected<LoadedKernel> loaded =
-      runCompiler([&] { return compile(kernel, variant); });
-  if (!loaded)
-    return {ErrorCode::InvalidPtx, llvm::toString(loaded.takeError())};
-  variant.entry = loaded->entry;
-  variant.layout = std::move(loaded->layout);
-  variant.mapping = std::move(loaded->code);
-  variant.text = loaded->text;
-  return Error::success();
-}
-
-/// Gives `variant` the code of the fastest plan that is known, and a tuner.
-static Error buildTunable(const Kernel &kernel, KernelVariant &variant,
-                          const LaunchConfig &config) {
-  const Device &device = kernel.getModule().getDevice();
-  unsigned workers = device.getHost().getWorkers().getSize();
-  unsigned parts = getPartsToFill(config, workers);
-  variant.request.plan = variant.firstPlan = {.parts = parts > 1 ? parts : 0};
-  std::vector<Plan> tried = runCompiler([&] {
-    return loadTimedPlans(variant.request, workers, device.getOptions().cache);
-  });
-  if (tried.empty())
-    tried = {variant.firstPlan};
-  variant.request.plan = tried.front();
-  if (Error error = build(kernel, variant))
-    return error;
-  if (variant.choices.isDivisible || !variant.choices.otherWidths.empty())
-    variant.tuner.emplace(variant, std::move(tried));
-  return Error::success();
-}
-
 Result<KernelVariant *> Kernel::prepare(const LaunchConfig &config,
                                         std::span<const char> params,
                                         uint32_t stackBytes) {
   if (Error error = check(config))
     return error;
-  return select(config, params, stackBytes * kStackFactor);
-}
-
-Result<KernelVariant *> Kernel::select(const LaunchConfig &config,
-                                       std::span<const char> params,
-                                       uint32_t stackBytes) {
-  // This may be a thread of ours, of which a program that forks knows nothing.
-  ForkSafeLock lock(mutex);
-  stackBytes = std::max(stackBytes, compileOptions.stackBytes);
-  // Code that was compiled ahead of time takes any parameters, and is ready.
-  // Code that is not optimised would gain too little to be compiled again.
-  bool isFinal =
-      module.getProgram().getObjectFile() || isTooLargeToOptimize(info);
-  bool mayRecompile = !isFinal && compileOptions.isCacheable();
-  // The checks, the profiler and a seed all deal in the program's own blocks.
-  bool mayBeTuned = mayRecompile && compileOptions.optLevel >= 2 &&
-                    !compileOptions.hasProbes() &&
-                    !compileOptions.alwaysResumable &&
-                    getVolume(config.grid) <= Tuner::kMaxBlocks;
-  const Specialization &wanted =
-      specializer->choose(config, isFinal ? params.first(0) : params,
-                          mayRecompile && compileOptions.optLevel == 2,
-                          isFinal || compileOptions.optLevel == 0
-                              ? MemoryFacts()
-                              : readMemoryFacts(module, info, params),
-                          mayBeTuned);
-  for (const std::unique_ptr<KernelVariant> &variant : variants)
-    if (&variant->specialization == &wanted &&
-        variant->options.stackBytes >= stackBytes)
-      return variant.get();
-
-  CompileOptions options = compileOptions;
-  options.stackBytes = stackBytes;
-  Plan plan;
-  if (wanted.quick)
-    options.optLevel = 1;
-  if (wanted.quick && mayBeTuned)
-    plan.parts = getPartsToFill(
-        config, module.getDevice().getHost().getWorkers().getSize());
-  auto variant = std::make_unique<KernelVariant>(
-      module.getProgram().getParsed(), info, wanted, std::move(options), plan);
-  if (Error error = wanted.tunable ? buildTunable(*this, *variant, config)
-                                   : build(*this, *variant))
-    return error;
-  return variants.emplace_back(std::move(variant)).get();
+  return variants->select(config, params, stackBytes * kStackFactor);
 }
 
 namespace {
 /// One launch of a kernel.
 struct Run {
-  Error runBlocks(KernelVariant &variant, BlockRange range) const;
+  Error runBlocks(KernelVariant &variant, BlockRange range,
+                  Handover *handover = nullptr) const;
+  Error runFull(KernelVariant &variant) const;
   Error runTuned(KernelVariant &variant) const;
+  Error runQuick(KernelVariant &quick) const;
+  bool mayBeHandedOver(const KernelVariant &quick) const;
 
   const Kernel &kernel;
+  Variants &variants;
   const LaunchConfig &config;
   std::span<const char> params;
   uint32_t id;
   HostServices &services;
+
+  const Device &device = kernel.getModule().getDevice();
+  const Options &options = device.getOptions();
+  const unsigned workers = device.getHost().getWorkers().getSize();
+  const uint64_t blocks = getVolume(config.grid);
 };
 } // namespace
 
-Error Run::runBlocks(KernelVariant &variant, BlockRange range) const {
+Error Run::runBlocks(KernelVariant &variant, BlockRange range,
+                     Handover *handover) const {
   const Module &module = kernel.getModule();
-  const Device &device = module.getDevice();
-  const Options &options = device.getOptions();
   GridLaunch launch = {.code = variant,
                        .config = config,
                        .params = params,
@@ -205,41 +84,55 @@ Error Run::runBlocks(KernelVariant &variant, BlockRange range) const {
                        .constants = module.getWindow(Segment::Const),
                        .id = id,
                        .slice = range,
+                       .handover = handover,
                        .kernelName = kernel.getInfo().name,
                        .fileName = module.getProgram().getInfo().name,
                        .source = &variant.request,
                        .timeoutSeconds = options.timeoutSeconds,
                        .seed = options.scheduleSeed,
                        .serial = options.scheduleSeed || variant.options.debug};
+  // The sooner the compiler is done, the sooner all workers have faster code.
+  launch.leavesCore = variant.specialization.quick && !config.cooperative &&
+                      workers >= getUsableCores() && variants.isImproving();
   launch.divideBlocks(variant.choices.plan.parts);
+  std::optional<Stopwatch> watch;
+  if (options.log)
+    watch.emplace();
   Host &host = device.getHost();
-  Specialization::Timer timer(variant.specialization);
-  if (variant.options.hasProbes() || variant.options.debug)
-    return Inspection(launch, services, host.getMemory(), device.getLimits())
-        .run(host.getWorkers());
-  return runGrid(launch, host.getWorkers(), services);
+  Error error =
+      variant.options.hasProbes() || variant.options.debug
+          ? Inspection(launch, services, host.getMemory(), device.getLimits())
+                .run(host.getWorkers())
+          : runGrid(launch, host.getWorkers(), services);
+  if (watch)
+    noteTime(variant.specialization.quick ? Activity::RunningQuickCode
+                                          : Activity::RunningFullCode,
+             watch->read());
+  return error;
 }
 
 Error Run::runTuned(KernelVariant &variant) const {
-  using Clock = std::chrono::steady_clock;
-  const Device &device = kernel.getModule().getDevice();
-  const Options &options = device.getOptions();
-  unsigned workers = device.getHost().getWorkers().getSize();
-  auto run = [&](PlannedCode &code,
-                 BlockRange range) -> Result<Tuner::Seconds> {
-    Clock::time_point start = Clock::now();
+  auto run = [&](PlannedCode &code, BlockRange range) -> Result<Seconds> {
+    Stopwatch watch;
     if (Error error = runBlocks(static_cast<KernelVariant &>(code), range))
       return error;
-    return Tuner::Seconds(Clock::now() - start);
+    return watch.read();
   };
-  auto compile = [&](Plan plan) -> std::pair<PlannedCode *, Tuner::Seconds> {
-    Clock::time_point start = Clock::now();
-    KernelVariant &other =
-        *variant.challengers.emplace_back(std::make_unique<KernelVariant>(
-            variant.request.module, kernel.getInfo(), variant.specialization,
-            variant.options, plan));
-    PlannedCode *code = build(kernel, other) ? nullptr : &other;
-    return {code, Clock::now() - start};
+  auto compile = [&](Plan plan) -> std::optional<Tuner::Compiled> {
+    auto &others = variant.challengers;
+    auto other = llvm::find_if(others, [&](const auto &challenger) {
+      return challenger->request.plan == plan;
+    });
+    if (other == others.end())
+      other = others.insert(other,
+                            std::make_shared<KernelVariant>(
+                                variant.program, kernel.getInfo(),
+                                variant.specialization, variant.options, plan));
+    buildLater(*other, options);
+    if ((*other)->state == KernelVariant::State::Unbuilt)
+      return std::nullopt;
+    return Tuner::Compiled{(*other)->isReady() ? other->get() : nullptr,
+                           (*other)->buildTime};
   };
   auto remember = [&](llvm::ArrayRef<Plan> plans) {
     // A launch that was cut short has spoilt the times.
@@ -261,23 +154,86 @@ Error Run::runTuned(KernelVariant &variant) const {
                              compile, remember});
 }
 
+Error Run::runFull(KernelVariant &variant) const {
+  return variant.tuner ? runTuned(variant) : runBlocks(variant, {0, blocks});
+}
+
+/// A block that polls may wait for a later one. A time limit, a seed and what
+/// observes a launch are all for the whole of it.
+bool Run::mayBeHandedOver(const KernelVariant &quick) const {
+  return blocks > 1 && !config.cooperative && options.timeoutSeconds == 0 &&
+         !options.scheduleSeed && !quick.options.hasProbes() &&
+         llvm::none_of(quick.layout.resumePoints, [](abi::ResumePoint point) {
+           return point.wait == abi::Wait::Poll;
+         });
+}
+
+Error Run::runQuick(KernelVariant &quick) const {
+  uint32_t stackBytes = quick.options.stackBytes;
+  variants.noteQuickLaunch(config);
+  // The launch may have been queued for long.
+  if (KernelVariant *full = variants.improve(quick, config, params))
+    return runFull(*full);
+
+  Stopwatch watch;
+  Seconds noted{};
+  auto note = [&](uint64_t finished) {
+    Seconds before = std::exchange(noted, watch.read());
+    variants.noteQuickRun(finished, (noted - before) *
+                                        std::min<uint64_t>(workers, blocks));
+  };
+  KernelVariant *full = nullptr;
+  auto ask = [&](uint64_t started) -> uint64_t {
+    if (variants.isOverdue(started))
+      return getSliceUnit(config);
+    if (watch.read() - noted < kHandoverInterval)
+      return 0;
+    note(/*finished=*/0);
+    full = variants.improve(quick, config, params);
+    if (!full)
+      return 0;
+    return quick.choices.plan.parts > 1 || full->choices.plan.parts > 1
+               ? getSliceUnit(config)
+               : 1;
+  };
+  Handover handover{ask};
+  if (Error error = runBlocks(quick, {0, blocks},
+                              mayBeHandedOver(quick) ? &handover : nullptr))
+    return error;
+  uint64_t first = handover.firstLeft.value_or(blocks);
+  note(first);
+  if (first == blocks) {
+    // Better code is then under way before the next launch comes.
+    variants.improve(quick, config, params);
+    return Error::success();
+  }
+  if (!full) {
+    Result<KernelVariant *> due = variants.select(config, params, stackBytes);
+    if (!due)
+      return due.takeError();
+    full = *due;
+  }
+  return runBlocks(*full, {first, blocks - first});
+}
+
 Error Kernel::run(KernelVariant &variant, const LaunchConfig &config,
                   std::span<const char> params, uint32_t id,
                   HostServices &services) {
   KernelVariant *code = &variant;
   // Work that came earlier in the stream may have changed what was guessed.
   if (const MemoryFacts &facts = variant.specialization.memory;
-      !facts.empty() &&
-      !readMemoryFacts(module, info, params).includes(facts)) {
+      (!facts.empty() &&
+       !readMemoryFacts(module, info, params).includes(facts)) ||
+      (variant.specialization.quick && variants->isOverdue())) {
     Result<KernelVariant *> other =
-        select(config, params, variant.options.stackBytes);
+        variants->select(config, params, variant.options.stackBytes);
     if (!other)
       return other.takeError();
     code = *other;
   }
-  Run launch = {*this, config, params, id, services};
-  return code->tuner ? launch.runTuned(*code)
-                     : launch.runBlocks(*code, {0, getVolume(config.grid)});
+  Run launch = {*this, *variants, config, params, id, services};
+  return code->specialization.quick ? launch.runQuick(*code)
+                                    : launch.runFull(*code);
 }
 
 Result<size_t> Kernel::getCodeBytes(const LaunchConfig &config,
@@ -289,10 +245,7 @@ Result<size_t> Kernel::getCodeBytes(const LaunchConfig &config,
 }
 
 void Kernel::setCompileOptions(const CompileOptions &options) {
-  std::scoped_lock lock(mutex);
-  compileOptions = options;
-  std::ranges::move(variants, std::back_inserter(retired));
-  variants.clear();
+  variants->setOptions(options);
 }
 
 } // namespace ptxjit::runtime

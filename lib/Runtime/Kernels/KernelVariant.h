@@ -9,40 +9,58 @@
 
 #include "Specialization.h"
 #include "Tuner.h"
+#include "ptxjit/Runtime/Loading/Program.h"
+
+#include <sys/types.h>
 
 namespace ptxjit::runtime {
 
+/// It owns all that compiling it takes, which may outlast its module.
 struct KernelVariant : PlannedCode {
-  KernelVariant(const ParsedModule &module, const KernelInfo &kernel,
-                const Specialization &specialization, CompileOptions options,
+  KernelVariant(Program program, const KernelInfo &kernel,
+                Specialization specialization, CompileOptions options,
                 Plan plan)
-      : specialization(specialization), options(std::move(options)),
-        request{module,
+      : program(std::move(program)), specialization(std::move(specialization)),
+        options(std::move(options)),
+        request{this->program.getParsed(),
                 kernel,
-                specialization.shape,
+                this->specialization.shape,
                 this->options,
-                specialization.multiples,
-                specialization.values,
-                specialization.memory.constants,
-                specialization.memory.textures,
+                this->specialization.multiples,
+                this->specialization.values,
+                this->specialization.memory.constants,
+                this->specialization.memory.textures,
                 plan,
-                specialization.tunable} {}
+                this->specialization.tunable} {}
 
-  const Specialization &specialization;
+  enum class State : uint8_t { Unbuilt, Ready, Failed };
+
+  bool isReady() const { return state == State::Ready; }
+
+  const Program program;
+  const Specialization specialization;
   const CompileOptions options;
   /// What gives this very code.
   CompileRequest request;
+  /// For code that is tunable, the plans that have been timed, with its own
+  /// first.
+  std::vector<Plan> tried;
+  /// What the runtime would ask for without timing anything, and so the name
+  /// under which the cache keeps the outcome.
+  Plan firstPlan;
+  /// The process that has queued it for the background, if any.
+  pid_t queuedBy = 0;
+
+  /// Until this changes, the code and all that follows belong to the builder.
+  std::atomic<State> state = State::Unbuilt;
+  Seconds buildTime{};
   /// Keeps `entry` mapped.
   std::shared_ptr<void> mapping;
   /// A bit for each `KernelService` that the code calls.
   uint8_t services = 0;
-
   /// If it has other plans, this runs it and the code for those.
   std::optional<Tuner> tuner;
-  std::vector<std::unique_ptr<KernelVariant>> challengers;
-  /// What the runtime would ask for without timing anything, and so the name
-  /// under which the cache keeps the outcome.
-  Plan firstPlan;
+  std::vector<std::shared_ptr<KernelVariant>> challengers;
 };
 
 } // namespace ptxjit::runtime

@@ -6,7 +6,10 @@
 
 #include "ptxjit/Runtime/Kernels/Module.h"
 
+#include "Lookahead.h"
+#include "Runtime/Support/HostLimits.h"
 #include "Runtime/Support/MakeError.h"
+#include "Runtime/Threads/WorkerPool.h"
 #include "ptxjit/Frontend/DisplayName.h"
 
 #include <cstring>
@@ -61,6 +64,12 @@ Module::Module(Device &device, Program program)
     : device(device), program(std::move(program)) {
   for (const KernelInfo &info : this->program.getInfo().kernels)
     kernels.try_emplace(info.name, *this, info);
+  // A guess would print its statistics.
+  const Options &options = device.getOptions();
+  unsigned cores =
+      std::min(device.getHost().getWorkers().getSize(), getUsableCores());
+  if (kernels.size() > 1 && cores > 1 && !options.compile.statistics)
+    lookahead = std::make_shared<Lookahead>(this->program, options, cores);
 }
 
 Module::~Module() {

@@ -8,6 +8,7 @@
 #include "ptxjit/ABI/Kernel.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Endian.h"
 
 #include <set>
@@ -33,23 +34,33 @@ static bool hasValues(const Specialization &code,
   });
 }
 
+static constexpr unsigned kWidestAccess = 16;
+
+/// Quick code only needs to be spared the tests of alignment.
+std::vector<unsigned> getUsualMultiples(const KernelInfo &kernel) {
+  std::vector<unsigned> multiples;
+  for (uint32_t index : kernel.pointerWords) {
+    multiples.resize(index, 1);
+    multiples.push_back(kWidestAccess);
+  }
+  return multiples;
+}
+
 /// A power of two that divides `param`, if that looks like a round size or an
-/// aligned pointer. `quick` code only needs to be spared the tests of
-/// alignment.
+/// aligned pointer.
 static unsigned findMultiple(const ParamInfo &param,
-                             std::span<const char> params, bool quick) {
+                             std::span<const char> params) {
   constexpr uint32_t kMinSize = 64, kMinMultiple = 4, kMaxMultiple = 128;
-  constexpr uint32_t kWidestAccess = 16;
   if (param.offset % 4 || (param.size != 4 && param.size != 8) ||
       param.type.starts_with(".f"))
     return 1;
   uint32_t size = getWord(params, param.offset / 4);
   if (param.size == 8 && getWord(params, param.offset / 4 + 1)) {
-    if (!quick && size % abi::kCacheLine == 0)
+    if (size % abi::kCacheLine == 0)
       return abi::kCacheLine;
     return size % kWidestAccess ? 1 : kWidestAccess;
   }
-  if (quick || size < kMinSize || size % kMinMultiple)
+  if (size < kMinSize || size % kMinMultiple)
     return 1;
   return std::min(size & -size, kMaxMultiple);
 }
@@ -59,20 +70,23 @@ static unsigned findMultiple(const ParamInfo &param,
 std::vector<unsigned> Specializer::chooseMultiples(std::span<const char> params,
                                                    bool quick) const {
   std::vector<const std::vector<unsigned> *> guesses;
-  for (const std::unique_ptr<Specialization> &code : chosen)
-    if (code->quick == quick &&
-        (guesses.empty() || *guesses.back() != code->multiples))
-      guesses.push_back(&code->multiples);
+  for (const Specialization &code : chosen)
+    if (code.quick == quick &&
+        (guesses.empty() || *guesses.back() != code.multiples))
+      guesses.push_back(&code.multiples);
 
   std::vector<unsigned> multiples(params.size() / 4, 1);
-  if (guesses.empty()) {
+  if (guesses.empty() && !quick) {
     for (const ParamInfo &param : info.params)
       if (param.size >= 4 && param.offset + param.size <= params.size())
-        multiples[param.offset / 4] = findMultiple(param, params, quick);
+        multiples[param.offset / 4] = findMultiple(param, params);
   } else {
-    for (auto [index, multiple] : llvm::enumerate(*guesses.back()))
-      if (getWord(params, index) % multiple == 0)
-        multiples[index] = multiple;
+    std::vector<unsigned> hoped =
+        guesses.empty() ? getUsualMultiples(info) : *guesses.back();
+    for (auto [index, multiple, hope] :
+         llvm::zip(llvm::seq(multiples.size()), multiples, hoped))
+      if (getWord(params, index) % hope == 0)
+        multiple = hope;
   }
   while (!multiples.empty() && multiples.back() == 1)
     multiples.pop_back();
@@ -89,11 +103,11 @@ std::vector<int> Specializer::chooseValues(std::span<const char> params,
   if (params.size() < info.paramBytes)
     return values;
   // They outlive a guess about memory.
-  for (const std::unique_ptr<Specialization> &code : llvm::reverse(chosen))
-    if (!code->quick)
-      return code->shape == shape && hasMultiples(*code, params) &&
-                     hasValues(*code, params)
-                 ? code->values
+  for (const Specialization &code : llvm::reverse(chosen))
+    if (!code.quick)
+      return code.shape == shape && hasMultiples(code, params) &&
+                     hasValues(code, params)
+                 ? code.values
                  : values;
   for (uint32_t index : info.factorWords) {
     if (uint32_t value = getWord(params, index); value <= kMaxValue) {
@@ -108,10 +122,10 @@ std::vector<int> Specializer::chooseValues(std::span<const char> params,
 std::vector<KnownConstant>
 Specializer::chooseConstants(const MemoryFacts &memory) const {
   std::vector<const std::vector<KnownConstant> *> guesses;
-  for (const std::unique_ptr<Specialization> &code : chosen)
-    if (!code->quick &&
-        (guesses.empty() || *guesses.back() != code->memory.constants))
-      guesses.push_back(&code->memory.constants);
+  for (const Specialization &code : chosen)
+    if (!code.quick &&
+        (guesses.empty() || *guesses.back() != code.memory.constants))
+      guesses.push_back(&code.memory.constants);
   if (guesses.empty())
     return memory.constants;
   std::vector<KnownConstant> kept;
@@ -125,54 +139,61 @@ Specializer::chooseConstants(const MemoryFacts &memory) const {
 std::vector<KnownTexture>
 Specializer::chooseTextures(const MemoryFacts &memory) const {
   std::set<std::vector<KnownTexture>> formats = {memory.textures};
-  for (const std::unique_ptr<Specialization> &code : chosen)
-    formats.insert(code->memory.textures);
+  for (const Specialization &code : chosen)
+    formats.insert(code.memory.textures);
   return formats.size() <= kMaxFormats ? memory.textures
                                        : std::vector<KnownTexture>();
 }
 
-BlockShape Specializer::chooseShape(const Dim3 &block) {
-  if (llvm::is_contained(shapes, block))
+BlockShape Specializer::chooseShape(const Dim3 &block) const {
+  if (shapes.size() < kMaxShapes || llvm::is_contained(shapes, block))
     return block;
-  if (shapes.size() < kMaxShapes)
-    return shapes.emplace_back(block);
   return block[1] == 1 && block[2] == 1 ? BlockShape{0, 1, 1} : BlockShape{};
 }
 
-const Specialization &Specializer::choose(const LaunchConfig &config,
-                                          std::span<const char> params,
-                                          bool mayBeQuick,
-                                          const MemoryFacts &memory,
-                                          bool mayBeTuned) {
-  BlockShape shape = chooseShape(config.block);
-  const Specialization *firstTier = nullptr;
-  for (const std::unique_ptr<Specialization> &code : chosen) {
-    if (code->shape != shape || !hasMultiples(*code, params) ||
-        !memory.includes(code->memory) || (code->tunable && !mayBeTuned))
-      continue;
-    if (code->quick)
-      firstTier = code.get();
-    else if (hasValues(*code, params))
-      return *code;
-  }
-  bool quick =
-      mayBeQuick &&
-      getVolume(config.grid) <= kMaxQuickThreads / getVolume(config.block) &&
-      (!firstTier ||
-       std::chrono::nanoseconds(firstTier->nanoseconds) < kMaxQuickTime);
-  if (quick && firstTier)
-    return *firstTier;
-  auto code = std::make_unique<Specialization>();
-  code->shape = shape;
-  code->quick = quick;
-  code->multiples = chooseMultiples(params, quick);
-  code->memory.textures = chooseTextures(memory);
+bool Specializer::fits(const Specialization &code,
+                       const LaunchFacts &launch) const {
+  return code.shape == chooseShape(launch.block) &&
+         hasMultiples(code, launch.params) && hasValues(code, launch.params) &&
+         launch.memory.includes(code.memory) &&
+         (launch.mayBeTuned || !code.tunable);
+}
+
+const Specialization *Specializer::find(const LaunchFacts &launch,
+                                        bool quick) const {
+  // Code for any texture is slow, and is no reason to pass over other code.
+  const Specialization *found = nullptr;
+  for (const Specialization &code : chosen)
+    if (code.quick == quick && fits(code, launch) &&
+        (!found ||
+         code.memory.textures.size() >= found->memory.textures.size()))
+      found = &code;
+  return found;
+}
+
+Specialization Specializer::propose(const LaunchFacts &launch,
+                                    bool quick) const {
+  Specialization code;
+  code.shape = chooseShape(launch.block);
+  code.quick = quick;
+  code.multiples = chooseMultiples(launch.params, quick);
+  code.memory.textures = chooseTextures(launch.memory);
   if (!quick) {
-    code->values = chooseValues(params, shape);
-    code->memory.constants = chooseConstants(memory);
-    code->tunable = mayBeTuned;
+    code.values = chooseValues(launch.params, code.shape);
+    code.memory.constants = chooseConstants(launch.memory);
+    code.tunable = launch.mayBeTuned;
   }
-  return *chosen.emplace_back(std::move(code));
+  return code;
+}
+
+const Specialization &Specializer::choose(const LaunchFacts &launch,
+                                          bool quick) {
+  if (const Specialization *known = find(launch, quick))
+    return *known;
+  const Specialization &code = chosen.emplace_back(propose(launch, quick));
+  if (code.shape == launch.block && !llvm::is_contained(shapes, code.shape))
+    shapes.push_back(code.shape);
+  return code;
 }
 
 } // namespace ptxjit::runtime

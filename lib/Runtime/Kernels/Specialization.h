@@ -10,35 +10,13 @@
 #include "MemoryFacts.h"
 #include "ptxjit/Runtime/Launch/LaunchConfig.h"
 
-#include <atomic>
-#include <chrono>
-#include <memory>
+#include <deque>
 #include <span>
 
 namespace ptxjit::runtime {
 
 /// What a variant of a kernel is compiled for.
 struct Specialization {
-  /// Adds its lifetime to the time of a first tier.
-  class Timer {
-  public:
-    explicit Timer(const Specialization &code) : code(code) {
-      if (code.quick)
-        start = Clock::now();
-    }
-    ~Timer() {
-      if (code.quick)
-        code.nanoseconds +=
-            std::chrono::nanoseconds(Clock::now() - start).count();
-    }
-
-  private:
-    using Clock = std::chrono::steady_clock;
-
-    const Specialization &code;
-    Clock::time_point start;
-  };
-
   BlockShape shape = {};
   /// As in `CompileRequest`.
   std::vector<unsigned> multiples;
@@ -46,37 +24,42 @@ struct Specialization {
   MemoryFacts memory;
   /// Whether a `Tuner` may choose its plan.
   bool tunable = false;
-  /// Whether it is the first tier, which is compiled as at `-O1`.
+  /// Whether it is the first tier, which is compiled as at `-O0`.
   bool quick = false;
-  /// How long the first tier has run.
-  mutable std::atomic<int64_t> nanoseconds = 0;
 };
 
-/// Decides what one kernel is compiled for, launch by launch. Compiling is what
-/// a small launch waits for, so it gets the first tier until that proves hot.
-/// Other launches get code that relies on their sizes being round numbers,
-/// and on their strides and constants staying the same, until a launch breaks
-/// that.
+/// What is known of one launch.
+struct LaunchFacts {
+  BlockShape block = {};
+  /// These two may be empty, to rely on nothing there.
+  std::span<const char> params = {};
+  MemoryFacts memory = {};
+  bool mayBeTuned = false;
+};
+
+/// Decides what one kernel is compiled for, launch by launch. Full code relies
+/// on sizes being round numbers, and on strides and constants staying the same,
+/// until a launch breaks that. The first tier is `quick`, and relies on less.
 class Specializer {
 public:
   /// After this many block shapes, a kernel gets code that takes any.
   static constexpr size_t kMaxShapes = 8;
   /// Likewise for the formats of its textures. Code for any is much larger.
   static constexpr size_t kMaxFormats = 4;
-  static constexpr uint64_t kMaxQuickThreads = 1 << 15;
-  static constexpr std::chrono::milliseconds kMaxQuickTime{10};
 
   explicit Specializer(const KernelInfo &info) : info(info) {}
 
-  /// `params` and `memory` may be empty, to rely on nothing there. The result
-  /// stays valid, and has the same address each time it is chosen.
-  const Specialization &choose(const LaunchConfig &config,
-                               std::span<const char> params, bool mayBeQuick,
-                               const MemoryFacts &memory = {},
-                               bool mayBeTuned = false);
+  /// Whether code for `code` can run the launch.
+  bool fits(const Specialization &code, const LaunchFacts &launch) const;
+  /// The last that was chosen of those that fit, or null.
+  const Specialization *find(const LaunchFacts &launch, bool quick) const;
+  /// What `choose` would add.
+  Specialization propose(const LaunchFacts &launch, bool quick) const;
+  /// The result stays valid, and has the same address each time it is chosen.
+  const Specialization &choose(const LaunchFacts &launch, bool quick);
 
 private:
-  BlockShape chooseShape(const Dim3 &block);
+  BlockShape chooseShape(const Dim3 &block) const;
   std::vector<unsigned> chooseMultiples(std::span<const char> params,
                                         bool quick) const;
   std::vector<int> chooseValues(std::span<const char> params,
@@ -86,8 +69,11 @@ private:
 
   const KernelInfo &info;
   std::vector<BlockShape> shapes;
-  std::vector<std::unique_ptr<Specialization>> chosen;
+  std::deque<Specialization> chosen;
 };
+
+/// The multiples of the first tier, for a launch whose pointers are aligned.
+std::vector<unsigned> getUsualMultiples(const KernelInfo &kernel);
 
 } // namespace ptxjit::runtime
 

@@ -20,9 +20,9 @@ using namespace std::chrono_literals;
 /// The share of the workers' time that a grid should be able to use.
 static constexpr double kFilled = 0.9;
 /// The time of a shorter launch is mostly not its code's.
-static constexpr Tuner::Seconds kMinLaunchTime = 20us;
+static constexpr Seconds kMinLaunchTime = 20us;
 /// Workers wait for each other after a slice, which must therefore be long.
-static constexpr Tuner::Seconds kMinSliceTime = 200us;
+static constexpr Seconds kMinSliceTime = 200us;
 static constexpr unsigned kMinSliceBlocksPerWorker = 4;
 static constexpr unsigned kMaxPairsPerLaunch = 8;
 /// A trial ends after `kPairs`, or after `kClearPairs` if all of them differ by
@@ -49,7 +49,7 @@ static bool fillsWorkers(const Tuner::Launch &launch) {
 }
 
 /// The best code may have come from the cache, so its size must tell.
-static Tuner::Seconds estimateCompileTime(const KernelCode &code) {
+static Seconds estimateCompileTime(const KernelCode &code) {
   return 10ms + (4us * code.text.size());
 }
 
@@ -85,10 +85,12 @@ void Tuner::startTrial(const Launch &launch) {
   std::optional<Plan> plan = findUntried(launch);
   if (!plan)
     return;
-  auto [code, time] = launch.compile(*plan);
-  compileTime += time;
-  if (code)
-    trial = {code, *plan, fillsWorkers(launch)};
+  std::optional<Compiled> compiled = launch.compile(*plan);
+  if (!compiled)
+    return;
+  compileTime += compiled->time;
+  if (compiled->code)
+    trial = {compiled->code, *plan, fillsWorkers(launch)};
   else
     tried.push_back(*plan);
 }
@@ -148,13 +150,10 @@ Error Tuner::compareLaunches(const Launch &launch) {
 }
 
 Error Tuner::continueTrial(const Launch &launch) {
-  const auto &[grid, block] = std::tie(launch.config.grid, launch.config.block);
-  // The parts of a block lie among those of its neighbours on the lower axes.
-  uint64_t blocks = getVolume(grid), unit = 1;
+  uint64_t blocks = getVolume(launch.config.grid), unit = 1;
   if (best.load()->choices.plan.parts > 1 ||
       trial->challenger->choices.plan.parts > 1)
-    for (unsigned axis = 0; axis < abi::getDividedAxis(block); ++axis)
-      unit *= grid[axis];
+    unit = getSliceUnit(launch.config);
   uint64_t slices = std::min<uint64_t>(
       {blocks / unit, blocks / kMinSliceBlocksPerWorker / launch.workers,
        static_cast<uint64_t>(blockTime * blocks / kMinSliceTime),

@@ -16,11 +16,11 @@
 #define PTXJIT_LIB_RUNTIME_KERNELS_TUNER_H
 
 #include "Runtime/Launch/GridLaunch.h"
+#include "Runtime/Support/TimeSummary.h"
 #include "ptxjit/JIT/Plan.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
-#include <chrono>
 #include <mutex>
 
 namespace ptxjit::runtime {
@@ -36,13 +36,17 @@ unsigned getPartsToFill(const LaunchConfig &config, unsigned workers);
 /// Runs the launches of one specialisation of a kernel. Thread-safe.
 class Tuner {
 public:
-  using Seconds = std::chrono::duration<double>;
-
   /// A larger grid might not be countable in parts.
   static constexpr uint64_t kMaxBlocks = 1 << 26;
   /// A kernel must have run this many times as long as its challengers take to
   /// compile.
   static constexpr double kRunTimeFactor = 2;
+
+  struct Compiled {
+    /// Outlives the tuner. Null if compiling failed.
+    PlannedCode *code;
+    Seconds time;
+  };
 
   /// One launch, and what can be done for it.
   struct Launch {
@@ -52,8 +56,8 @@ public:
     bool mayBeSliced;
     /// Runs some of the program's blocks, and says how long that took.
     llvm::function_ref<Result<Seconds>(PlannedCode &, BlockRange)> run;
-    /// Gives code that outlives the tuner, or null, and how long that took.
-    llvm::function_ref<std::pair<PlannedCode *, Seconds>(Plan)> compile;
+    /// Has a plan compiled, and gives nothing until that is done.
+    llvm::function_ref<std::optional<Compiled>(Plan)> compile;
     /// Is told of the plans that have been tried, with the fastest first.
     llvm::function_ref<void(llvm::ArrayRef<Plan>)> remember;
   };

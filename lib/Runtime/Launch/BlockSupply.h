@@ -27,6 +27,10 @@ public:
   /// How many blocks are left, before `divide`.
   uint64_t countLeft() const;
 
+  /// Leaves out the blocks from `end` on, before `divide` and before they are
+  /// taken. No worker may take blocks meanwhile.
+  void cutShort(uint64_t end) { whole.end = std::min(whole.end, end); }
+
   /// Takes the lowest blocks from the share `home`, or once that is used up
   /// from a later one, which becomes the new `home`. `getCount` is told how
   /// many are left there. Gives none if there are no more. Thread-safe.

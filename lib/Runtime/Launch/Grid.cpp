@@ -26,6 +26,8 @@ static constexpr unsigned kSoloBatches = 4;
 static constexpr unsigned kBatchesPerShare = 4;
 /// This bounds a batch too, since one share may hold much of the work.
 static constexpr uint64_t kMinBatchesPerWorker = 16;
+/// Better code waits for the batches that are under way.
+static constexpr uint64_t kMaxHandoverBatch = 128;
 /// The stack for the runtime and the C library under a kernel.
 static constexpr size_t kHostStackBytes = size_t{192} << 10;
 /// A kernel's frame holds only what its code stores there, and no instruction
@@ -109,11 +111,12 @@ Error Grid::takeError() {
 
 void Grid::recruit() {
   solo = false;
-  auto workers = std::clamp<uint64_t>(supply.countLeft(), 1,
-                                      launch.serial ? 1 : context.workers);
+  unsigned most =
+      launch.serial ? 1 : std::max(context.workers - launch.leavesCore, 1U);
+  auto workers = std::clamp<uint64_t>(supply.countLeft(), 1, most);
   // A first launch has nothing in the caches, and is the likeliest to fail. Its
   // report, and those of the checks, had best be about an early block.
-  if (!resumable && !launch.attachObservers &&
+  if (!resumable && !launch.attachObservers && !launch.handover &&
       launch.code.blockNanoseconds.load(std::memory_order_relaxed) >= 0)
     supply.divide(workers);
   else
@@ -150,9 +153,27 @@ void Grid::operator()(unsigned worker) {
   }
 }
 
+void Grid::offerHandover() {
+  Handover &handover = *launch.handover;
+  uint64_t left = supply.countLeft();
+  if (handover.firstLeft || left == 0 || left == blocks)
+    return;
+  uint64_t started = llvm::divideCeil(blocks - left, launch.parts);
+  uint64_t unit = handover.ask(started);
+  if (unit == 0 || llvm::alignTo(started, unit) * launch.parts >= blocks)
+    return;
+  handover.firstLeft = llvm::alignTo(started, unit);
+  supply.cutShort(*handover.firstLeft * launch.parts);
+}
+
 BlockRange Grid::take(unsigned worker, unsigned &home) {
   if (isCancelled())
     return {};
+  std::unique_lock lock(handoverMutex, std::defer_lock);
+  if (launch.handover) {
+    lock.lock();
+    offerHandover();
+  }
   if (worker == 0 && solo && blocksTaken > 0 && blocksTaken < blocks &&
       Clock::now() - startTime > kSoloTime)
     recruit();
@@ -164,8 +185,9 @@ BlockRange Grid::take(unsigned worker, unsigned &home) {
     if (alone)
       return llvm::divideCeil(blocks, kSoloBatches);
     return std::min(
-        llvm::divideCeil(left, kBatchesPerShare * takers),
-        llvm::divideCeil(blocks, kMinBatchesPerWorker * context.workers));
+        {llvm::divideCeil(left, kBatchesPerShare * takers),
+         llvm::divideCeil(blocks, kMinBatchesPerWorker * context.workers),
+         launch.handover ? kMaxHandoverBatch : blocks});
   });
   if (worker == 0)
     blocksTaken += range.count;

@@ -63,6 +63,7 @@ private:
   Error takeError();
   void operator()(unsigned worker);
   void recruit();
+  void offerHandover();
   friend llvm::function_ref<void(unsigned)>;
 
   HostServices &services;
@@ -84,6 +85,8 @@ private:
   Clock::time_point startTime;
   uint64_t blocksTaken = 0;
 
+  /// Held to take blocks, in a launch that may be handed over.
+  std::mutex handoverMutex;
   BlockSupply supply{blocks};
   alignas(abi::kCacheLine) uint32_t workspace[kWorkspaceBytes / 4] = {
       kWorkspaceBytes};

@@ -11,6 +11,13 @@
 
 namespace ptxjit::runtime {
 
+uint64_t getSliceUnit(const LaunchConfig &config) {
+  uint64_t unit = 1;
+  for (unsigned axis = 0; axis < abi::getDividedAxis(config.block); ++axis)
+    unit *= config.grid[axis];
+  return unit;
+}
+
 void GridLaunch::divideBlocks(unsigned count) {
   parts = count;
   dividedAxis = abi::getDividedAxis(config.block);

@@ -49,6 +49,21 @@ struct BlockRange {
   uint64_t count = 0;
 };
 
+/// Lets a launch end early, so that better code can run its other blocks. None
+/// of its blocks may wait for another.
+struct Handover {
+  /// Is told how many blocks have started, before each batch and on one worker
+  /// at a time. Gives 0 to go on, or else a number of blocks: the launch ends
+  /// at the next multiple.
+  llvm::function_ref<uint64_t(uint64_t started)> ask;
+  /// Set if it has ended so. Exactly the blocks before this one have run.
+  std::optional<uint64_t> firstLeft = std::nullopt;
+};
+
+/// The parts of a block lie among those of its neighbours on the lower axes. So
+/// where blocks are divided, a slice is a multiple of this many.
+uint64_t getSliceUnit(const LaunchConfig &config);
+
 struct GridLaunch {
   /// Makes this the launch that code for so many parts of a block expects; see
   /// ABI/Parts.h. The parts of the blocks of a `slice` must lie together.
@@ -65,6 +80,8 @@ struct GridLaunch {
   uint32_t id = 0;
   /// If set, only these blocks run.
   std::optional<BlockRange> slice = std::nullopt;
+  /// Only for a launch of all blocks. It counts in the program's blocks.
+  Handover *handover = nullptr;
   /// What `divideBlocks` has done.
   unsigned parts = 1;
   unsigned dividedAxis = 0;
@@ -81,6 +98,8 @@ struct GridLaunch {
   std::optional<uint32_t> seed = std::nullopt;
   /// Whether the order of the blocks matters to the user.
   bool serial = false;
+  /// Whether to do without one worker, if there are others.
+  bool leavesCore = false;
   /// If set, gives each resident block its observers.
   llvm::function_ref<void(ObservedBlock &)> attachObservers = nullptr;
 };

@@ -8,10 +8,13 @@
 
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Support/RunCompiler.h"
+#include "Runtime/Support/TimeSummary.h"
 #include "ptxjit/Emit/Emit.h"
 #include "ptxjit/JIT/ObjectFile.h"
 #include "ptxjit/Runtime/Loading/Image.h"
 #include "ptxjit/Runtime/Support/Log.h"
+
+#include "llvm/ADT/ScopeExit.h"
 
 namespace ptxjit::runtime {
 
@@ -68,6 +71,11 @@ extractPtx(std::string_view image, std::string_view name, unsigned capability) {
 
 Result<Program> Program::read(std::string_view image, std::string_view name,
                               const Options &options, bool strict) {
+  Stopwatch watch;
+  llvm::scope_exit note([&] {
+    if (options.log)
+      noteTime(Activity::Parsing, watch.read());
+  });
   Result<std::string> extracted = std::string();
   if (isBinaryImage(image)) {
     extracted = extractPtx(image, name, options.getLimits().capability);

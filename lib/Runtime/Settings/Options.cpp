@@ -107,6 +107,11 @@ static constexpr OptionSpec kOptionSpecs[] = {
      [](std::string_view text, Options &options) {
        return parseNumber(text, 0, 3, options.compile.optLevel);
      }},
+    {"--full-after", "PTXJIT_FULL_AFTER", "BLOCKS",
+     "when a kernel leaves the first tier (default: once that pays)",
+     [](std::string_view text, Options &options) {
+       return parseNumber(text, 0, UINT32_MAX, options.fullAfter.emplace());
+     }},
     {"--mcpu", "PTXJIT_MCPU", "CPU",
      "CPU to compile for, such as haswell (default: native)",
      [](std::string_view text, Options &options) {

@@ -6,6 +6,8 @@
 
 #include "Fork.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include <pthread.h>
 #include <shared_mutex>
 #include <vector>
@@ -22,6 +24,7 @@ struct ForkState {
 } // namespace
 
 static thread_local unsigned delays = 0;
+static thread_local bool watchesLocks = false;
 
 static ForkState &getState();
 
@@ -54,14 +57,35 @@ static ForkState &getState() {
   return *state;
 }
 
-ForkDelay::ForkDelay() {
-  if (delays++ == 0)
-    getState().gate.lock_shared();
+/// The gate is a lock too, which must not count.
+static void beginDelay() {
+  if (delays++ > 0)
+    return;
+  llvm::SaveAndRestore unwatched(watchesLocks, false);
+  getState().gate.lock_shared();
 }
 
-ForkDelay::~ForkDelay() {
-  if (--delays == 0)
-    getState().gate.unlock_shared();
+static void endDelay() {
+  if (--delays > 0)
+    return;
+  llvm::SaveAndRestore unwatched(watchesLocks, false);
+  getState().gate.unlock_shared();
+}
+
+ForkDelay::ForkDelay() { beginDelay(); }
+ForkDelay::~ForkDelay() { endDelay(); }
+
+LocksDelayForks::LocksDelayForks() { watchesLocks = true; }
+LocksDelayForks::~LocksDelayForks() { watchesLocks = false; }
+
+void LocksDelayForks::beforeLock() {
+  if (watchesLocks)
+    beginDelay();
+}
+
+void LocksDelayForks::afterUnlock() {
+  if (watchesLocks)
+    endDelay();
 }
 
 ForkHook::ForkHook(llvm::unique_function<void() const> inChild)

@@ -38,6 +38,21 @@ private:
   std::scoped_lock<std::mutex> lock;
 };
 
+/// While it lives, this thread delays forks only while it holds a lock, or is
+/// initialising a static object. So a child finds none of those half done, and
+/// `fork` need not wait for long work whose result the child can do without.
+class LocksDelayForks {
+public:
+  LocksDelayForks();
+  ~LocksDelayForks();
+  LocksDelayForks(const LocksDelayForks &) = delete;
+  LocksDelayForks &operator=(const LocksDelayForks &) = delete;
+
+  /// For the functions in WatchLocks.cpp.
+  static void beforeLock();
+  static void afterUnlock();
+};
+
 /// Has a function called in each child that is forked while this lives, before
 /// `fork` returns there.
 class ForkHook {

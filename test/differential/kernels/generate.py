@@ -33,7 +33,7 @@ MAX_THREADS = 1600
 WIDEST_DEFAULT_GANG = 128
 MAX_VECTOR_LINES = 3500
 NO_AVX = ("x86-64", "x86-64-v2")
-FIRST_TIER_THREADS = 32768  # a larger launch gets the optimised code at -O2
+LARGE_THREADS = 32768  # the runtime treats a launch of more as one that will come again
 # Rounding down, up and towards zero, and then two of them that flush subnormals, with all exceptions masked.
 FLOAT_MODES = (0x3F80, 0x5F80, 0x7F80, 0xBFC0, 0xDFC0)
 # Shapes that a small kernel may be built around, with their weights. Real kernels are mostly like that.
@@ -77,7 +77,7 @@ def draw_launches(rng: random.Random, changes_tier: bool, many_gangs: bool) -> l
         launches.append(Launch(launches[-1].grid if same else draw_grid(rng, block, dimensions), block, {}))
     if changes_tier:
         first = launches[0]
-        across = FIRST_TIER_THREADS // (first.threads * first.grid[1] * first.grid[2]) + 1
+        across = LARGE_THREADS // (first.threads * first.grid[1] * first.grid[2]) + 1
         launches[1:1] = [Launch((across, *first.grid[1:]), first.block, {})]
     return launches
 
@@ -145,4 +145,9 @@ def generate(seed: str, cpus: list[str]) -> Case:
     vectors = int(environment.get("PTXJIT_VECTOR_WIDTH", 0)) / (4 if environment.get("PTXJIT_MCPU") in NO_AVX else 8)
     if vectors * ptx.count("\n") > MAX_VECTOR_LINES * (1 if rng.random() < 0.8 else 1.6):
         del environment["PTXJIT_VECTOR_WIDTH"]
-    return Case(ptx, launches, environment, mxcsr, rng.choice((0, 0, 0, 16, 48)))
+    shift = rng.choice((0, 0, 0, 16, 48))
+    # The first launch is small and the second large. The change of tier comes within either, or between them.
+    if environment["PTXJIT_OPT"] == "2":
+        small, large = (math.prod(launch.grid) for launch in launches[:2])
+        environment["PTXJIT_FULL_AFTER"] = str(rng.choice((small, rng.randint(1, small), small + large // 8)))
+    return Case(ptx, launches, environment, mxcsr, shift)

@@ -13,8 +13,7 @@ namespace ptxjit::runtime {
 namespace {
 
 using Multiples = std::vector<unsigned>;
-const LaunchConfig kSmall = {{4, 1, 1}, {256, 1, 1}};
-const LaunchConfig kLarge = {{4096, 1, 1}, {256, 1, 1}};
+constexpr bool kQuick = true, kFull = false;
 
 /// For a kernel that takes three sizes, a float and a pointer.
 class SpecializationTest : public testing::Test {
@@ -25,80 +24,68 @@ protected:
                    {"c", ".u32", 8, 4},
                    {"x", ".f32", 12, 4},
                    {"p", ".u64", 16, 8}};
+    info.pointerWords = {4};
   }
 
-  const Specialization &choose(const LaunchConfig &config, uint32_t a,
-                               uint32_t b = 1, uint32_t c = 1,
-                               bool mayBeQuick = true) {
+  const Specialization &choose(bool quick, uint32_t a, uint32_t b = 1,
+                               uint32_t c = 1) {
     std::array<uint32_t, 6> words = {a, b, c, 0x40000000, pointer, 0x7f00};
     return specializer.choose(
-        config, {reinterpret_cast<const char *>(words.data()), sizeof(words)},
-        mayBeQuick, memory);
+        {block,
+         {reinterpret_cast<const char *>(words.data()), sizeof(words)},
+         memory},
+        quick);
   }
 
+  BlockShape block = {256, 1, 1};
   MemoryFacts memory;
   uint32_t pointer = 0x1004;
   KernelInfo info;
   Specializer specializer{info};
 };
 
-TEST_F(SpecializationTest, SmallLaunchesGetTheFirstTierUntilItIsHot) {
-  const Specialization &first = choose(kSmall, 1024);
-  EXPECT_TRUE(first.quick);
-  EXPECT_EQ(first.multiples, Multiples());
-  EXPECT_EQ(&choose(kSmall, 7), &first);
-  first.nanoseconds =
-      std::chrono::nanoseconds(Specializer::kMaxQuickTime).count();
-  EXPECT_FALSE(choose(kSmall, 1024).quick);
-}
-
-TEST_F(SpecializationTest, TheFirstTierCanBeRefused) {
-  EXPECT_FALSE(choose(kSmall, 1024, 1, 1, /*mayBeQuick=*/false).quick);
-}
-
 TEST_F(SpecializationTest, OnlyRoundSizesAreReliedOn) {
-  EXPECT_EQ(choose(kLarge, 0, 1000, 1 << 20).multiples, Multiples({1, 8, 128}));
+  EXPECT_EQ(choose(kFull, 0, 1000, 1 << 20).multiples, Multiples({1, 8, 128}));
 }
 
 TEST_F(SpecializationTest, AlignedPointersAreReliedOn) {
   pointer = 0x1000;
-  EXPECT_EQ(choose(kLarge, 1).multiples, Multiples({1, 1, 1, 1, 64}));
+  EXPECT_EQ(choose(kFull, 1).multiples, Multiples({1, 1, 1, 1, 64}));
   pointer = 0x1020;
-  EXPECT_EQ(choose(kLarge, 1).multiples, Multiples());
+  EXPECT_EQ(choose(kFull, 1).multiples, Multiples());
 }
 
 TEST_F(SpecializationTest, TheFirstTierReliesOnPointersAlone) {
   pointer = 0x1000;
-  const Specialization &first = choose(kSmall, 1024);
+  const Specialization &first = choose(kQuick, 1024);
   EXPECT_EQ(first.multiples, Multiples({1, 1, 1, 1, 16}));
   pointer = 0x1010;
-  EXPECT_EQ(&choose(kSmall, 7), &first);
+  EXPECT_EQ(&choose(kQuick, 7), &first);
   pointer = 0x1004;
-  EXPECT_TRUE(choose(kSmall, 7).quick);
-  EXPECT_EQ(choose(kSmall, 7).multiples, Multiples());
+  EXPECT_TRUE(choose(kQuick, 7).quick);
+  EXPECT_EQ(choose(kQuick, 7).multiples, Multiples());
 }
 
 TEST_F(SpecializationTest, CodeServesEveryLaunchThatFitsIt) {
-  const Specialization &code = choose(kLarge, 96);
-  EXPECT_EQ(&choose(kLarge, 4096), &code);
-  EXPECT_EQ(&choose(kSmall, 32), &code);
-  EXPECT_TRUE(choose(kSmall, 33).quick);
+  const Specialization &code = choose(kFull, 96);
+  EXPECT_EQ(&choose(kFull, 4096), &code);
+  EXPECT_NE(&choose(kFull, 33), &code);
 }
 
 TEST_F(SpecializationTest, FailedGuessesAreDropped) {
-  choose(kLarge, 128, 128, 128);
-  EXPECT_EQ(choose(kLarge, 128, 144, 128).multiples, Multiples({128, 1, 128}));
-  const Specialization &general = choose(kLarge, 129, 128, 128);
+  choose(kFull, 128, 128, 128);
+  EXPECT_EQ(choose(kFull, 128, 144, 128).multiples, Multiples({128, 1, 128}));
+  const Specialization &general = choose(kFull, 129, 128, 128);
   EXPECT_EQ(general.multiples, Multiples());
-  EXPECT_EQ(&choose(kLarge, 1, 2, 3), &general);
+  EXPECT_EQ(&choose(kFull, 1, 2, 3), &general);
 }
 
 TEST_F(SpecializationTest, FactorsAreGuessedOnce) {
   info.factorWords = {1, 2};
-  const Specialization &code = choose(kLarge, 128, 12, 0x9e3779b9);
+  const Specialization &code = choose(kFull, 128, 12, 0x9e3779b9);
   EXPECT_EQ(code.values, std::vector({-1, 12}));
-  EXPECT_EQ(&choose(kLarge, 256, 12, 7), &code);
-  const Specialization &general = choose(kLarge, 128, 13);
+  EXPECT_EQ(&choose(kFull, 256, 12, 7), &code);
+  const Specialization &general = choose(kFull, 128, 13);
   EXPECT_EQ(general.values, std::vector<int>());
   EXPECT_EQ(general.multiples, Multiples({128}));
 }
@@ -107,22 +94,22 @@ TEST_F(SpecializationTest, ConstantsThatChangeAreDropped) {
   using Constants = std::vector<KnownConstant>;
   info.factorWords = {0};
   memory.constants = {{0, 1}, {4, 2}, {8, 3}};
-  EXPECT_EQ(choose(kSmall, 5).memory.constants, Constants());
-  EXPECT_EQ(choose(kLarge, 5).memory.constants, memory.constants);
+  EXPECT_EQ(choose(kQuick, 5).memory.constants, Constants());
+  EXPECT_EQ(choose(kFull, 5).memory.constants, memory.constants);
   memory.constants[1].value = 7;
-  const Specialization &second = choose(kLarge, 5);
+  const Specialization &second = choose(kFull, 5);
   EXPECT_EQ(second.memory.constants, Constants({{0, 1}, {8, 3}}));
   EXPECT_EQ(second.values, std::vector({5}));
   memory.constants[1].value = 8;
-  EXPECT_EQ(&choose(kLarge, 5), &second);
+  EXPECT_EQ(&choose(kFull, 5), &second);
   memory.constants[0].value = 7;
-  EXPECT_EQ(choose(kLarge, 5).memory.constants, Constants());
+  EXPECT_EQ(choose(kFull, 5).memory.constants, Constants());
 }
 
 TEST_F(SpecializationTest, ManyTextureFormatsShareGeneralCode) {
   auto chooseFor = [&](int32_t format) -> const Specialization & {
     memory.textures = {{.format = {format}}};
-    return choose(kLarge, 1);
+    return choose(kFull, 1);
   };
   const Specialization &first = chooseFor(1);
   for (size_t format = 1; format <= Specializer::kMaxFormats; ++format) {
@@ -183,11 +170,33 @@ TEST(FactorTest, OnlyWhatScalesAnotherIntegerCounts) {
             std::vector<uint32_t>({1, 6, 7}));
 }
 
+TEST(PointerTest, OnlyWhatBecomesAnAddressCounts) {
+  ParsedModule module = llvm::cantFail(parseModule(R"(
+    .version 7.8
+    .target sm_80
+    .address_size 64
+    .entry k(.param .u64 size, .param .u64 plain, .param .align 8 .b8 pair[16]) {
+      .reg .u64 %n, %p;
+      ld.param.u64 %n, [size];
+      ld.param.u64 %p, [plain];
+      add.u64 %p, %p, %n;
+      st.global.u64 [%p+8], %n;
+      ld.param.u64 %p, [pair+8];
+      cvta.to.global.u64 %p, %p;
+    })",
+                                                   "k.ptx"));
+  EXPECT_EQ(module.info.kernels[0].pointerWords, std::vector<uint32_t>({2, 6}));
+}
+
 TEST_F(SpecializationTest, ManyBlockShapesShareGeneralCode) {
+  auto chooseFor = [&](BlockShape shape) {
+    block = shape;
+    return choose(kQuick, 1).shape;
+  };
   for (uint32_t x = 1; x <= Specializer::kMaxShapes; ++x)
-    EXPECT_EQ(choose({{1, 1, 1}, {x, 1, 1}}, 1).shape[0], x);
-  EXPECT_EQ(choose({{1, 1, 1}, {99, 1, 1}}, 1).shape, BlockShape({0, 1, 1}));
-  EXPECT_EQ(choose({{1, 1, 1}, {9, 9, 1}}, 1).shape, BlockShape());
+    EXPECT_EQ(chooseFor({x, 1, 1})[0], x);
+  EXPECT_EQ(chooseFor({99, 1, 1}), BlockShape({0, 1, 1}));
+  EXPECT_EQ(chooseFor({9, 9, 1}), BlockShape());
 }
 
 } // namespace

@@ -20,7 +20,6 @@ namespace ptxjit::runtime {
 namespace {
 
 using namespace std::chrono_literals;
-using Seconds = Tuner::Seconds;
 
 /// A scalar kernel whose times are made up, and that could also be a vector.
 class TunerTest : public testing::Test {
@@ -43,11 +42,13 @@ protected:
       runTime += time;
       return time;
     };
-    auto compile = [&](Plan plan) -> std::pair<PlannedCode *, Seconds> {
+    auto compile = [&](Plan plan) -> std::optional<Tuner::Compiled> {
+      if (isCompilerBusy)
+        return std::nullopt;
       firstCompileAt = std::min(firstCompileAt, runTime);
       PlannedCode &code = compiled.emplace_back();
       code.choices = {{std::max(plan.width, 1U), plan.parts}, widthsOfOthers};
-      return {&code, compileTime};
+      return Tuner::Compiled{&code, compileTime};
     };
     auto remember = [&](llvm::ArrayRef<Plan> plans) { tried = plans; };
     if (!tuner)
@@ -70,7 +71,7 @@ protected:
 
   static constexpr unsigned kWorkers = 2;
   LaunchConfig config;
-  bool mayBeSliced = true;
+  bool mayBeSliced = true, isCompilerBusy = false;
   std::function<Seconds(Plan, uint64_t)> getBlockTime;
   Seconds compileTime = 10ms;
   std::vector<unsigned> widthsOfOthers = {1};
@@ -93,6 +94,16 @@ TEST_F(TunerTest, AFasterPlanTakesOverWithinALaunch) {
   EXPECT_EQ(last.width, 8U);
   EXPECT_EQ(ranges.size(), 1U);
   EXPECT_EQ(compiled.size(), 1U);
+}
+
+TEST_F(TunerTest, LaunchesGoOnWhileAPlanIsCompiled) {
+  setFactor(0.5);
+  isCompilerBusy = true;
+  launch(10);
+  EXPECT_EQ(tried, std::vector<Plan>({Plan()}));
+  isCompilerBusy = false;
+  launch(10);
+  EXPECT_EQ(last.width, 8U);
 }
 
 TEST_F(TunerTest, ASmallGainIsNotBelieved) {

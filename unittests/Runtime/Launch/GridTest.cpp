@@ -37,6 +37,30 @@ TEST(GridTest, RunsEveryBlockOnce) {
   }
 }
 
+TEST(GridTest, AHandoverLeavesExactlyTheLaterBlocks) {
+  constexpr uint64_t kBlocks = 10'000, kEnough = 1000, kUnit = 7;
+  for (unsigned workers : {1, 4}) {
+    TestGrid grid(workers);
+    grid.config.grid = {kBlocks, 1, 1};
+    // A later launch would otherwise be divided into shares.
+    for (int launch = 0; launch < 3; ++launch) {
+      auto ask = [](uint64_t started) { return started < kEnough ? 0 : kUnit; };
+      Handover handover{ask};
+      grid.handover = &handover;
+      std::vector<std::atomic<int>> visits(kBlocks);
+      ASSERT_FALSE(grid.runDirect([&](BlockContext &block) {
+        ++visits.at(block.ctaid[0]);
+        return Status::Ok;
+      }));
+      uint64_t first = handover.firstLeft.value_or(0);
+      EXPECT_GE(first, kEnough);
+      EXPECT_EQ(first % kUnit, 0U);
+      for (uint64_t block = 0; block < kBlocks; ++block)
+        ASSERT_EQ(visits[block], block < first) << block;
+    }
+  }
+}
+
 TEST(GridTest, UsesAllWorkersAtOnce) {
   constexpr unsigned kWorkers = 3;
   TestGrid grid(kWorkers);

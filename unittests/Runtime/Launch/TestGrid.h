@@ -63,6 +63,7 @@ public:
         {.code = code,
          .config = config,
          .params = {reinterpret_cast<const char *>(&pointer), sizeof(void *)},
+         .handover = handover,
          .kernelName = "k",
          .fileName = "k.ptx"},
         pool, services);
@@ -95,6 +96,7 @@ public:
   }
 
   LaunchConfig config;
+  Handover *handover = nullptr;
   uint32_t gangWidth = abi::kWarpSize;
 
 private:

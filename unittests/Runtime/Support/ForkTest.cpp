@@ -4,12 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Runtime/Threads/Background.h"
 #include "ptxjit/Runtime/Executable.h"
 
 #include "llvm/Support/Compiler.h"
 
 #include <gtest/gtest.h>
 
+#include <mutex>
 #include <sys/wait.h>
 #include <thread>
 
@@ -90,6 +92,24 @@ TEST_F(ForkTest, AChildLaunchesWhateverAnotherThreadWasDoing) {
   for (int child = 0; child < 40 || steps < 40; ++child)
     if (!holdsInChild([&] { return counts(executable, 1); }))
       FAIL() << "child " << child;
+}
+
+TEST_F(ForkTest, AChildFindsNoLockOfTheBackgroundHeld) {
+  struct Shared {
+    std::mutex mutex;
+    std::atomic<bool> done = false;
+  };
+  auto shared = std::make_shared<Shared>();
+  // It never ends by itself, so a fork that waited for it would not either.
+  ASSERT_TRUE(startInBackground([shared] {
+    while (!shared->done) {
+      std::scoped_lock lock(shared->mutex);
+      std::this_thread::yield();
+    }
+  }));
+  for (int child = 0; child < 20; ++child)
+    EXPECT_TRUE(holdsInChild([&] { return shared->mutex.try_lock(); }));
+  shared->done = true;
 }
 
 } // namespace

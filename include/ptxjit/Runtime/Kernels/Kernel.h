@@ -11,12 +11,12 @@
 #include "ptxjit/Runtime/Launch/LaunchConfig.h"
 
 #include <atomic>
-#include <mutex>
+#include <memory>
 
 namespace ptxjit::runtime {
 
 class Module;
-class Specializer;
+class Variants;
 struct HostServices;
 struct KernelVariant;
 
@@ -66,8 +66,8 @@ public:
                                   std::span<const char> params,
                                   uint32_t stackBytes = 0);
   /// Runs what `prepare` gave for the same `config` and `params`, and waits for
-  /// it. `id` is the launch's `%gridid`. This may compile too: if memory no
-  /// longer holds what `variant` relies on, or to try other code against it.
+  /// it. `id` is the launch's `%gridid`. Better code may take over, and
+  /// other code is compiled if memory no longer holds what `variant` relies on.
   Error run(KernelVariant &variant, const LaunchConfig &config,
             std::span<const char> params, uint32_t id, HostServices &services);
 
@@ -103,10 +103,6 @@ private:
     std::atomic<bool> hasOwn = false;
   };
 
-  /// `prepare`, without its checks, and with a stack of our own size.
-  Result<KernelVariant *> select(const LaunchConfig &config,
-                                 std::span<const char> params,
-                                 uint32_t stackBytes);
   /// Never on the default device, where an estimate refuses no launch.
   bool lacksRegisters(uint32_t threads) const;
 
@@ -118,12 +114,7 @@ private:
   mutable std::atomic<uint32_t> registers = 0;
   mutable std::atomic<bool> hasAdvisedOneBlock = false;
 
-  std::mutex mutex;
-  CompileOptions compileOptions;
-  std::unique_ptr<Specializer> specializer;
-  std::vector<std::unique_ptr<KernelVariant>> variants;
-  /// Compiled with earlier options, and perhaps still running.
-  std::vector<std::unique_ptr<KernelVariant>> retired;
+  std::unique_ptr<Variants> variants;
 };
 
 } // namespace ptxjit::runtime

@@ -16,6 +16,8 @@
 
 namespace ptxjit::runtime {
 
+class Lookahead;
+
 /// A program with memory for its variables. A launch keeps it alive.
 class PTXJIT_API Module : public std::enable_shared_from_this<Module> {
 public:
@@ -29,6 +31,8 @@ public:
   }
 
   Result<Kernel *> getKernel(std::string_view name);
+  /// Null where no kernel is to be compiled ahead of its launch.
+  Lookahead *getLookahead() const { return lookahead.get(); }
   Result<std::span<char>> getVariable(std::string_view name) const;
   bool hasManagedVariables() const;
   /// Gives all variables but the managed ones their initial values again.
@@ -54,6 +58,7 @@ private:
   char *globals = nullptr;
   char *constants = nullptr;
   std::map<std::string_view, Kernel> kernels;
+  std::shared_ptr<Lookahead> lookahead;
   std::atomic<uint64_t> contextId = 0;
   bool inLibrary = false;
 };

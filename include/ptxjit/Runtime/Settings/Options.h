@@ -33,6 +33,9 @@ struct Options {
   std::string dumpDirectory;
   /// How many workers run blocks; 0 for one on each CPU that we may use.
   unsigned threads = 0;
+  /// If set, a kernel changes to full code once the first tier has run this
+  /// many of its blocks, and waits for that.
+  std::optional<uint32_t> fullAfter;
   /// How long one launch may run; 0 for ever.
   double timeoutSeconds = 0;
   /// If set, decides the order of blocks, warps and streams. It needs

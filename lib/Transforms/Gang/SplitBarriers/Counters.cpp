@@ -67,8 +67,6 @@ void ptxjit::shareCounters(func::FuncOp kernel) {
   ShapeAnalysis shapes(kernel, order);
   auto counters = llvm::map_to_vector(
       loops, [&](Loop *loop) { return findCounters(loop, shapes); });
-  if (llvm::all_of(counters, std::mem_fn(&Counters::empty)))
-    return;
   for (auto [loop, found] : llvm::zip(loops, counters))
     share(loop, found);
   simplify(kernel);

@@ -165,9 +165,9 @@ func.func @meeting_from_two_sides() attributes {
 // from one address. Each keeps its own across the barrier.
 // CHECK-LABEL: @load_out_of_step
 // CHECK-SAME: resume_points<<direct
+// CHECK: arith.muli %{{.*}}, %c256_i32
 // CHECK: %[[GANG:.*]] = arith.muli %{{.*}}, %c256_i32
 // CHECK: %[[LANE:.*]] = arith.addi %[[GANG]],
-// CHECK: arith.muli %{{.*}} : i64
 // CHECK: %[[SQUARE:.*]] = arith.muli %{{.*}} : i64
 // CHECK-NEXT: %[[OWN:.*]] = arith.addi %[[LANE]],
 // CHECK-NEXT: ptx.store weak frame[%[[OWN]]], %[[SQUARE]]
