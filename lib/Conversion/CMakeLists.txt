@@ -30,6 +30,7 @@ ptxjit_add_component(PtxJitConversion MLIR
   Texture/Descriptor.cpp
   Texture/ExpandTextures.cpp
   Texture/Sampler.cpp
+  Texture/ShareSamplers.cpp
   Texture/Surfaces.cpp
   Texture/Texels.cpp
   ToLLVM/ConvertToLLVM.cpp)

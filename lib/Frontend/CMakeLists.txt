@@ -1,11 +1,13 @@
 # Parsing needs no MLIR.
 ptxjit_add_component(PtxJitParser
   Facts/Factors.cpp
+  Facts/Fingerprint.cpp
   Facts/Inputs.cpp
   Facts/Layout.cpp
   Facts/Listing.cpp
   Facts/LiveRegisters.cpp
   Instructions/Refused.cpp
+  Parse/KernelSpans.cpp
   Parse/Link.cpp
   Parse/OpcodeMatcher.cpp
   Parse/OperandChecker.cpp
@@ -16,6 +18,7 @@ ptxjit_add_component(PtxJitParser
   Parse/ParseReferences.cpp
   Parse/ParseVariables.cpp
   Parse/Scopes.cpp
+  Parse/SplitModule.cpp
   Syntax/Calls.cpp
   Syntax/Constants.cpp
   Syntax/DataType.cpp

@@ -9,6 +9,7 @@
 #include "DebugInfo.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
 #include "ptxjit/Frontend/DisplayName.h"
+#include "ptxjit/Frontend/Fingerprint.h"
 #include "ptxjit/Frontend/Import.h"
 #include "ptxjit/Pipeline/Pipeline.h"
 #include "ptxjit/Target/Budgets.h"
@@ -262,7 +263,8 @@ static Expected<KernelObject> compile(const CompileRequest &request,
     return error;
   return KernelObject{compilation.generate(llvm::CodeGenFileType::ObjectFile),
                       compilation.getSymbol(), compilation.layout,
-                      compilation.choices};
+                      compilation.choices,
+                      findFunctionLines(request.module, request.kernel)};
 }
 
 Expected<KernelObject> ptxjit::compileKernel(const CompileRequest &request) {

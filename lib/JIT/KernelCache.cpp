@@ -6,7 +6,8 @@
 //
 // An entry is one file, named by a hash of all that decides the code, and put
 // in place by renaming. It holds that hash, the layout, the object file and a
-// checksum. The outcome of timing a kernel's plans is an entry too.
+// checksum. The outcome of timing a kernel's plans is an entry too, and so is
+// that of checking a large module.
 //
 // Entries get executed, so one is used only if nobody else can have written it.
 // The folder is opened, checked and then reached through its descriptor. So it
@@ -15,6 +16,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/JIT/KernelCache.h"
+#include "ptxjit/Frontend/Fingerprint.h"
 #include "ptxjit/Target/TargetInfo.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -67,16 +69,34 @@ static std::string findBuildId() {
   return id;
 }
 
+static const std::string &getBuildId() {
+  static const std::string &id = *new std::string(findBuildId());
+  return id;
+}
+
+static std::pair<uint64_t, uint64_t> hashText(StringRef text) {
+  XXH128_hash_t hash = xxh3_128bits(arrayRefFromStringRef(text));
+  return {hash.low64, hash.high64};
+}
+
+using Hash = HashBuilder<BLAKE3, endianness::little>;
+
+static std::string toKey(Hash &hash) {
+  return toHex(hash.final(), /*LowerCase=*/true).substr(0, 40);
+}
+
 std::optional<std::string>
 ptxjit::computeKernelKey(const CompileRequest &request) {
-  static const std::string &buildId = *new std::string(findBuildId());
   // `isCacheable` also allows the first tier, which statistics must not change.
-  if (buildId.empty() || !request.options.isCacheable() ||
+  if (getBuildId().empty() || !request.options.isCacheable() ||
       request.options.statistics)
     return std::nullopt;
-  HashBuilder<BLAKE3, endianness::little> hash;
-  hash.add(buildId, describeHost(), request.module.fingerprint,
-           request.kernel.name, request.options.getCodeChoices());
+  Hash hash;
+  hash.add(getBuildId(), describeHost(), request.options.getCodeChoices());
+  hash.addRange(fingerprintKernel(request.module, request.kernel));
+  // Probes number the places of the whole module.
+  if (request.options.hasProbes())
+    hash.add(hashText(request.module.source));
   hash.addRange(request.block);
   hash.addRange(request.multiples);
   hash.addRange(request.values);
@@ -86,7 +106,7 @@ ptxjit::computeKernelKey(const CompileRequest &request) {
   for (const KnownTexture &known : request.textures)
     hash.add(known.isReference, known.offset, ArrayRef(known.format));
   hash.add(request.plan.width, request.plan.parts, request.wantsAlternatives);
-  return toHex(hash.final(), /*LowerCase=*/true).substr(0, 40);
+  return toKey(hash);
 }
 
 static void appendChecksum(std::string &bytes) {
@@ -118,6 +138,8 @@ std::string ptxjit::serializeKernel(const KernelObject &object) {
                           choices.isDivisible,
                           uint32_t(choices.otherWidths.size())});
   writer.write<uint32_t>(choices.otherWidths);
+  writer.write<uint32_t>(object.functionLines.size());
+  writer.write<uint32_t>(object.functionLines);
   os << object.symbol << '\0' << object.bytes;
   appendChecksum(bytes);
   return bytes;
@@ -141,6 +163,8 @@ std::optional<KernelObject> ptxjit::deserializeKernel(StringRef bytes) {
   object.choices.isDivisible = data.getU32(at);
   for (uint32_t count = data.getU32(at); at && count; --count)
     object.choices.otherWidths.push_back(data.getU32(at));
+  for (uint32_t count = data.getU32(at); at && count; --count)
+    object.functionLines.push_back(data.getU32(at));
   object.symbol = data.getCStrRef(at);
   object.bytes = payload->substr(at.tell());
   if (errorToBool(at.takeError()))
@@ -259,12 +283,16 @@ void Entry::store(StringRef bytes) const {
 std::optional<KernelObject>
 ptxjit::loadCachedKernel(const CompileRequest &request,
                          const CacheOptions &cache) {
+  if (cache.disabled)
+    return std::nullopt;
   return deserializeKernel(Entry(computeKernelKey(request), cache).load());
 }
 
 void ptxjit::storeCachedKernel(const CompileRequest &request,
                                const KernelObject &object,
                                const CacheOptions &cache) {
+  if (cache.disabled)
+    return;
   if (Entry entry(computeKernelKey(request), cache); entry.isUsable())
     entry.store(serializeKernel(object));
 }
@@ -296,4 +324,23 @@ std::vector<Plan> ptxjit::loadTimedPlans(const CompileRequest &request,
   for (uint64_t at = 0; data.isValidOffsetForDataOfSize(at, sizeof(Plan));)
     plans.push_back({data.getU32(&at), data.getU32(&at)});
   return plans;
+}
+
+static std::optional<std::string> computeTextKey(StringRef text,
+                                                 const CacheOptions &cache) {
+  if (cache.disabled || getBuildId().empty())
+    return std::nullopt;
+  Hash hash;
+  hash.add(getBuildId(), hashText(text));
+  return toKey(hash) + "-text";
+}
+
+static constexpr StringLiteral kValid = "valid";
+
+void ptxjit::storeValidText(StringRef text, const CacheOptions &cache) {
+  Entry(computeTextKey(text, cache), cache).store(kValid);
+}
+
+bool ptxjit::isValidText(StringRef text, const CacheOptions &cache) {
+  return Entry(computeTextKey(text, cache), cache).load() == kValid;
 }

@@ -47,8 +47,11 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
                               .races = checks.race,
                               .synchronization = checks.race || checks.sync,
                               .paramBytes = request.paramBytes}));
+    if (level == 0 && !options.hasProbes() && !options.debug)
+      pm.addPass(createShareSamplers());
     onFunctions(createExpandTextures());
     onFunctions(createCheckAlignment());
+    onFunctions(createUntangleFlow());
     pm.addPass(createLowerCalls({options.stackBytes}));
     onFunctions(createLowerMbarriers());
     onFunctions(createSpecialize({llvm::to_vector(request.block),

@@ -30,6 +30,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Thread/Inline.cpp
   Thread/LowerCalls.cpp
   Thread/PromoteVariables.cpp
+  Thread/UntangleFlow.cpp
   Tuning/Bounds.cpp
   Tuning/DeferReductions.cpp
   Tuning/DropFlushes.cpp

@@ -9,6 +9,17 @@
 
 include "ptxjit/Transforms/StagedPass.td"
 
+def ShareSamplers : PTX_ModulePass<"ptx-share-samplers",
+    ["Thread", "Lowering"], "Lowering"> {
+  let summary = "Make like reads of unknown textures call one function";
+  let description = [{
+    Code that reads a texture of any format has a thousand ops, so three or more
+    like reads share it. That compiles sooner and runs more slowly. A call
+    changes where diverged lanes meet again, so the pass leaves a module alone
+    if its threads could tell.
+  }];
+}
+
 def ExpandTextures : PTX_Pass<"ptx-expand-textures",
     ["Thread", "Lowering"], "Lowering"> {
   let summary = "Expand texture and surface ops into loads, arithmetic and branches";

@@ -53,6 +53,7 @@ struct KernelInfo {
   uint32_t instructionCount = 0;
   /// Whether they read where a cooperative grid keeps its barrier.
   bool usesGridBarrier = false;
+  bool callsIndirectly = false;
   /// Where dynamic shared memory starts in the shared window.
   uint32_t dynamicSharedOffset = 0;
   /// `.maxntid`, `.reqntid` and `.maxnreg`.

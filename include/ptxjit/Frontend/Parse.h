@@ -56,8 +56,6 @@ struct ParsedModule {
   ModuleInfo info;
   /// The text, in UTF-8; `syntax` owns it.
   llvm::StringRef source;
-  /// A hash of the text, which is all that decides the code.
-  std::string fingerprint;
   /// Ready to print.
   std::vector<std::string> warnings;
   std::shared_ptr<const ast::Module> syntax;

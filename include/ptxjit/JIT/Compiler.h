@@ -70,6 +70,9 @@ struct KernelObject {
   std::string symbol;
   abi::KernelLayout layout;
   Choices choices = {};
+  /// What `findFunctionLines` gave when it was compiled. The lines that the
+  /// code and its layout name count from there.
+  std::vector<uint32_t> functionLines = {};
 };
 
 /// Fails if `options` name an unknown CPU or a value out of range, or, where

@@ -34,6 +34,10 @@ void storeTimedPlans(const CompileRequest &request, unsigned workers,
 std::vector<Plan> loadTimedPlans(const CompileRequest &request,
                                  unsigned workers, const CacheOptions &cache);
 
+/// Keeps that the module `text` has been parsed, without error or warning.
+void storeValidText(llvm::StringRef text, const CacheOptions &cache);
+bool isValidText(llvm::StringRef text, const CacheOptions &cache);
+
 } // namespace ptxjit
 
 #endif // PTXJIT_JIT_KERNELCACHE_H

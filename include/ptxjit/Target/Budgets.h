@@ -34,6 +34,10 @@ inline constexpr size_t kQuickVectorOps = 100'000;
 /// so a kernel with more runs a thread at a time if it may.
 inline constexpr size_t kWaitingPlaces = 10'000;
 
+/// Beyond these, `ptx-untangle-flow` makes branches go through one block.
+inline constexpr unsigned kLoopDepth = 24;
+inline constexpr unsigned kExitPlaces = 64;
+
 /// Ops. Each chunk of a gang is a copy of the code, so a larger kernel gets
 /// fewer chunks than the name says.
 inline constexpr size_t kEightChunkOps = 128;

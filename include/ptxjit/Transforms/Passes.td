@@ -93,6 +93,24 @@ def CheckAlignment : PTX_Pass<"ptx-check-alignment",
   }];
 }
 
+def UntangleFlow : PTX_Pass<"ptx-untangle-flow",
+    ["Thread", "Lowering"], "Lowering"> {
+  let summary = "Bound the depth of loops, and the places that code branches to";
+  let description = [{
+    Later passes take time that grows with the square of either. So loops below
+    a certain depth become one, whose header branches to theirs by a number.
+    Where a loop or a stretch of code leaves for too many places, it goes to one
+    such block instead. Each thread takes the path that it took before. A value
+    whose definition no longer dominates its uses passes through local memory.
+  }];
+  let options = [
+    Option<"depth", "depth", "unsigned", "::ptxjit::budget::kLoopDepth",
+           "How deeply loops may nest">,
+    Option<"places", "places", "unsigned", "::ptxjit::budget::kExitPlaces",
+           "How many places a stretch of code may leave for">,
+  ];
+}
+
 def LowerCalls : PTX_ModulePass<"ptx-lower-calls",
     ["Thread", "Lowering"], "Lowering"> {
   let summary = "Lay out local memory, and turn calls into branches";

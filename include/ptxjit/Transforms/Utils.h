@@ -20,6 +20,14 @@ void simplify(mlir::func::FuncOp function);
 /// depends. A weak load has none.
 void eraseDeadCode(mlir::Region &body);
 
+/// Leads `edges` through one new block, which branches to their targets by a
+/// number that each passes. Definitions may no longer dominate their uses.
+void addDispatcher(llvm::ArrayRef<mlir::BlockOperand *> edges);
+
+/// Moves the ops of `body` that have the same result throughout a thread to the
+/// start of `entry`.
+void hoistConstants(mlir::Region &body, mlir::Block &entry);
+
 /// Gives each cycle that has several entries a single header.
 void makeReducible(mlir::Region &body);
 

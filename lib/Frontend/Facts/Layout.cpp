@@ -175,8 +175,13 @@ ParseResult ModuleLayout::placeFunctions() {
     if (target.aliasee)
       return diagnostics.error(function.text, quote(function.name) +
                                                   " is an alias of an alias");
-    if (function.addressTaken && !target.address)
-      target.address = address += kFunctionAlignment;
+    if (!function.addressTaken || target.address)
+      continue;
+    // All parses of a text must agree. Its names are over four bytes apart.
+    address = module.isPartial ? (target.text.data() - module.source.data()) /
+                                     4 * kFunctionAlignment
+                               : address + kFunctionAlignment;
+    target.address = address;
   }
   return success();
 }
@@ -286,6 +291,7 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
     if (const auto *function = dyn_cast<ast::Function>(symbol)) {
       result.instructionCount += function->body.size();
       result.usesGridBarrier |= function->usesGridBarrier;
+      result.callsIndirectly |= !function->indirectCalls.empty();
       indirectTargets += function->indirectTargetCount;
     }
     const auto *variable = dyn_cast<Variable>(symbol);

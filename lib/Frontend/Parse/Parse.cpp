@@ -6,16 +6,14 @@
 
 #include "ptxjit/Frontend/Parse.h"
 #include "Frontend/Facts/Layout.h"
+#include "ParseText.h"
 #include "Parser.h"
 #include "ptxjit/Support/Text.h"
-
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BLAKE3.h"
 
 using namespace llvm;
 using namespace ptxjit;
 
-static Error readSource(StringRef text, StringRef name, ast::Module &syntax) {
+Expected<SourceText> ptxjit::decodeModule(StringRef text, StringRef name) {
   // Positions and counts have 32 bits.
   if (text.size() > INT32_MAX)
     return make_error<ParseError>(
@@ -26,36 +24,47 @@ static Error readSource(StringRef text, StringRef name, ast::Module &syntax) {
     return make_error<ParseError>(
         ParseError::Kind::NotPtx,
         (name + ": error: " + toString(source.takeError())).str());
-  syntax.name = name;
-  syntax.source = std::move(*source);
-  return Error::success();
+  return std::make_shared<const std::string>(std::move(*source));
 }
 
 Error ptxjit::checkSyntax(StringRef text, StringRef name) {
+  Expected<SourceText> source = decodeModule(text, name);
+  if (!source)
+    return source.takeError();
   ast::Module syntax;
-  if (Error error = readSource(text, name, syntax))
-    return error;
+  syntax.name = name;
+  syntax.source = **source;
   Diagnostics diagnostics(syntax.source, syntax.name, /*strict=*/true);
   if (Parser(syntax, diagnostics).parseModule())
     return diagnostics.takeError();
   return Error::success();
 }
 
-Expected<ParsedModule> ptxjit::parseModule(StringRef text, StringRef name,
-                                           const ParseOptions &options) {
+Expected<ParsedModule>
+ptxjit::parseText(SourceText source, StringRef name,
+                  const ParseOptions &options,
+                  std::optional<ArrayRef<KernelSpan>> skipped) {
   auto syntax = std::make_shared<ast::Module>();
-  if (Error error = readSource(text, name, *syntax))
-    return error;
-
+  syntax->name = name;
+  syntax->source = *source;
+  syntax->storage = std::move(source);
+  syntax->isPartial = skipped.has_value();
   Diagnostics diagnostics(syntax->source, syntax->name, options.strict);
   ParsedModule module;
-  if (Parser(*syntax, diagnostics).parseModule() ||
+  if (Parser(*syntax, diagnostics, skipped.value_or(ArrayRef<KernelSpan>()))
+          .parseModule() ||
       layOutModule(*syntax, diagnostics, module.info))
     return diagnostics.takeError();
   module.warnings = diagnostics.takeWarnings();
-  module.fingerprint = llvm::toHex(
-      llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(syntax->source)));
   module.source = syntax->source;
   module.syntax = std::move(syntax);
   return module;
+}
+
+Expected<ParsedModule> ptxjit::parseModule(StringRef text, StringRef name,
+                                           const ParseOptions &options) {
+  Expected<SourceText> source = decodeModule(text, name);
+  if (!source)
+    return source.takeError();
+  return parseText(std::move(*source), name, options);
 }

@@ -133,6 +133,11 @@ ParseResult Parser::parseTopLevel() {
   else if ((at(".weak") || at(".common")) &&
            consumeSince({.version = at(".weak") ? 31U : 50U}))
     return failure();
+  if (!skipped.empty() && token.text.data() == skipped.front().text.data()) {
+    const KernelSpan &kernel = skipped.consume_front();
+    skipTo(kernel.text.end(), kernel.lastLine);
+    return success();
+  }
   if (at(".entry") || at(".func"))
     return parseFunction();
   if (atSpace() && !at(".param"))
@@ -366,5 +371,9 @@ ParseResult Parser::parseFunction() {
   Scopes functionScopes(*declared);
   SaveAndRestore enterFunction(function, declared);
   SaveAndRestore enterScopes(scopes, &functionScopes);
-  return parseBody();
+  declared->target = module.target;
+  if (parseBody())
+    return failure();
+  declared->definition = textFrom(declared->name);
+  return success();
 }

@@ -8,6 +8,7 @@
 #define PTXJIT_LIB_FRONTEND_PARSE_PARSER_H
 
 #include "Frontend/Syntax/TokenParser.h"
+#include "KernelSpans.h"
 #include "OpcodeMatcher.h"
 #include "Scopes.h"
 
@@ -18,9 +19,12 @@ namespace ptxjit {
 /// Stops at the first error.
 class Parser : TokenParser {
 public:
-  Parser(ast::Module &module, Diagnostics &diagnostics)
+  /// The `skipped` kernels are in order.
+  Parser(ast::Module &module, Diagnostics &diagnostics,
+         llvm::ArrayRef<KernelSpan> skipped = {})
       : TokenParser(module.source, diagnostics), module(module),
-        matcher(module, diagnostics), saver(module.allocator) {}
+        skipped(skipped), matcher(module, diagnostics),
+        saver(module.allocator) {}
 
   ParseResult parseModule();
 
@@ -122,6 +126,7 @@ private:
   }
 
   ast::Module &module;
+  llvm::ArrayRef<KernelSpan> skipped;
   OpcodeMatcher matcher;
   llvm::StringSaver saver;
   /// Bounds the work of `expandRange`.

@@ -25,6 +25,7 @@
 
 #include <array>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -276,6 +277,10 @@ struct Function : Symbol {
   /// Not 0 if the module takes its address, or that of an alias.
   uint32_t address = 0;
   Position position;
+  /// From its name to the end of its body, if it has one, and the `.target`
+  /// that it was parsed under.
+  StringRef definition;
+  unsigned target = 0;
   Signature signature;
   std::vector<Instruction> body;
   /// The indices of the calls through a pointer.
@@ -294,7 +299,11 @@ struct Function : Symbol {
 
 struct Module {
   std::string name;
-  std::string source;
+  StringRef source;
+  /// Owns `source`, which a NUL follows.
+  std::shared_ptr<const std::string> storage;
+  /// Whether other parses of the text see other kernels.
+  bool isPartial = false;
   /// `.version 7.8` is 78, and `.target sm_80` is 80. Of several targets, the
   /// last counts during parsing, and the newest afterwards.
   unsigned version = 0;

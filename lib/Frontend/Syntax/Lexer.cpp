@@ -30,6 +30,12 @@ void Lexer::advanceTo(const char *stop) {
   }
 }
 
+void Lexer::skipTo(const char *place, uint32_t newLine) {
+  if (std::exchange(line, newLine) != newLine)
+    lineStart = at + StringRef(at, place - at).rfind('\n') + 1;
+  at = place;
+}
+
 void Lexer::skipLine() { at = rest().take_front(rest().find('\n')).end(); }
 
 void Lexer::skipBlanks() {

@@ -39,6 +39,8 @@ public:
       : at(source.begin()), end(source.end()), lineStart(at) {}
 
   Token next();
+  /// Goes on at `place`, which lies ahead on line number `newLine`.
+  void skipTo(const char *place, uint32_t newLine);
 
 private:
   void skipBlanks();

@@ -14,6 +14,12 @@ StringRef TokenParser::consume() {
   return std::exchange(token, lexer.next()).text;
 }
 
+void TokenParser::skipTo(const char *place, uint32_t line) {
+  lexer.skipTo(place, line);
+  lastEnd = place;
+  token = lexer.next();
+}
+
 bool TokenParser::consumeIf(StringRef text) {
   if (!at(text))
     return false;

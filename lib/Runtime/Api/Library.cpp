@@ -21,8 +21,7 @@ Module *Library::assign(Instance &instance, Context &context) {
   if (std::ranges::none_of(instances, shares)) {
     if (instance.userId)
       module.resetVariables();
-    for (auto &[name, kernel] : module.kernels)
-      kernel.inheritSettings(first->kernels.at(name));
+    module.inheritSettings(*first);
   }
   if (!module.hasManagedVariables())
     module.setContextId(context.getId());

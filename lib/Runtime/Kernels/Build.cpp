@@ -13,6 +13,7 @@
 #include "Runtime/Threads/Background.h"
 #include "ptxjit/Emit/Emit.h"
 #include "ptxjit/Frontend/DisplayName.h"
+#include "ptxjit/Frontend/Fingerprint.h"
 #include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/JIT/ObjectFile.h"
 #include "ptxjit/Runtime/Kernels/Kernel.h"
@@ -82,6 +83,12 @@ static llvm::Error install(KernelVariant &variant, const KernelObject &object,
   variant.mapping = std::move(loaded->code);
   variant.text = loaded->text;
   variant.choices = object.choices;
+  for (auto [then, now] : llvm::zip(
+           object.functionLines,
+           findFunctionLines(variant.request.module, variant.request.kernel)))
+    variant.functionLines[then] = now;
+  for (abi::ResumePoint &point : variant.layout.resumePoints)
+    point.line = variant.getCurrentLine(point.line);
   if (!variant.tried.empty() &&
       (variant.choices.isDivisible || !variant.choices.otherWidths.empty()))
     variant.tuner.emplace(variant, variant.tried);

@@ -27,11 +27,11 @@ static constexpr uint32_t kStackFactor = 4;
 /// How often a launch in the first tier looks for better code.
 static constexpr std::chrono::microseconds kHandoverInterval(200);
 
-Kernel::Kernel(Module &module, const KernelInfo &info)
-    : module(module), info(info),
+Kernel::Kernel(Module &module, Program program, const KernelInfo &info)
+    : module(module), program(std::move(program)), info(info),
       maxDynamicSharedBytes(module.getDevice().getLimits().sharedBytesPerBlock -
                             info.staticSharedBytes),
-      variants(std::make_unique<Variants>(module, info)) {}
+      variants(std::make_unique<Variants>(*this)) {}
 
 Kernel::~Kernel() = default;
 

@@ -34,7 +34,7 @@ static Error exceeds(const Kernel &kernel, const char *what, uint64_t limit,
 uint32_t Kernel::estimateRegisters() const {
   if (!registers)
     registers = runtime::estimateRegisters(module.getDevice().getLimits(),
-                                           module.getProgram(), info);
+                                           program, info);
   return registers;
 }
 

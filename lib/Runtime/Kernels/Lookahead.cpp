@@ -28,20 +28,16 @@ static constexpr uint32_t kMaxInstructions = 10'000;
 
 Lookahead::Lookahead(Program program, Options options, unsigned cores)
     : program(std::move(program)), options(std::move(options)),
-      cores(std::min(cores, kMaxCores)) {}
+      cores(std::min(cores, kMaxCores)), names(this->program.getKernelNames()) {
+}
 
 std::optional<size_t> Lookahead::chooseKernel() {
-  const auto &kernels = program.getInfo().kernels;
   if (guesses.size() >= (2 * used) + kMaxUnused)
     return std::nullopt;
-  for (size_t step = 1; step < kernels.size(); ++step) {
-    size_t index = (last + step) % kernels.size();
-    const KernelInfo &kernel = kernels[index];
-    if (!guesses.contains(index) && !launched.contains(kernel.name) &&
-        !kernel.unsupported && !kernel.usesTextures &&
-        kernel.instructionCount <= kMaxInstructions)
+  for (size_t step = 1; step < names.size(); ++step)
+    if (size_t index = (last + step) % names.size();
+        !guesses.contains(index) && !launched.contains(names[index]))
       return index;
-  }
   return std::nullopt;
 }
 
@@ -72,15 +68,26 @@ bool Lookahead::guess() {
     --threads;
     return false;
   }
-  const KernelInfo &kernel = program.getInfo().kernels[*index];
-  Recipe recipe = predict(kernel);
-  std::promise<std::optional<KernelObject>> result;
-  guesses[*index] = {recipe, result.get_future()};
+  Guess &guess = guesses[*index];
   lock.unlock();
 
   Stopwatch watch;
-  CompileRequest request = {.module = program.getParsed(),
-                            .kernel = kernel,
+  Result<Program> parsed = program.withKernel(names[*index]);
+  const KernelInfo *kernel =
+      parsed ? parsed->findKernel(names[*index]) : nullptr;
+  if (!kernel || kernel->unsupported || kernel->usesTextures ||
+      kernel->instructionCount > kMaxInstructions)
+    return true;
+  lock.lock();
+  if (launched.contains(kernel->name))
+    return true;
+  const Recipe recipe = predict(*kernel);
+  std::promise<std::optional<KernelObject>> result;
+  guess = {recipe, result.get_future()};
+  lock.unlock();
+
+  CompileRequest request = {.module = parsed->getParsed(),
+                            .kernel = *kernel,
                             .block = recipe.block,
                             .options = recipe.options,
                             .multiples = recipe.multiples,
@@ -113,8 +120,8 @@ llvm::Expected<KernelObject> Lookahead::compile(const CompileRequest &request) {
       guesses.clear();
       threads = used = 0;
     }
-    last = &request.kernel - program.getInfo().kernels.data();
-    launched[request.kernel.name] = recipe;
+    last = llvm::find(names, request.kernel.name) - names.begin();
+    launched[names[last]] = recipe;
     if (auto guess = guesses.find(last); guess != guesses.end() &&
                                          guess->second.recipe == recipe &&
                                          request.textures.empty()) {

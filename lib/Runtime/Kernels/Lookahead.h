@@ -43,7 +43,8 @@ private:
   };
 
   struct Guess {
-    Recipe recipe;
+    /// Set once the kernel is parsed, if it is to be compiled.
+    std::optional<Recipe> recipe;
     std::future<std::optional<KernelObject>> object;
   };
 
@@ -55,6 +56,7 @@ private:
   const Program program;
   const Options options;
   const unsigned cores;
+  const std::vector<std::string_view> names;
 
   std::mutex mutex;
   /// The process that the threads and the guesses belong to.

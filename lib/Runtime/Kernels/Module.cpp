@@ -7,6 +7,7 @@
 #include "ptxjit/Runtime/Kernels/Module.h"
 
 #include "Lookahead.h"
+#include "Runtime/Support/Fork.h"
 #include "Runtime/Support/HostLimits.h"
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Threads/WorkerPool.h"
@@ -16,28 +17,36 @@
 
 namespace ptxjit::runtime {
 
+static Error checkLimit(const ModuleInfo &info, const std::string &user,
+                        const char *space, uint64_t bytes, uint64_t limit) {
+  if (bytes <= limit)
+    return Error::success();
+  return makeError(
+      ErrorCode::InvalidPtx,
+      "{0}: error: {1} uses {2} bytes of {3}, but the limit is {4}", info.name,
+      user, bytes, space, limit);
+}
+
+static Error checkLimits(const ModuleInfo &info, const KernelInfo &kernel,
+                         const DeviceLimits &limits) {
+  if (kernel.staticSharedBytes <= limits.sharedBytesPerBlock &&
+      kernel.paramBytes <= limits.paramBytes)
+    return Error::success();
+  std::string user = "kernel '" + getDisplayName(kernel.name) + "'";
+  if (Error error =
+          checkLimit(info, user, "static shared memory",
+                     kernel.staticSharedBytes, limits.sharedBytesPerBlock))
+    return error;
+  return checkLimit(info, user, "parameters", kernel.paramBytes,
+                    limits.paramBytes);
+}
+
 static Error checkLimits(const ModuleInfo &info, const DeviceLimits &limits) {
-  auto check = [&](const std::string &user, const char *space, uint64_t bytes,
-                   uint64_t limit) {
-    if (bytes <= limit)
-      return Error::success();
-    return makeError(
-        ErrorCode::InvalidPtx,
-        "{0}: error: {1} uses {2} bytes of {3}, but the limit is {4}",
-        info.name, user, bytes, space, limit);
-  };
-  for (const KernelInfo &kernel : info.kernels) {
-    std::string user = "kernel '" + getDisplayName(kernel.name) + "'";
-    if (Error error =
-            check(user, "static shared memory", kernel.staticSharedBytes,
-                  limits.sharedBytesPerBlock))
+  for (const KernelInfo &kernel : info.kernels)
+    if (Error error = checkLimits(info, kernel, limits))
       return error;
-    if (Error error =
-            check(user, "parameters", kernel.paramBytes, limits.paramBytes))
-      return error;
-  }
-  return check("the module", "constant memory", info.constants.size,
-               limits.constantBytes);
+  return checkLimit(info, "the module", "constant memory", info.constants.size,
+                    limits.constantBytes);
 }
 
 Result<std::shared_ptr<Module>> Module::load(Device &device, Program program) {
@@ -62,13 +71,11 @@ Result<std::shared_ptr<Module>> Module::load(Device &device, Program program) {
 
 Module::Module(Device &device, Program program)
     : device(device), program(std::move(program)) {
-  for (const KernelInfo &info : this->program.getInfo().kernels)
-    kernels.try_emplace(info.name, *this, info);
   // A guess would print its statistics.
   const Options &options = device.getOptions();
   unsigned cores =
       std::min(device.getHost().getWorkers().getSize(), getUsableCores());
-  if (kernels.size() > 1 && cores > 1 && !options.compile.statistics)
+  if (cores > 1 && !options.compile.statistics)
     lookahead = std::make_shared<Lookahead>(this->program, options, cores);
 }
 
@@ -132,11 +139,32 @@ void Module::resetVariables() {
 }
 
 Result<Kernel *> Module::getKernel(std::string_view name) {
-  auto found = kernels.find(name);
-  if (found == kernels.end())
+  ForkSafeLock lock(kernelsMutex);
+  if (auto found = kernels.find(name); found != kernels.end())
+    return &found->second;
+  Result<Program> parsed = program.withKernel(name);
+  if (!parsed)
+    return parsed.takeError();
+  const KernelInfo *info = parsed->findKernel(name);
+  if (!info)
     return makeError(ErrorCode::NotFound, "{0} has no kernel '{1}'",
                      program.getInfo().name, name);
-  return &found->second;
+  if (Error error = checkLimits(parsed->getInfo(), *info, device.getLimits()))
+    return error;
+  return &kernels.try_emplace(info->name, *this, std::move(*parsed), *info)
+              .first->second;
+}
+
+std::vector<std::string_view> Module::listKernelsInUse() {
+  ForkSafeLock lock(kernelsMutex);
+  auto names = llvm::make_first_range(kernels);
+  return {names.begin(), names.end()};
+}
+
+void Module::inheritSettings(Module &first) {
+  for (Module *user : {this, &first})
+    for (std::string_view name : user->listKernelsInUse())
+      (*getKernel(name))->inheritSettings(**first.getKernel(name));
 }
 
 Result<std::span<char>> Module::getVariable(std::string_view name) const {

@@ -38,14 +38,15 @@ static bool isLarge(const LaunchConfig &config) {
          Variants::kMaxSmallThreads / getVolume(config.block);
 }
 
-Variants::Variants(Module &module, const KernelInfo &info)
-    : module(module), info(info),
-      options(module.getDevice().getOptions().compile), specializer(info) {}
+Variants::Variants(const Kernel &kernel)
+    : module(kernel.getModule()), program(kernel.getProgram()),
+      info(kernel.getInfo()), options(module.getDevice().getOptions().compile),
+      specializer(info) {}
 
 /// Code that was compiled ahead of time takes any parameters, and is ready.
 /// Code that is not optimised would gain too little to be compiled again.
 bool Variants::isFinal() const {
-  return module.getProgram().getObjectFile() || isTooLargeToOptimize(info);
+  return program.getObjectFile() || isTooLargeToOptimize(info);
 }
 
 bool Variants::hasTiers() const {
@@ -90,8 +91,8 @@ std::shared_ptr<KernelVariant> Variants::create(const Specialization &wanted,
   own.stackBytes = stackBytes;
   if (wanted.quick)
     own.optLevel = 0;
-  auto variant = std::make_shared<KernelVariant>(module.getProgram(), info,
-                                                 wanted, own, Plan());
+  auto variant =
+      std::make_shared<KernelVariant>(program, info, wanted, own, Plan());
   if (!wanted.tunable)
     return variant;
   unsigned workers = device.getHost().getWorkers().getSize();

@@ -11,6 +11,8 @@
 
 namespace ptxjit::runtime {
 
+class Kernel;
+
 /// Chooses the code for each launch, and when better code is compiled.
 /// Thread-safe.
 class Variants {
@@ -18,7 +20,7 @@ public:
   /// A launch of more threads is *large*: likely to be long, or to come again.
   static constexpr uint64_t kMaxSmallThreads = 1 << 15;
 
-  Variants(Module &module, const KernelInfo &info);
+  explicit Variants(const Kernel &kernel);
 
   /// Gives the best code that there is for a launch. If there is none, waits
   /// for some.
@@ -65,7 +67,8 @@ private:
   KernelVariant *findCached(const LaunchFacts &launch,
                             const LaunchConfig &config, uint32_t stackBytes);
 
-  Module &module;
+  const Module &module;
+  const Program &program;
   const KernelInfo &info;
   /// What the first tier has run since full code was last asked for.
   std::atomic<double> quickSeconds = 0;

@@ -39,8 +39,9 @@ std::string describeEvent(const GridLaunch &launch,
 Error describeStatus(const GridLaunch &launch, const abi::BlockContext &block,
                      abi::Status status) {
   auto report = [&](ErrorCode code, const char *what) {
-    return Error{code, describeEvent(launch, block, block.faultThread,
-                                     block.faultLine, what)};
+    return Error{
+        code, describeEvent(launch, block, block.faultThread,
+                            launch.code.getCurrentLine(block.faultLine), what)};
   };
   switch (status) {
   case abi::Status::Trap:
@@ -68,11 +69,11 @@ Error describeSignal(const GridLaunch &launch, const abi::BlockContext &block,
     return makeError(ErrorCode::IllegalInstruction,
                      "illegal instruction in {0}",
                      describeBlock(launch, block));
-  return makeError(ErrorCode::IllegalAddress,
-                   "{0}invalid access to address {1:x} in {2}",
-                   line ? describeLine(launch, line) + ": " : "",
-                   reinterpret_cast<uintptr_t>(signal.address),
-                   describeBlock(launch, block));
+  return makeError(
+      ErrorCode::IllegalAddress, "{0}invalid access to address {1:x} in {2}",
+      line ? describeLine(launch, launch.code.getCurrentLine(line)) + ": " : "",
+      reinterpret_cast<uintptr_t>(signal.address),
+      describeBlock(launch, block));
 }
 
 std::string prependLine(const GridLaunch &launch, const char *instruction,

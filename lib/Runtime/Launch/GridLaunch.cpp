@@ -1,4 +1,4 @@
-//===- GridLaunch.cpp - Launches whose blocks run in parts ----------------===//
+//===- GridLaunch.cpp - Indices and lines as the program knows them -------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -10,6 +10,14 @@
 #include "ptxjit/ABI/Parts.h"
 
 namespace ptxjit::runtime {
+
+uint32_t KernelCode::getCurrentLine(uint32_t line) const {
+  auto next = functionLines.upper_bound(line);
+  if (next == functionLines.begin())
+    return line;
+  auto [then, now] = *std::prev(next);
+  return line - then + now;
+}
 
 uint64_t getSliceUnit(const LaunchConfig &config) {
   uint64_t unit = 1;

@@ -14,6 +14,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <atomic>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -36,9 +37,15 @@ inline constexpr size_t kWorkspaceBytes = 8;
 
 /// Machine code that runs a block.
 struct KernelCode {
+  /// Where a line that the code names is now. Code from the cache may be older
+  /// than an edit of the module.
+  uint32_t getCurrentLine(uint32_t line) const;
+
   abi::KernelEntry entry = nullptr;
   abi::KernelLayout layout;
   std::string_view text;
+  /// For each function's first line as the code has it, the one that it is now.
+  std::map<uint32_t, uint32_t> functionLines;
   /// What a block took in the last launch; negative before the first.
   std::atomic<float> blockNanoseconds = -1;
 };

@@ -229,14 +229,24 @@ static StringRef measureElf(const char *start) {
                       header.e_phoff + header.e_phnum * header.e_phentsize})};
 }
 
-std::string copyImage(const void *image) {
+Result<ImageBytes> mapImage(const std::string &path) {
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer)
+    return makeError(ErrorCode::FileNotFound, "cannot open '{0}': {1}", path,
+                     buffer.getError().message());
+  return ImageBytes{(*buffer)->getBuffer(), std::move(*buffer)};
+}
+
+ImageBytes viewImage(const void *image) {
   const auto *start = static_cast<const char *>(image);
-  if (std::optional<std::string> fatbins = unwrapFatbins(start))
-    return std::move(*fatbins);
+  if (std::optional<std::string> fatbins = unwrapFatbins(start)) {
+    auto owner = std::make_shared<std::string>(std::move(*fatbins));
+    return {*owner, owner};
+  }
   StringRef magic(start, strnlen(start, 4));
-  return std::string(isFatbin(magic) ? measureFatbin(start)
-                     : isElf(magic)  ? measureElf(start)
-                                     : ObjectFile::measure(start));
+  return {isFatbin(magic) ? measureFatbin(start)
+          : isElf(magic)  ? measureElf(start)
+                          : ObjectFile::measure(start)};
 }
 
 Result<std::vector<PtxUnit>>

@@ -10,6 +10,8 @@
 #include "Runtime/Support/RunCompiler.h"
 #include "Runtime/Support/TimeSummary.h"
 #include "ptxjit/Emit/Emit.h"
+#include "ptxjit/Frontend/SplitModule.h"
+#include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/JIT/ObjectFile.h"
 #include "ptxjit/Runtime/Loading/Image.h"
 #include "ptxjit/Runtime/Support/Log.h"
@@ -17,6 +19,9 @@
 #include "llvm/ADT/ScopeExit.h"
 
 namespace ptxjit::runtime {
+
+/// Parsing this much takes about as long as compiling a kernel.
+static constexpr size_t kMaxSmallBytes = 1 << 20;
 
 static ErrorCode getCode(ParseError::Kind kind) {
   switch (kind) {
@@ -28,6 +33,14 @@ static ErrorCode getCode(ParseError::Kind kind) {
     return ErrorCode::InvalidPtx;
   }
   llvm_unreachable("unknown kind of parse error");
+}
+
+static Error convert(llvm::Error failure) {
+  Error error;
+  llvm::handleAllErrors(std::move(failure), [&](const ParseError &cause) {
+    error = {getCode(cause.getKind()), cause.message()};
+  });
+  return error;
 }
 
 Result<Program> Program::parse(std::string_view text, std::string_view name,
@@ -49,11 +62,28 @@ Result<Program> Program::parse(std::string_view text, std::string_view name,
       runCompiler([&] { return parseModule(text, name, {.strict = strict}); });
   if (parsed)
     return Program(std::make_shared<ParsedModule>(std::move(*parsed)));
-  Error error;
-  llvm::handleAllErrors(parsed.takeError(), [&](const ParseError &cause) {
-    error = {getCode(cause.getKind()), cause.message()};
-  });
-  return error;
+  return convert(parsed.takeError());
+}
+
+Result<Program> Program::parseLarge(std::string_view text,
+                                    std::string_view name,
+                                    const Options &options, bool strict,
+                                    bool isTrusted) {
+  if (!isTrusted &&
+      !runCompiler([&] { return isValidText(text, options.cache); })) {
+    Result<Program> program = parse(text, name, strict);
+    ForkDelay delay;
+    if (program && program->getWarnings().empty())
+      storeValidText(text, options.cache);
+    return program;
+  }
+  llvm::Expected<std::shared_ptr<SplitModule>> split = runCompiler(
+      [&] { return SplitModule::parse(text, name, {.strict = strict}); });
+  if (!split)
+    return convert(split.takeError());
+  Program program((*split)->getRest());
+  program.split = std::move(*split);
+  return program;
 }
 
 static Result<std::string>
@@ -70,25 +100,59 @@ extractPtx(std::string_view image, std::string_view name, unsigned capability) {
 }
 
 Result<Program> Program::read(std::string_view image, std::string_view name,
-                              const Options &options, bool strict) {
+                              const Options &options, bool strict,
+                              Parsing parsing) {
   Stopwatch watch;
   llvm::scope_exit note([&] {
     if (options.log)
       noteTime(Activity::Parsing, watch.read());
   });
   Result<std::string> extracted = std::string();
-  if (isBinaryImage(image)) {
+  bool isBinary = isBinaryImage(image);
+  if (isBinary) {
     extracted = extractPtx(image, name, options.getLimits().capability);
     if (!extracted)
       return extracted.takeError();
     image = *extracted;
   }
-  if (options.dumpDirectory.empty() || ObjectFile::isObjectFile(image))
+  if (ObjectFile::isObjectFile(image))
     return parse(image, name, strict);
   // Before parsing, so that an error points into a file.
-  std::string path = getDumpStem(options.dumpDirectory, image) + ".ptx";
-  writeDump(path, image);
-  return parse(image, path, strict);
+  std::string path;
+  if (!options.dumpDirectory.empty()) {
+    name = path = getDumpStem(options.dumpDirectory, image) + ".ptx";
+    writeDump(path, image);
+  }
+  if (parsing == Parsing::AtOnce || image.size() <= kMaxSmallBytes ||
+      options.compile.hasProbes())
+    return parse(image, name, strict);
+  return parseLarge(image, name, options, strict,
+                    isBinary || parsing == Parsing::WhenNeeded);
+}
+
+std::vector<std::string_view> Program::getKernelNames() const {
+  if (split)
+    return split->getKernelNames();
+  std::vector<std::string_view> names;
+  for (const KernelInfo &kernel : parsed->info.kernels)
+    names.emplace_back(kernel.name);
+  return names;
+}
+
+Result<Program> Program::withKernel(std::string_view name) const {
+  if (!split)
+    return *this;
+  llvm::Expected<SplitModule::Parse> part =
+      runCompiler([&] { return split->parseKernel(name); });
+  if (!part)
+    return convert(part.takeError());
+  return Program(std::move(*part));
+}
+
+const KernelInfo *Program::findKernel(std::string_view name) const {
+  const std::vector<KernelInfo> &kernels = parsed->info.kernels;
+  auto found = std::ranges::find(kernels, name, &KernelInfo::name);
+  return found == kernels.end() ? nullptr : &*found;
 }
 
 const ModuleInfo &Program::getInfo() const { return parsed->info; }

@@ -75,7 +75,6 @@ private:
   Value push(IntBuilder &b, Value bytes, uint64_t alignment);
   void replaceEachUse(Value value, function_ref<Value(IntBuilder &)> build);
   void saveAcrossCalls(func::FuncOp function, FrameLayout &frame);
-  void hoistConstants(func::FuncOp function);
   void buildFrame(func::FuncOp function, Callee &callee);
   void lowerCall(func::CallOp call);
   void buildReturn(Callee &callee);
@@ -107,15 +106,6 @@ void CallLowering::replaceEachUse(Value value,
     IntBuilder b(use.getOwner()->getLoc(), use.getOwner());
     use.set(build(b));
   }
-}
-
-/// Makes what has the same value throughout a thread dominate all functions.
-void CallLowering::hoistConstants(func::FuncOp function) {
-  Block &entry = kernel.front();
-  for (Operation &op : llvm::make_early_inc_range(function.getOps()))
-    if (op.getNumOperands() == 0 && op.getNumResults() == 1 && isPure(&op) &&
-        !isa<ptx::VariableOp>(op) && op.getBlock() != &entry)
-      op.moveBefore(&entry, entry.begin());
 }
 
 static bool isLiveInAny(Value value, const SetVector<Block *> &blocks) {
@@ -185,7 +175,7 @@ void CallLowering::saveAcrossCalls(func::FuncOp function, FrameLayout &frame) {
 void CallLowering::buildFrame(func::FuncOp function, Callee &callee) {
   FrameLayout frame;
   frame.allocate(4 * uint64_t(FixedRegisters), 4);
-  hoistConstants(function);
+  hoistConstants(function.getBody(), kernel.front());
   saveAcrossCalls(function, frame);
   for (auto variable : llvm::to_vector(function.getOps<ptx::VariableOp>())) {
     int64_t offset =
@@ -279,7 +269,7 @@ LogicalResult CallLowering::run(ArrayRef<func::FuncOp> functions,
       llvm::any_of(kernel.getOps(),
                    llvm::IsaPred<ptx::AllocaOp, ptx::StackSaveOp>)) {
     if (!functions.empty()) {
-      hoistConstants(kernel);
+      hoistConstants(kernel.getBody(), kernel.front());
       saveAcrossCalls(kernel, local);
     }
     b.setInsertionPointToStart(&kernel.front());

@@ -106,3 +106,10 @@ SetVector<func::FuncOp> ptxjit::findCallees(ArrayRef<func::FuncOp> roots,
 size_t ptxjit::countOps(Region &body) {
   return std::distance(body.op_begin(), body.op_end());
 }
+
+void ptxjit::hoistConstants(Region &body, Block &entry) {
+  for (Operation &op : llvm::make_early_inc_range(body.getOps()))
+    if (op.getNumOperands() == 0 && op.getNumResults() == 1 && isPure(&op) &&
+        op.getBlock() != &entry)
+      op.moveBefore(&entry, entry.begin());
+}

@@ -61,7 +61,11 @@ static SmallVector<Blocks> findCycles(ArrayRef<Block *> blocks) {
   return cycles;
 }
 
-static void addDispatcher(ArrayRef<Block *> entries) {
+void ptxjit::addDispatcher(ArrayRef<BlockOperand *> edges) {
+  llvm::MapVector<Block *, SmallVector<BlockOperand *>> edgesTo;
+  for (BlockOperand *edge : edges)
+    edgesTo[edge->get()].push_back(edge);
+  auto entries = llvm::to_vector(edgesTo.keys());
   ptx::IntBuilder b(entries.front()->front().getLoc(),
                     entries.front()->getParent()->getContext());
   Block *header = b.createBlock(entries.front(), b.getI32Type(), b.getLoc());
@@ -80,19 +84,21 @@ static void addDispatcher(ArrayRef<Block *> entries) {
 
   SmallVector<Block *> targets;
   for (auto [number, entry, own] : llvm::enumerate(entries, places)) {
-    auto edges = llvm::to_vector(llvm::make_pointer_range(entry->getUses()));
-    for (BlockOperand *edge : edges) {
-      Block *funnel = funnelEdges(edge);
-      funnel->back().erase();
-      b.setInsertionPointToEnd(funnel);
+    for (BlockOperand *edge : edgesTo[entry]) {
+      MutableOperandRange passed =
+          cast<BranchOpInterface>(edge->getOwner())
+              .getSuccessorOperands(edge->getOperandNumber())
+              .getMutableForwardedOperands();
+      b.setInsertionPoint(edge->getOwner());
       SmallVector<Value> operands(header->getNumArguments());
       operands.front() = b.i32(int64_t(number));
-      for (auto [slot, value] : llvm::zip(own, funnel->getArguments()))
+      for (auto [slot, value] : llvm::zip(own, OperandRange(passed)))
         operands[slot.getArgNumber()] = value;
       for (auto [operand, type] :
            llvm::zip(operands, header->getArgumentTypes()))
         operand = operand ? operand : ptx::UndefOp::create(b, type);
-      cf::BranchOp::create(b, header, operands);
+      passed.assign(operands);
+      edge->set(header);
     }
     targets.push_back(b.createBlock(entry));
     cf::BranchOp::create(b, entry, ValueRange(own));
@@ -118,8 +124,8 @@ void ptxjit::makeReducible(Region &body) {
   if (isReducible(parts.front()))
     return;
 
-  // Empty blocks on the edges into a header lie on no cycle that avoids it, so
-  // the parts need not learn of the new ones.
+  // The blocks of a dispatcher lie on no cycle that avoids its header, so the
+  // parts need not learn of them.
   while (!parts.empty()) {
     for (Blocks &cycle : findCycles(parts.pop_back_val())) {
       DenseSet<Block *> inside(llvm::from_range, cycle);
@@ -128,10 +134,14 @@ void ptxjit::makeReducible(Region &body) {
           return inside.contains(pred);
         });
       });
-      if (entries.size() == 1)
+      if (entries.size() == 1) {
         llvm::erase(cycle, entries.front());
-      else
-        addDispatcher(entries);
+      } else {
+        SmallVector<BlockOperand *> edges;
+        for (Block *entry : entries)
+          llvm::append_range(edges, llvm::make_pointer_range(entry->getUses()));
+        addDispatcher(edges);
+      }
       parts.push_back(std::move(cycle));
     }
   }

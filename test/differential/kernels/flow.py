@@ -308,3 +308,37 @@ def search_loop(b: Builder) -> None:
         b.statements(1)
     b.emit("shr.u32", rest, rest, b.pick(1, 2))
     b.jump(top, b.op("setp.ne.s32", rest, 0))
+
+
+def deep_nest(b: Builder) -> None:
+    """Loops nested more deeply than the compiler leaves them, a few of which go round twice."""
+    together, heads = any_level(b), []
+    for _ in range(b.rng.randint(25, 30)):
+        bound = b.op("and.b32", value(b), 1) if together == Together.THREAD else b.op("mov.u32", 1)
+        heads.append((b.label(), b.op("mov.u32", 0), bound if b.chance(0.12) else 0))
+        b.place(heads[-1][0])
+    with b.nested(together, repeats=16):
+        b.statements(2)
+    for head, counter, bound in reversed(heads):
+        b.emit("add.s32", counter, counter, 1)
+        b.mix(counter)
+        b.jump(head, b.op("setp.le.s32", counter, bound))
+
+
+def many_exits(b: Builder) -> None:
+    """Branches to more places than the compiler leaves apart, out of a loop or not."""
+    top, end, places = b.label(), b.label(), [b.label() for _ in range(b.rng.randint(65, 70))]
+    key, loops = b.op("rem.u32", value(b), 2 * len(places)), b.chance(0.6)
+    b.place(top)
+    for number, place in enumerate(places):
+        b.jump(place, b.op("setp.eq.s32", key, number))
+    b.emit("sub.s32", key, key, 31)
+    if loops:
+        b.jump(top, b.op("setp.gt.s32", key, len(places) // 2))
+    b.jump(end)
+    for number, place in enumerate(places):
+        b.place(place)
+        b.emit("mad.lo.s32", b.total, b.total, 3, b.pick(key, number))
+        if loops and b.chance(0.7):
+            b.jump(end)
+    b.place(end)

@@ -14,7 +14,7 @@ from . import calls, constants  # noqa: F401 (they register their shapes)
 from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
-from .flow import finish, grid_stride_loop, guard
+from .flow import deep_nest, finish, grid_stride_loop, guard, many_exits
 from .flushing import flushing_floats
 from .memory import declare_local, element_load
 from .records import blocked_tile
@@ -53,6 +53,8 @@ THEMES = {
     blocked_tile: 3,
     padded_rows: 2,
     long_rows: 1,
+    deep_nest: 1,
+    many_exits: 1,
 }
 
 

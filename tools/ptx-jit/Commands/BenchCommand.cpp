@@ -61,12 +61,14 @@ static Error bench(const CommandLine &given) {
   Result<uint32_t> count = line.getNumber("--runs", 0);
   if (!count)
     return count.takeError();
-  Result<std::string> text = readPtx(line);
+  auto text = readPtx(line);
   if (!text)
     return text.takeError();
 
   Times times;
-  auto program = measure(times.parse, [&] { return parsePtx(line, *text); });
+  auto program = measure(times.parse, [&] {
+    return parsePtx(line, (*text)->getBuffer(), runtime::Parsing::WhenNeeded);
+  });
   if (!program)
     return program.takeError();
   Result<std::unique_ptr<Launch>> created = Launch::create(line, *program);

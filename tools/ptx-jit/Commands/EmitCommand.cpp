@@ -40,16 +40,17 @@ static Result<BlockShape> getBlockShape(const CommandLine &line) {
 }
 
 static Result<std::span<const KernelInfo>>
-selectKernels(const CommandLine &line, const ModuleInfo &module) {
+selectKernels(const CommandLine &line, const runtime::Program &program) {
+  const ModuleInfo &module = program.getInfo();
   if (!line.has(kKernelsFlag.name)) {
     if (module.kernels.empty())
       report("warning", module.name + " has no kernel");
     return std::span(module.kernels);
   }
-  Result<const KernelInfo *> kernel = selectKernel(line, module);
+  Result<std::string_view> kernel = selectKernel(line, program);
   if (!kernel)
     return kernel.takeError();
-  return std::span(*kernel, 1);
+  return std::span(program.findKernel(*kernel), 1);
 }
 
 static Error emitObjectFile(const CommandLine &line) {
@@ -80,7 +81,7 @@ static Error emit(const CommandLine &line) {
   Result<runtime::Program> program = readProgram(line, /*needsLines=*/!*stage);
   if (!program)
     return program.takeError();
-  auto kernels = selectKernels(line, program->getInfo());
+  auto kernels = selectKernels(line, *program);
   if (!kernels)
     return kernels.takeError();
   Result<BlockShape> block = getBlockShape(line);

@@ -12,7 +12,9 @@ namespace ptxjit::cli {
 
 static Error run(const CommandLine &line) {
   Result<runtime::Program> program =
-      readProgram(line, /*needsLines=*/wantsProfile(line));
+      readProgram(line, /*needsLines=*/wantsProfile(line),
+                  wantsProfile(line) ? runtime::Parsing::AtOnce
+                                     : runtime::Parsing::WhenNeeded);
   if (!program)
     return program.takeError();
   Result<std::unique_ptr<Launch>> launch = Launch::create(line, *program);

@@ -135,7 +135,8 @@ static Error tune(const CommandLine &given) {
   Result<uint32_t> runs = line.getNumber(kRunsFlag.name, 0);
   if (!runs)
     return runs.takeError();
-  Result<runtime::Program> program = readProgram(line);
+  Result<runtime::Program> program =
+      readProgram(line, /*needsLines=*/false, runtime::Parsing::WhenNeeded);
   if (!program)
     return program.takeError();
   Result<std::unique_ptr<Launch>> launch = Launch::create(line, *program);

@@ -17,16 +17,20 @@ inline constexpr Flag kKernelFlag = {
 
 /// The PTX of the command's file, which is compiled first if it is CUDA.
 /// `needsLines` asks for the CUDA's line numbers even if no option does.
-Result<std::string> readPtx(const CommandLine &line, bool needsLines = false);
+Result<std::unique_ptr<llvm::MemoryBuffer>> readPtx(const CommandLine &line,
+                                                    bool needsLines = false);
 
 /// Prints the warnings.
-Result<runtime::Program> parsePtx(const CommandLine &line, StringRef text);
+Result<runtime::Program> parsePtx(const CommandLine &line, StringRef text,
+                                  runtime::Parsing parsing);
 
-Result<runtime::Program> readProgram(const CommandLine &line,
-                                     bool needsLines = false);
+Result<runtime::Program>
+readProgram(const CommandLine &line, bool needsLines = false,
+            runtime::Parsing parsing = runtime::Parsing::AtOnce);
 
-Result<const KernelInfo *> selectKernel(const CommandLine &line,
-                                        const ModuleInfo &module);
+/// Gives its name in the PTX.
+Result<std::string_view> selectKernel(const CommandLine &line,
+                                      const runtime::Program &program);
 
 /// Such as "saxpy(.u32 n, .u64 x)", or "f(int), in PTX (.u32 n)".
 std::string getSignature(const KernelInfo &kernel);

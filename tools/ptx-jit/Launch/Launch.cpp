@@ -54,9 +54,9 @@ void Launch::setProfile(runtime::Profile &profile) {
 }
 
 Error Launch::load(const CommandLine &line, runtime::Program program) {
-  Result<const KernelInfo *> info = selectKernel(line, program.getInfo());
-  if (!info)
-    return info.takeError();
+  Result<std::string_view> name = selectKernel(line, program);
+  if (!name)
+    return name.takeError();
   auto created = runtime::Device::create(line.getOptions());
   if (!created)
     return created.takeError();
@@ -66,7 +66,14 @@ Error Launch::load(const CommandLine &line, runtime::Program program) {
   if (!loaded)
     return loaded.takeError();
   module = std::move(*loaded);
-  kernel = *module->getKernel((*info)->name);
+  Result<runtime::Kernel *> found = module->getKernel(*name);
+  if (!found)
+    return found.takeError();
+  kernel = *found;
+  // A kernel that is parsed only now may have warnings of its own.
+  for (const std::string &warning : kernel->getProgram().getWarnings())
+    if (!llvm::is_contained(module->getProgram().getWarnings(), warning))
+      report("warning", warning);
   return Error::success();
 }
 

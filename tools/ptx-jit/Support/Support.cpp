@@ -21,10 +21,17 @@ void report(StringRef severity, StringRef message) {
   llvm::errs() << message.rtrim('\n') << '\n';
 }
 
-Result<std::string> readFile(StringRef path) {
+Result<std::unique_ptr<llvm::MemoryBuffer>> mapFile(StringRef path) {
   auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!buffer)
     return fail("cannot read '{0}': {1}", path, buffer.getError().message());
+  return std::move(*buffer);
+}
+
+Result<std::string> readFile(StringRef path) {
+  Result<std::unique_ptr<llvm::MemoryBuffer>> buffer = mapFile(path);
+  if (!buffer)
+    return buffer.takeError();
   return (*buffer)->getBuffer().str();
 }
 

@@ -11,6 +11,7 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace ptxjit::cli {
 
@@ -28,6 +29,7 @@ Error fail(const char *format, Args &&...args) {
 void report(StringRef severity, StringRef message);
 
 /// "-" is standard input.
+Result<std::unique_ptr<llvm::MemoryBuffer>> mapFile(StringRef path);
 Result<std::string> readFile(StringRef path);
 
 /// Replaces the file only once all of it is written. "-" is standard output.

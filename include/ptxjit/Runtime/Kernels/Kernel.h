@@ -9,6 +9,7 @@
 
 #include "ptxjit/Runtime/Kernels/Occupancy.h"
 #include "ptxjit/Runtime/Launch/LaunchConfig.h"
+#include "ptxjit/Runtime/Loading/Program.h"
 
 #include <atomic>
 #include <memory>
@@ -31,10 +32,12 @@ enum class SettingScope : uint8_t { Library, Function };
 /// with that shape. Thread-safe.
 class PTXJIT_API Kernel {
 public:
-  Kernel(Module &module, const KernelInfo &info);
+  /// `program` has `info`.
+  Kernel(Module &module, Program program, const KernelInfo &info);
   ~Kernel();
 
   Module &getModule() const { return module; }
+  const Program &getProgram() const { return program; }
   const KernelInfo &getInfo() const { return info; }
 
   uint32_t getMaxThreadsPerBlock() const;
@@ -107,6 +110,7 @@ private:
   bool lacksRegisters(uint32_t threads) const;
 
   Module &module;
+  const Program program;
   const KernelInfo &info;
   Setting<uint32_t> maxDynamicSharedBytes;
   Setting<int> sharedCarveout{-1};

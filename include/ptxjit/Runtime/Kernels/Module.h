@@ -13,6 +13,7 @@
 
 #include <atomic>
 #include <map>
+#include <mutex>
 
 namespace ptxjit::runtime {
 
@@ -30,6 +31,7 @@ public:
     return segment == Segment::Global ? globals : constants;
   }
 
+  /// This may have to parse it.
   Result<Kernel *> getKernel(std::string_view name);
   /// Null where no kernel is to be compiled ahead of its launch.
   Lookahead *getLookahead() const { return lookahead.get(); }
@@ -51,13 +53,18 @@ private:
   Module(Device &device, Program program);
 
   Error allocateWindow(Segment segment, char *&window);
+  /// Gives its kernels the settings that a library has given those of `first`.
+  void inheritSettings(Module &first);
+  std::vector<std::string_view> listKernelsInUse();
   void initializeWindow(const SegmentInfo &segment, char *window) const;
 
   Device &device;
   Program program;
   char *globals = nullptr;
   char *constants = nullptr;
+  /// Those that have been asked for.
   std::map<std::string_view, Kernel> kernels;
+  std::mutex kernelsMutex;
   std::shared_ptr<Lookahead> lookahead;
   std::atomic<uint64_t> contextId = 0;
   bool inLibrary = false;

@@ -15,6 +15,7 @@
 
 #include "ptxjit/Runtime/Error.h"
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -31,9 +32,17 @@ struct PtxUnit {
 /// Whether `bytes` start an image that is not text.
 PTXJIT_API bool isBinaryImage(std::string_view bytes);
 
+struct ImageBytes {
+  std::string_view bytes;
+  /// Null if they are the caller's.
+  std::shared_ptr<const void> owner = nullptr;
+};
+
+PTXJIT_API Result<ImageBytes> mapImage(const std::string &path);
+
 /// The bytes of the image that starts at `image`, which CUDA's functions take
 /// without a size. The wrapper that nvcc puts around fatbins stands for them.
-PTXJIT_API std::string copyImage(const void *image);
+PTXJIT_API ImageBytes viewImage(const void *image);
 
 /// Where a fatbin has PTX for several targets, this takes the newest that a
 /// device of `capability` runs, or else the oldest. If there is no PTX, the

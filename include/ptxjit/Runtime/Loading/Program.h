@@ -19,10 +19,20 @@
 
 namespace ptxjit {
 class ObjectFile;
+class SplitModule;
 struct ParsedModule;
 } // namespace ptxjit
 
 namespace ptxjit::runtime {
+
+/// When the kernels of a large text are parsed.
+enum class Parsing : uint8_t {
+  AtOnce,
+  /// When each is asked for, if the text is known to be valid: because it is in
+  /// a fatbin or a cubin, whose compiler has checked it, or from the cache.
+  WhenNeededIfValid,
+  WhenNeeded
+};
 
 /// A parsed PTX text, which belongs to no device. Copies are cheap.
 class PTXJIT_API Program {
@@ -34,9 +44,16 @@ public:
                                bool strict = true);
   /// As `parse`, for any of the images that Image.h describes.
   static Result<Program> read(std::string_view image, std::string_view name,
-                              const Options &options, bool strict = true);
+                              const Options &options, bool strict = true,
+                              Parsing parsing = Parsing::AtOnce);
 
+  /// It lacks the kernels that have yet to be parsed.
   const ModuleInfo &getInfo() const;
+  std::vector<std::string_view> getKernelNames() const;
+  /// The same text, parsed so as to have the kernel `name`, if there is one.
+  Result<Program> withKernel(std::string_view name) const;
+  /// Null unless `getInfo` has it.
+  const KernelInfo *findKernel(std::string_view name) const;
   const std::vector<std::string> &getWarnings() const;
   const ParsedModule &getParsed() const { return *parsed; }
   /// Null unless it was read from one.
@@ -59,11 +76,18 @@ public:
                                      const CompileOptions &options) const;
 
 private:
+  static Result<Program> parseLarge(std::string_view text,
+                                    std::string_view name,
+                                    const Options &options, bool strict,
+                                    bool isTrusted);
+
   explicit Program(std::shared_ptr<const ParsedModule> parsed)
       : parsed(std::move(parsed)) {}
 
   std::shared_ptr<const ParsedModule> parsed;
   std::shared_ptr<const ObjectFile> objectFile;
+  /// Null if all kernels are parsed.
+  std::shared_ptr<SplitModule> split;
 };
 
 /// As `--emit` takes them, in the compiler's order.

@@ -66,8 +66,8 @@ CUresult cuLibraryUnload(CUlibrary library) {
   });
 }
 
-static const ModuleInfo &getInfo(const Library &library) {
-  return library.getFirstModule().getProgram().getInfo();
+static std::vector<std::string_view> getKernelNames(const Library &library) {
+  return library.getFirstModule().getProgram().getKernelNames();
 }
 
 CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library,
@@ -78,7 +78,7 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library,
     std::shared_ptr<Library> found = driver.libraries.find(library);
     if (!found)
       return CUDA_ERROR_INVALID_HANDLE;
-    Result<Kernel *> first = found->getFirstModule().getKernel(name);
+    Result<Kernel *> first = getKernel(found->getFirstModule(), name);
     if (first)
       *kernel =
           driver.kernels.add(std::make_shared<LibraryKernel>(found, **first),
@@ -89,16 +89,18 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library,
 
 CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary library) {
   return withObject(&Driver::libraries, library, [&](Library &found) {
-    return store(count, getInfo(found).kernels.size());
+    return store(count, getKernelNames(found).size());
   });
 }
 
 CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned count,
                                    CUlibrary library) {
   return withObject(&Driver::libraries, library, [&](Library &found) {
-    const std::vector<KernelInfo> &all = getInfo(found).kernels;
+    std::vector<std::string_view> all = getKernelNames(found);
     for (size_t i = 0; kernels && i < count && i < all.size(); ++i)
-      cuLibraryGetKernel(&kernels[i], library, all[i].name.c_str());
+      if (CUresult result = cuLibraryGetKernel(&kernels[i], library,
+                                               std::string(all[i]).c_str()))
+        return result;
     return check(kernels);
   });
 }
@@ -136,7 +138,8 @@ CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *bytes,
 CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *bytes,
                              CUlibrary library, const char *name) {
   return withObject(&Driver::libraries, library, [&](Library &found) {
-    for (const VariableInfo &variable : getInfo(found).variables)
+    for (const VariableInfo &variable :
+         found.getFirstModule().getProgram().getInfo().variables)
       if (name && variable.name == name && !variable.managed)
         return CUDA_ERROR_NOT_FOUND;
     if (name && found.getFirstModule().getKernel(name))

@@ -74,8 +74,8 @@ CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void *data,
   if (!data || bytes == 0)
     return CUDA_ERROR_INVALID_VALUE;
   return add(link, type,
-             Source{name && *name ? name : "input.ptx",
-                    std::string(static_cast<char *>(data), bytes)});
+             Source{{{static_cast<char *>(data), bytes}},
+                    name && *name ? name : "input.ptx"});
 }
 
 CUresult cuLinkAddFile_v2(CUlinkState link, CUjitInputType type,

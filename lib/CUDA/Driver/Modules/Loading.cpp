@@ -7,10 +7,6 @@
 #include "Loading.h"
 #include "ptxjit/Runtime/Loading/Image.h"
 
-#include <cstring>
-#include <fstream>
-#include <sstream>
-
 namespace ptxjit::driver {
 
 static bool isValidOption(CUjit_option key, const void *value) {
@@ -71,19 +67,16 @@ CUresult JitOptions::finish(const Error &error,
 Result<Source> Source::fromFile(const char *path) {
   if (!path || !*path)
     return Error{ErrorCode::InvalidValue, "a module needs a path"};
-  std::ifstream file(path, std::ios::binary);
-  if (!file)
-    return Error{ErrorCode::FileNotFound, "cannot open '" + std::string(path) +
-                                              "': " + std::strerror(errno)};
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return Source{path, std::move(bytes).str()};
+  Result<runtime::ImageBytes> image = runtime::mapImage(path);
+  if (!image)
+    return image.takeError();
+  return Source{*image, path};
 }
 
 Result<Source> Source::fromMemory(const void *image) {
   if (!image)
     return Error{ErrorCode::InvalidValue, "the image of a module is null"};
-  return Source{"module.ptx", copyImage(image)};
+  return Source{runtime::viewImage(image), "module.ptx"};
 }
 
 static Result<std::shared_ptr<Module>> load(Device &device,
@@ -91,7 +84,8 @@ static Result<std::shared_ptr<Module>> load(Device &device,
   if (!source)
     return source.takeError();
   Result<Program> program =
-      Program::read(source->bytes, source->name, device.getOptions());
+      Program::read(source->bytes, source->name, device.getOptions(),
+                    /*strict=*/true, runtime::Parsing::WhenNeededIfValid);
   if (!program)
     return program.takeError();
   return Module::load(device, std::move(*program));
@@ -110,6 +104,16 @@ CUresult loadModule(Device &device, Result<Source> source,
     use(*module);
   }
   return options.finish(module.takeError(), warnings);
+}
+
+Result<Kernel *> getKernel(Module &module, const char *name) {
+  Result<Kernel *> kernel = module.getKernel(name);
+  if (kernel)
+    return kernel;
+  Error error = kernel.takeError();
+  if (error.code != ErrorCode::NotFound)
+    report(error);
+  return error;
 }
 
 CUresult getVariable(Module &module, const char *name, CUdeviceptr *address,

@@ -8,6 +8,7 @@
 #define PTXJIT_LIB_CUDA_DRIVER_MODULES_LOADING_H
 
 #include "CUDA/Driver/Core/Driver.h"
+#include "ptxjit/Runtime/Loading/Image.h"
 
 namespace ptxjit::driver {
 
@@ -42,18 +43,20 @@ private:
 };
 
 /// An image, and what diagnostics call it.
-struct Source {
+struct Source : runtime::ImageBytes {
   static Result<Source> fromFile(const char *path);
   static Result<Source> fromMemory(const void *image);
 
   std::string name;
-  std::string bytes;
 };
 
 /// Gives `use` the module, unless that cannot be loaded.
 CUresult loadModule(Device &device, Result<Source> source,
                     const JitOptions &options,
                     const std::function<void(std::shared_ptr<Module>)> &use);
+
+/// Reports an error in its text, as loading would.
+Result<Kernel *> getKernel(Module &module, const char *name);
 
 CUresult getVariable(Module &module, const char *name, CUdeviceptr *address,
                      size_t *bytes);

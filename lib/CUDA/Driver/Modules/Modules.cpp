@@ -61,7 +61,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
   if (!function || !name || !*name)
     return CUDA_ERROR_INVALID_VALUE;
   return withCode(&Driver::modules, module, [&](Module &loaded) {
-    Result<Kernel *> kernel = loaded.getKernel(name);
+    Result<Kernel *> kernel = getKernel(loaded, name);
     if (kernel)
       *function = Driver::instance.load()->expose(**kernel);
     return kernel.takeError();
@@ -70,16 +70,18 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
 
 CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule module) {
   return withCode(&Driver::modules, module, [&](Module &loaded) {
-    return store(count, loaded.getProgram().getInfo().kernels.size());
+    return store(count, loaded.getProgram().getKernelNames().size());
   });
 }
 
 CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned count,
                                     CUmodule module) {
   return withCode(&Driver::modules, module, [&](Module &loaded) {
-    const auto &kernels = loaded.getProgram().getInfo().kernels;
+    auto kernels = loaded.getProgram().getKernelNames();
     for (size_t i = 0; functions && i < count && i < kernels.size(); ++i)
-      cuModuleGetFunction(&functions[i], module, kernels[i].name.c_str());
+      if (CUresult result = cuModuleGetFunction(
+              &functions[i], module, std::string(kernels[i]).c_str()))
+        return result;
     return check(functions);
   });
 }

@@ -219,16 +219,20 @@ void ptx::demoteToRegister(Value value, unsigned index) {
              index);
 }
 
-void ptx::repairDominance(Region &body, unsigned nextIndex) {
+ptx::UsesByValue ptx::findUndominatedUses(Region &body) {
   eraseUnreachable(body);
   DominanceInfo dominance;
-  llvm::MapVector<Value, SmallVector<OpOperand *>> broken;
+  UsesByValue broken;
   for (Block &block : body)
     for (Operation &op : block)
       for (OpOperand &use : op.getOpOperands())
         if (!dominance.dominates(use.get().getParentBlock(), &block))
           broken[use.get()].push_back(&use);
-  for (auto &[value, uses] : broken)
+  return broken;
+}
+
+void ptx::repairDominance(Region &body, unsigned nextIndex) {
+  for (auto &[value, uses] : findUndominatedUses(body))
     demoteUses(value, uses, nextIndex++);
   Promoter(body).run();
 }

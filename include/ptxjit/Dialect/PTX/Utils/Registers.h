@@ -8,6 +8,7 @@
 #define PTXJIT_DIALECT_PTX_UTILS_REGISTERS_H
 
 #include "mlir/IR/Region.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace ptxjit::ptx {
 
@@ -19,6 +20,13 @@ void promoteRegisters(mlir::Region &body);
 /// Rewrites the definition and the uses of `value` to go through register
 /// `index`, so that the flow between them can be rearranged.
 void demoteToRegister(mlir::Value value, unsigned index);
+
+using UsesByValue =
+    llvm::MapVector<mlir::Value, llvm::SmallVector<mlir::OpOperand *>>;
+
+/// Erases unreachable blocks, and gives the uses that their definitions no
+/// longer dominate.
+UsesByValue findUndominatedUses(mlir::Region &body);
 
 /// Restores dominance after edges were redirected: each use gets the value that
 /// its definition last produced.
