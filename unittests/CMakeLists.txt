@@ -12,6 +12,7 @@ function(ptxjit_add_unittest name library)
 endfunction()
 
 ptxjit_add_unittest(runtime-tests ptxjit-engine
+  Frontend/SplitModuleTest.cpp
   Runtime/Devices/HostTest.cpp
   Runtime/Kernels/ParamsTest.cpp
   Runtime/Kernels/SpecializationTest.cpp

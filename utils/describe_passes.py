@@ -5,6 +5,7 @@ docs/passes/PASS.mlir is the example of a pass. Its comments become the text abo
 """
 
 import argparse
+import itertools
 import json
 import re
 import shlex
@@ -19,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 Record = dict[str, Any]
 
 CPU = "x86-64-v3"
-# A pass gets the first of these descriptions whose pipeline has it. The last pipeline has all that ptx-jit runs.
+# A pass gets the first of these descriptions whose pipeline has it. The last has all but those for -O0 alone.
 PIPELINES = {
     "always": "level=0",
     "from `-O1`": "level=1",
@@ -65,10 +66,16 @@ def run(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
 def read_order(ptx_opt: str) -> dict[str, str]:
     """Return when each pass of the pipeline runs, in their order."""
     when: dict[str, str] = {}
+    pipelines = []
     for description, options in PIPELINES.items():
         dump = run([ptx_opt, f"--ptx-pipeline={options}", "--dump-pass-pipeline"], "").stderr
-        when = {flag: when.get(flag, description) for flag in re.findall(r"\bptx-[\w-]+", dump)}
-    return when
+        pipelines.append(re.findall(r"\bptx-[\w-]+", dump))
+        when = {flag: when.get(flag, description) for flag in pipelines[-1]}
+    rows = list(when.items())
+    for flag, following in reversed(list(itertools.pairwise(pipelines[0]))):
+        if flag not in when:
+            rows.insert([row[0] for row in rows].index(following), (flag, "at `-O0`"))
+    return dict(rows)
 
 
 def describe_example(flag: str, ptx_opt: str) -> Iterator[str]:

@@ -16,6 +16,7 @@ ruff format --check || status=1
 ruff check || status=1
 # Several scripts are called `run`, so mypy takes each folder apart.
 mypy benchmarks/{chart,regenerate,run,scaling,startup} utils/*.py || status=1
+mypy benchmarks/cold/run || status=1
 mypy test/conformance test/conformance/run || status=1
 mypy test/differential test/differential/run || status=1
 mypy test/faults/run || status=1

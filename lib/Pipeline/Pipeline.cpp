@@ -58,9 +58,10 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
                                   getWidth(options), /*jam=*/level >= 2,
                                   request.parts, request.alternatives,
                                   /*compact=*/level == 0}));
-    onFunctions(
-        createUnroll({options.unroll, options.unrollThreshold,
-                      options.unrollIgnorePragmas, options.unrollStrategy}));
+    onFunctions(createUnroll(
+        {level == 0 && options.unroll == "auto" ? "off" : options.unroll,
+         options.unrollThreshold, options.unrollIgnorePragmas,
+         options.unrollStrategy}));
     return;
 
   case EmitStage::Masked:

@@ -46,6 +46,29 @@ protected:
   char log[512] = {};
 };
 
+using LargeModuleTest = ContextTest;
+
+TEST_F(LargeModuleTest, TextIsCheckedWhenItIsLoaded) {
+  std::string text = kAppend + "/*" + std::string(2 << 20, ' ') + "*/";
+  CUmodule module = nullptr;
+  // The second time, the cache may know of the text.
+  for (unsigned digit : {1, 2}) {
+    EXPECT_EQ(
+        cuModuleLoadData(&module, (text + ".entry bad() { oops; }").c_str()),
+        CUDA_ERROR_INVALID_PTX);
+    ASSERT_OK(cuModuleLoadData(&module, (text + ".entry good() {}").c_str()));
+    unsigned count = 0;
+    ASSERT_OK(cuModuleGetFunctionCount(&count, module));
+    EXPECT_EQ(count, 2U);
+    CUfunction function = nullptr;
+    EXPECT_EQ(cuModuleGetFunction(&function, module, "none"),
+              CUDA_ERROR_NOT_FOUND);
+    ASSERT_OK(cuModuleGetFunction(&function, module, "append"));
+    ASSERT_OK(launch(function, number, digit));
+  }
+  EXPECT_EQ(read(number), 12U);
+}
+
 /// Stores `f() + v`.
 const std::string kCaller = R"(
 .visible .entry k(.param .u64 to, .param .u32 unused) {

@@ -80,6 +80,8 @@ inline constexpr size_t kPieceInstructions = 500;
 /// it may copy in all, lest a chain of calls cost the square of its length.
 inline constexpr unsigned kInlinedOps = 200'000;
 inline constexpr size_t kInlinedFunctions = 5;
+/// What a kernel with recursion may copy of functions that have several calls.
+inline constexpr size_t kRepeatedOps = 1000;
 
 /// What all unrolling may add to a kernel.
 inline constexpr unsigned kUnrollGrowth = 4096;

@@ -25,7 +25,8 @@ def Inline : PTX_ModulePass<"ptx-inline", ["Thread"]> {
   let summary = "Inline calls, within a budget";
   let description = [{
     Inlines from the leaves up. Recursive functions stay, and so do calls that
-    would take their caller past the budget.
+    would take their caller past the budget. Where there is recursion, little is
+    copied of the functions that have several calls.
   }];
   let options = [
     Option<"budget", "budget", "unsigned", "::ptxjit::budget::kInlinedOps",
@@ -140,7 +141,7 @@ def Specialize : PTX_Pass<"ptx-specialize", ["Thread", "Lowering"], "Gang"> {
   let description = [{
     Replaces `%ntid` by constants and `%tid` by a scalar plus a constant for
     each lane, and places each thread's local memory. Words of local memory, of 8
-    bytes if it holds nothing shorter, are interleaved by lane, unless a generic
+    bytes if most accesses are that long, are interleaved by lane, unless a generic
     address of it is taken. Such an address is the same in all threads, so an
     access that may get one moves it first.
 

@@ -69,6 +69,9 @@ struct InlinePass : ptxjit::impl::InlineBase<InlinePass> {
   DenseMap<Operation *, size_t> sizes;
   /// The ops that may still be copied.
   size_t allowance = 0;
+  /// The same, of functions that have several calls.
+  size_t repeatAllowance = 0;
+  llvm::DenseMap<StringRef, unsigned> callCounts;
 };
 
 } // namespace
@@ -114,8 +117,11 @@ void InlinePass::inlineInto(func::FuncOp caller, const SymbolTable &symbols) {
   for (func::CallOp call : llvm::reverse(calls)) {
     auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
     auto entry = sizes.find(callee);
+    bool repeats = callCounts.lookup(callee.getName()) > 1;
     if (entry != sizes.end() && size + entry->second <= budget &&
-        entry->second <= allowance) {
+        entry->second <= allowance &&
+        (!repeats || entry->second <= repeatAllowance)) {
+      repeatAllowance -= repeats ? entry->second : 0;
       size += entry->second;
       allowance -= entry->second;
       inlineOne(call, callee);
@@ -133,6 +139,15 @@ void InlinePass::transform() {
   sizes.clear();
   allowance = ptxjit::budget::kInlinedFunctions * budget;
   const CallGraph graph(getOperation());
+  callCounts.clear();
+  getOperation().walk(
+      [&](func::CallOp call) { ++callCounts[call.getCallee()]; });
+  // With recursion, calls stay slow whatever else is inlined.
+  repeatAllowance = allowance;
+  for (auto scc = llvm::scc_begin(&graph); !scc.isAtEnd(); ++scc)
+    if (scc.hasCycle())
+      repeatAllowance = std::min(allowance, ptxjit::budget::kRepeatedOps);
+
   SmallVector<func::FuncOp> bottomUp;
   for (auto scc = llvm::scc_begin(&graph); !scc.isAtEnd(); ++scc) {
     for (const CallGraphNode *node : *scc) {

@@ -102,9 +102,19 @@ Value CallLowering::push(IntBuilder &b, Value bytes, uint64_t alignment) {
 
 void CallLowering::replaceEachUse(Value value,
                                   function_ref<Value(IntBuilder &)> build) {
-  for (OpOperand &use : llvm::make_early_inc_range(value.getUses())) {
-    IntBuilder b(use.getOwner()->getLoc(), use.getOwner());
-    use.set(build(b));
+  // A call ends its block, so one replacement serves all uses in a block.
+  llvm::MapVector<Block *, SmallVector<OpOperand *, 2>> uses;
+  for (OpOperand &use : value.getUses())
+    uses[use.getOwner()->getBlock()].push_back(&use);
+  for (ArrayRef<OpOperand *> group : uses.values()) {
+    Operation *first =
+        (*llvm::min_element(group, [](auto *lhs, auto *rhs) {
+          return lhs->getOwner()->isBeforeInBlock(rhs->getOwner());
+        }))->getOwner();
+    IntBuilder b(first->getLoc(), first);
+    Value replacement = build(b);
+    for (OpOperand *use : group)
+      use->set(replacement);
   }
 }
 

@@ -85,17 +85,19 @@ static DenseSet<Value> findLocalPointers(func::FuncOp function) {
   return {found.begin(), found.end()};
 }
 
-/// The bytes in a word: 8 if no access is shorter, so that none is split.
+/// The bytes in a word: 8 if most accesses are that long, so that they need not
+/// be split.
 static unsigned chooseWord(func::FuncOp function) {
-  auto isLong = [](auto access) {
-    return access.getSpace() != Space::Local ||
-           ptx::getStoredBytes(access.getValues().front().getType()) >= 8;
+  int64_t lead = 0;
+  auto vote = [&](auto access) {
+    if (access.getSpace() == Space::Local)
+      lead += ptx::getStoredBytes(access.getValues().front().getType()) >= 8
+                  ? 1
+                  : -1;
   };
-  return ptx::Kernel(function).getLocalBytes() % 8 == 0 &&
-                 llvm::all_of(function.getOps<ptx::LoadOp>(), isLong) &&
-                 llvm::all_of(function.getOps<ptx::StoreOp>(), isLong)
-             ? 8
-             : 4;
+  llvm::for_each(function.getOps<ptx::LoadOp>(), vote);
+  llvm::for_each(function.getOps<ptx::StoreOp>(), vote);
+  return ptx::Kernel(function).getLocalBytes() % 8 == 0 && lead > 0 ? 8 : 4;
 }
 
 SpaceLowering::SpaceLowering(func::FuncOp function, Value lane)

@@ -73,7 +73,8 @@ assert entry.read_bytes() == whole, "an entry that others can write to is compil
 
 assert len(run(block=64)) == 2
 assert len(run("-O0")) == 3
-assert len(run(text=KERNEL + ".global .u32 another;")) == 4
+assert len(run(text=KERNEL + ".global .u32 another;")) == 3, "what the kernel does not reach is no part of the key"
+assert len(run(text=KERNEL.replace("ret;", "exit;"))) == 4
 
 (FOLDER / "llvmcache-old").write_bytes(os.urandom(2 << 20))
 os.utime(FOLDER / "llvmcache-old", (0, 0))
