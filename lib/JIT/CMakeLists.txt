@@ -1,4 +1,4 @@
 ptxjit_add_component(PtxJitCompiler MLIR Compiler.cpp IRContexts.cpp)
 ptxjit_add_component(PtxJitBackend Backend.cpp CombineInstructions.cpp
   DebugInfo.cpp KernelCache.cpp Loader.cpp ObjectFile.cpp OutlineVectorOps.cpp
-  SplitLongBlocks.cpp WidenMasks.cpp)
+  Routines.cpp SplitLongBlocks.cpp WidenMasks.cpp)

@@ -7,6 +7,7 @@
 #include "ptxjit/JIT/Compiler.h"
 #include "Compilation.h"
 #include "DebugInfo.h"
+#include "Routines.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
 #include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Frontend/Fingerprint.h"
@@ -249,7 +250,8 @@ Error ptxjit::checkOptions(const CompileOptions &options, bool toRun) {
 }
 
 static Expected<KernelObject> compile(const CompileRequest &request,
-                                      bool withLines) {
+                                      bool withLines,
+                                      StartAside startAside = nullptr) {
   IRContexts contexts;
   Compilation compilation(request, contexts);
   if (Error error = compilation.transform(EmitStage::Vector))
@@ -261,14 +263,22 @@ static Expected<KernelObject> compile(const CompileRequest &request,
     return error;
   if (Error error = compilation.translate())
     return error;
+  std::future<std::string> routines;
+  if (getOptions(request).optLevel == 0 && !request.options.debug)
+    routines = compileRoutines(
+        *compilation.llvmModule,
+        llvm::cantFail(TargetInfo::get(request.options.cpu)), startAside);
   return KernelObject{compilation.generate(llvm::CodeGenFileType::ObjectFile),
-                      compilation.getSymbol(), compilation.layout,
+                      compilation.getSymbol(),
+                      compilation.layout,
                       compilation.choices,
-                      findFunctionLines(request.module, request.kernel)};
+                      findFunctionLines(request.module, request.kernel),
+                      routines.valid() ? routines.get() : ""};
 }
 
-Expected<KernelObject> ptxjit::compileKernel(const CompileRequest &request) {
-  return compile(request, /*withLines=*/request.options.debug);
+Expected<KernelObject> ptxjit::compileKernel(const CompileRequest &request,
+                                             StartAside startAside) {
+  return compile(request, /*withLines=*/request.options.debug, startAside);
 }
 
 unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,

@@ -140,7 +140,8 @@ std::string ptxjit::serializeKernel(const KernelObject &object) {
   writer.write<uint32_t>(choices.otherWidths);
   writer.write<uint32_t>(object.functionLines.size());
   writer.write<uint32_t>(object.functionLines);
-  os << object.symbol << '\0' << object.bytes;
+  writer.write<uint64_t>(object.routines.size());
+  os << object.routines << object.symbol << '\0' << object.bytes;
   appendChecksum(bytes);
   return bytes;
 }
@@ -165,6 +166,7 @@ std::optional<KernelObject> ptxjit::deserializeKernel(StringRef bytes) {
     object.choices.otherWidths.push_back(data.getU32(at));
   for (uint32_t count = data.getU32(at); at && count; --count)
     object.functionLines.push_back(data.getU32(at));
+  object.routines = data.getBytes(at, data.getU64(at));
   object.symbol = data.getCStrRef(at);
   object.bytes = payload->substr(at.tell());
   if (errorToBool(at.takeError()))
@@ -181,11 +183,16 @@ static const char *findExposure(int file) {
                                               : nullptr;
 }
 
-/// Gives a descriptor, or -1 if there is no folder that is safe to use.
-static int openFolder(const CacheOptions &cache) {
+static SmallString<128> getFolder(const CacheOptions &cache) {
   SmallString<128> path(cache.directory);
   if (path.empty() && sys::path::cache_directory(path))
     sys::path::append(path, "ptx-jit");
+  return path;
+}
+
+/// Gives a descriptor, or -1 if there is no folder that is safe to use.
+static int openFolder(const CacheOptions &cache) {
+  SmallString<128> path = getFolder(cache);
   std::ignore = sys::fs::create_directories(path, /*IgnoreExisting=*/true,
                                             sys::fs::owner_all);
   int folder = open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -324,6 +331,13 @@ std::vector<Plan> ptxjit::loadTimedPlans(const CompileRequest &request,
   for (uint64_t at = 0; data.isValidOffsetForDataOfSize(at, sizeof(Plan));)
     plans.push_back({data.getU32(&at), data.getU32(&at)});
   return plans;
+}
+
+bool ptxjit::isCacheEmpty(const CacheOptions &cache) {
+  std::error_code error;
+  return cache.disabled ||
+         sys::fs::directory_iterator(getFolder(cache), error) ==
+             sys::fs::directory_iterator();
 }
 
 static std::optional<std::string> computeTextKey(StringRef text,

@@ -71,20 +71,23 @@ void ptxjit::announceToPerf(const KernelObject &object,
   std::error_code error;
   raw_fd_ostream map("/tmp/perf-" + std::to_string(getpid()) + ".map", error,
                      sys::fs::OF_Append);
-  auto file =
-      object::ObjectFile::createObjectFile({object.bytes, object.symbol});
-  if (!file)
-    return consumeError(file.takeError());
-  // The routines that the kernel calls are in the same section.
-  uint64_t section = ExecutorAddr::fromPtr(kernel.text.data()).getValue();
-  for (auto [symbol, size] : object::computeSymbolSizes(**file))
-    if (!error && cantFail(symbol.getType()) == object::SymbolRef::ST_Function)
-      map << formatv("{0:x-} {1:x-} {2}\n",
-                     section + cantFail(symbol.getValue()), size,
-                     cantFail(symbol.getName()));
+  for (auto [bytes, text] : {std::pair(StringRef(object.bytes), kernel.text),
+                             {object.routines, kernel.routineText}}) {
+    auto file = expectedToOptional(
+        object::ObjectFile::createObjectFile({bytes, object.symbol}));
+    if (!file || error)
+      continue;
+    // All functions of a file are in one section.
+    uint64_t section = ExecutorAddr::fromPtr(text.data()).getValue();
+    for (auto [symbol, size] : object::computeSymbolSizes(**file))
+      if (cantFail(symbol.getType()) == object::SymbolRef::ST_Function)
+        map << formatv("{0:x-} {1:x-} {2}\n",
+                       section + cantFail(symbol.getValue()), size,
+                       cantFail(symbol.getName()));
+  }
 }
 
-/// The section around the kernel, which lies at `entry`.
+/// The section around the function `name`, which lies at `entry`.
 static StringRef findText(const object::ObjectFile &file, StringRef name,
                           ExecutorAddr entry) {
   for (object::SymbolRef symbol : file.symbols())
@@ -105,6 +108,28 @@ static Error attachDebugger(Session &session) {
   return error;
 }
 
+/// Links `KernelObject::routines`, and gives their code.
+static Expected<StringRef> loadRoutines(Session &session, JITDylib &library,
+                                        MemoryBufferRef bytes) {
+  auto file = object::ObjectFile::createObjectFile(bytes);
+  if (!file)
+    return file.takeError();
+  auto symbols = (*file)->symbols();
+  auto routine = find_if(symbols, [](object::SymbolRef symbol) {
+    return cantFail(symbol.getType()) == object::SymbolRef::ST_Function;
+  });
+  StringRef name = cantFail(routine->getName());
+  if (Error error = session.linker.add(
+          library, MemoryBuffer::getMemBufferCopy(bytes.getBuffer())))
+    return error;
+  auto entry = session.orc.lookup(
+      makeJITDylibSearchOrder(&library, JITDylibLookupFlags::MatchAllSymbols),
+      session.orc.intern(name));
+  if (!entry)
+    return entry.takeError();
+  return findText(**file, name, entry->getAddress());
+}
+
 Expected<LoadedKernel> ptxjit::loadKernel(const KernelObject &object,
                                           HostFunctionLookup lookup) {
   auto process = SelfExecutorProcessControl::Create(
@@ -121,6 +146,12 @@ Expected<LoadedKernel> ptxjit::loadKernel(const KernelObject &object,
       return error;
   JITDylib &library = session->orc.createBareJITDylib(object.symbol);
   library.addGenerator(std::make_unique<ImportGenerator>(lookup));
+  StringRef routineText;
+  if (!object.routines.empty())
+    if (Error error =
+            loadRoutines(*session, library, {object.routines, object.symbol})
+                .moveInto(routineText))
+      return error;
   if (Error error = session->linker.add(
           library, MemoryBuffer::getMemBufferCopy(object.bytes, object.symbol)))
     return error;
@@ -128,7 +159,7 @@ Expected<LoadedKernel> ptxjit::loadKernel(const KernelObject &object,
   if (!entry)
     return createStringError(toString(entry.takeError()) + ": " +
                              session->cause);
-  return LoadedKernel{entry->toPtr<abi::KernelEntry>(), object.layout,
-                      std::move(session),
-                      findText(**file, object.symbol, entry->getAddress())};
+  return LoadedKernel{
+      entry->toPtr<abi::KernelEntry>(), object.layout, std::move(session),
+      findText(**file, object.symbol, entry->getAddress()), routineText};
 }

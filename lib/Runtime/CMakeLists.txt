@@ -4,6 +4,7 @@ ptxjit_add_component(ptxjit-runtime
   Api/Library.cpp
   Devices/Device.cpp
   Devices/Host.cpp
+  Devices/WarmUp.cpp
   Executable.cpp
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp

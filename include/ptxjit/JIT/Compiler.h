@@ -18,6 +18,7 @@
 #include "ptxjit/JIT/Remark.h"
 #include "ptxjit/Pipeline/CompileOptions.h"
 
+#include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace ptxjit {
@@ -73,13 +74,22 @@ struct KernelObject {
   /// What `findFunctionLines` gave when it was compiled. The lines that the
   /// code and its layout name count from there.
   std::vector<uint32_t> functionLines = {};
+  /// If not empty, another object file, with the routines that the kernel
+  /// calls.
+  std::string routines = {};
 };
 
 /// Fails if `options` name an unknown CPU or a value out of range, or, where
 /// the code is `toRun`, a CPU with instructions that the host lacks.
 llvm::Error checkOptions(const CompileOptions &options, bool toRun);
 
-llvm::Expected<KernelObject> compileKernel(const CompileRequest &request);
+/// Starts a job on another thread, or else says that it has not.
+using StartAside = llvm::function_ref<bool(llvm::unique_function<void()>)>;
+
+/// `startAside` may be given a part of the work, which this waits for. The code
+/// is the same without it.
+llvm::Expected<KernelObject> compileKernel(const CompileRequest &request,
+                                           StartAside startAside = nullptr);
 
 /// What the option `remarks`, which must be set, would print.
 llvm::Expected<std::vector<Remark>>
@@ -93,6 +103,8 @@ struct LoadedKernel {
   std::shared_ptr<void> code;
   /// The machine code, with `entry` in it.
   llvm::StringRef text;
+  /// That of `KernelObject::routines`.
+  llvm::StringRef routineText = {};
 };
 
 /// Gives the host function of a name, or null.

@@ -34,6 +34,9 @@ void storeTimedPlans(const CompileRequest &request, unsigned workers,
 std::vector<Plan> loadTimedPlans(const CompileRequest &request,
                                  unsigned workers, const CacheOptions &cache);
 
+/// Whether any kernel will surely have to be compiled.
+bool isCacheEmpty(const CacheOptions &cache);
+
 /// Keeps that the module `text` has been parsed, without error or warning.
 void storeValidText(llvm::StringRef text, const CacheOptions &cache);
 bool isValidText(llvm::StringRef text, const CacheOptions &cache);

@@ -138,7 +138,7 @@ llvm::Expected<KernelObject> Lookahead::compile(const CompileRequest &request) {
   if (std::optional<KernelObject> object =
           guessed.valid() ? guessed.get() : std::nullopt)
     return std::move(*object);
-  return compileKernel(request);
+  return compileKernel(request, startInBackground);
 }
 
 } // namespace ptxjit::runtime

@@ -28,7 +28,7 @@ class Lookahead : public std::enable_shared_from_this<Lookahead> {
 public:
   Lookahead(Program program, Options options, unsigned cores);
 
-  /// As `compileKernel`, for the first tier.
+  /// As `compileKernel`, for the first tier, and with the help of other cores.
   llvm::Expected<KernelObject> compile(const CompileRequest &request);
 
 private:

@@ -143,7 +143,8 @@ void Grid::operator()(unsigned worker) {
   if (timed)
     startTime = Clock::now();
   runWithStack(kHostStackBytes +
-                   kFrameBytesPerCodeByte * launch.code.text.size(),
+                   kFrameBytesPerCodeByte * (launch.code.text.size() +
+                                             launch.code.routineText.size()),
                [&] { runWorker(*this, worker); });
   if (timed && blocksTaken > 0) {
     std::chrono::duration<float, std::nano> time = Clock::now() - startTime;

@@ -43,7 +43,8 @@ struct KernelCode {
 
   abi::KernelEntry entry = nullptr;
   abi::KernelLayout layout;
-  std::string_view text;
+  /// The routines that it calls may lie apart from it.
+  std::string_view text, routineText;
   /// For each function's first line as the code has it, the one that it is now.
   std::map<uint32_t, uint32_t> functionLines;
   /// What a block took in the last launch; negative before the first.

@@ -80,8 +80,11 @@ static Registers getRegisters(const ucontext_t &context) {
 }
 
 static bool isInCode(const char *instruction) {
-  std::string_view text = getRecoveryPoint()->code.text;
-  return instruction >= text.begin() && instruction < text.end();
+  auto holds = [&](std::string_view text) {
+    return instruction >= text.begin() && instruction < text.end();
+  };
+  const Cancellable &code = getRecoveryPoint()->code;
+  return holds(code.text) || holds(code.routineText);
 }
 
 /// A routine serves many lines of the kernel, so there this gives its call.

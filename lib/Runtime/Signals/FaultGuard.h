@@ -35,7 +35,7 @@ struct Interruption {
 /// Code that may be left at any instruction once a flag is set.
 struct Cancellable {
   const std::atomic<uint32_t> *cancelled = nullptr;
-  std::string_view text;
+  std::string_view text, routineText;
 };
 
 /// Lets the thread that made it run code that may fault, whichever signals it

@@ -26,6 +26,8 @@ public:
   std::string getName() const;
   /// A worker is what a kernel sees as a multiprocessor.
   unsigned getWorkerCount() const;
+  /// If kernels will have to be compiled, has an idle core start the compiler.
+  void warmUp() const;
 
 private:
   Device(std::shared_ptr<Host> host, Options options)

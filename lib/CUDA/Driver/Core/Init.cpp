@@ -66,6 +66,7 @@ static CUresult createDriver() {
     report(error);
     return toResult(error);
   }
+  devices->front()->warmUp();
   auto *driver = new Driver(devices->front()->getHost());
   for (const std::unique_ptr<Device> &device : *devices)
     driver->devices.emplace_back(*device, CUdevice(driver->devices.size()));
