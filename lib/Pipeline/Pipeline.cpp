@@ -69,10 +69,11 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
       onFunctions(createSerializeWalks());
       onFunctions(createScalarizeLanes());
       onFunctions(createVersionBlocks());
-      // The barriers that interleaving adds would stop it.
-      onFunctions(createDeferReductions());
-      onFunctions(createInterleaveLoops());
     }
+    // The barriers that interleaving adds would stop it.
+    onFunctions(createDeferReductions());
+    if (level >= 2)
+      onFunctions(createInterleaveLoops());
     if (level >= 1)
       onFunctions(createGroupRemainders());
     if (level >= 2) {

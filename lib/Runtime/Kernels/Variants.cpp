@@ -14,7 +14,6 @@
 
 #include "Build.h"
 #include "Runtime/Support/Fork.h"
-#include "Runtime/Threads/WorkerPool.h"
 #include "ptxjit/JIT/KernelCache.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
 
@@ -38,6 +37,13 @@ static bool isLarge(const LaunchConfig &config) {
          Variants::kMaxSmallThreads / getVolume(config.block);
 }
 
+/// Unless blocks must be divided to keep the workers busy, the compiler
+/// decides.
+static Plan choosePlan(const LaunchConfig &config, const Device &device) {
+  unsigned parts = getPartsToFill(config, device.getWorkerCount());
+  return {.parts = parts > 1 ? parts : 0};
+}
+
 Variants::Variants(const Kernel &kernel)
     : module(kernel.getModule()), program(kernel.getProgram()),
       info(kernel.getInfo()), options(module.getDevice().getOptions().compile),
@@ -59,9 +65,11 @@ bool Variants::startsQuickly(const LaunchConfig &config) const {
     return false;
   if (settings.fullAfter || !isLarge(config))
     return true;
+  if (info.instructionCount <= kMaxTinyInstructions && !info.usesTextures)
+    return false;
   // These keep a launch from changing its code half way.
-  return info.instructionCount > kMaxTinyInstructions && !options.hasProbes() &&
-         !settings.scheduleSeed && settings.timeoutSeconds == 0;
+  return !options.hasProbes() && !settings.scheduleSeed &&
+         settings.timeoutSeconds == 0;
 }
 
 bool Variants::isOverdue(uint64_t blocks) const {
@@ -95,9 +103,8 @@ std::shared_ptr<KernelVariant> Variants::create(const Specialization &wanted,
       std::make_shared<KernelVariant>(program, info, wanted, own, Plan());
   if (!wanted.tunable)
     return variant;
-  unsigned workers = device.getHost().getWorkers().getSize();
-  unsigned parts = getPartsToFill(config, workers);
-  variant->request.plan = variant->firstPlan = {.parts = parts > 1 ? parts : 0};
+  unsigned workers = device.getWorkerCount();
+  variant->request.plan = variant->firstPlan = choosePlan(config, device);
   variant->tried =
       loadTimedPlans(variant->request, workers, device.getOptions().cache);
   if (variant->tried.empty())
@@ -158,8 +165,7 @@ Result<KernelVariant *> Variants::select(const LaunchConfig &config,
   const Specialization &wanted = specializer.choose(launch, quick);
   std::shared_ptr<KernelVariant> variant = create(wanted, config, stackBytes);
   if (quick && launch.mayBeTuned)
-    variant->request.plan.parts = getPartsToFill(
-        config, module.getDevice().getHost().getWorkers().getSize());
+    variant->request.plan = choosePlan(config, module.getDevice());
   if (!quick || !buildFromCache(*variant, settings))
     if (Error error = buildNow(*variant, settings,
                                quick ? module.getLookahead() : nullptr))

@@ -269,13 +269,18 @@ GangChoice ptxjit::chooseGang(func::FuncOp function, const CostModel &costs,
   return {gangOf(std::min(width, llvm::bit_ceil(threads))), needsBarriers};
 }
 
-ptx::Gang ptxjit::chooseCompactGang(func::FuncOp function, ptx::Gang usual) {
-  if (usual.width == 1 || usual.width > abi::kWarpSize ||
-      countOps(function.getBody()) * usual.chunks() <= budget::kInlineVectorOps)
+GangChoice ptxjit::chooseCompactGang(func::FuncOp function,
+                                     const CostModel &costs, unsigned width) {
+  constexpr ptx::Gang kWide = {abi::kWarpSize, abi::kWarpSize};
+  size_t ops = countOps(function.getBody());
+  // A kernel with a barrier is never scalar, so there is nothing to measure.
+  if (width ? width == abi::kWarpSize
+            : ops > budget::kInlineVectorOps &&
+                  !function.getOps<ptx::BarrierOp>().empty())
+    return {kWide};
+  GangChoice usual = chooseGang(function, costs, width, /*jam=*/false);
+  if (width || usual.gang.width == 1 ||
+      ops * usual.gang.chunks() <= budget::kInlineVectorOps)
     return usual;
-  unsigned threads =
-      ptx::Kernel(function).getThreads().value_or(abi::kWarpSize);
-  unsigned width =
-      std::clamp(llvm::bit_ceil(threads), usual.width, abi::kWarpSize);
-  return {width, width};
+  return {kWide};
 }

@@ -212,16 +212,13 @@ struct SpecializePass : ptxjit::impl::SpecializeBase<SpecializePass> {
     bool isDivisible = (parts != 1 || alternatives) &&
                        abi::getMostParts(*extents) > 1 &&
                        hasIndependentWarps(function);
-    // Quick code is for small launches, which only a loop can make long.
-    if (isDivisible && (jam || !findLoopHeaders(function.getBody()).empty()))
+    // Only a loop can make a launch of few blocks long enough to be worth it.
+    if (isDivisible &&
+        (jam || parts == 0 || !findLoopHeaders(function.getBody()).empty()))
       divideBlock(function, parts);
     auto [gang, needsBarriers] =
-        chooseGang(function, target->getCosts(), width, jam);
-    // Asking for a warp gives any kernel the gang of a large one.
-    if (compact && width == abi::kWarpSize)
-      gang.chunk = width;
-    else if (compact && !width)
-      gang = chooseCompactGang(function, gang);
+        compact ? chooseCompactGang(function, target->getCosts(), width)
+                : chooseGang(function, target->getCosts(), width, jam);
     if (needsBarriers)
       addBarriersForLockstep(function);
     specializeForGang(function, gang);

@@ -32,7 +32,8 @@ GangChoice chooseGang(mlir::func::FuncOp kernel, const CostModel &costs,
 
 /// For a large kernel, makes one chunk of a warp's worth of threads. LLVM's
 /// part then calls a routine for each op on it, which compiles more quickly.
-ptx::Gang chooseCompactGang(mlir::func::FuncOp kernel, ptx::Gang usual);
+GangChoice chooseCompactGang(mlir::func::FuncOp kernel, const CostModel &costs,
+                             unsigned width);
 
 /// Whether an op tells a thread of the other lanes of its warp.
 bool seesWarp(mlir::func::FuncOp kernel);
