@@ -14,6 +14,7 @@
 
 #include "ptxjit/Frontend/ModuleInfo.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 
 #include <memory>
@@ -54,6 +55,8 @@ struct ParseOptions {
 /// A checked module. It never changes, so threads may share it.
 struct ParsedModule {
   ModuleInfo info;
+  /// Where each name is in `info.kernels`.
+  llvm::StringMap<size_t> kernelIndices;
   /// The text, in UTF-8; `syntax` owns it.
   llvm::StringRef source;
   /// Ready to print.

@@ -21,15 +21,31 @@ static KernelScope getScope(const ParsedModule &module,
           *cast<ast::Function>(module.syntax->symbols.lookup(kernel.name))};
 }
 
+/// Whether `line` holds a `.loc` and nothing else.
+static bool isLocation(StringRef line) {
+  auto consumePlace = [&] {
+    unsigned number = 0;
+    for (int field = 0; field < 3; ++field)
+      if (line = line.ltrim(); line.consumeInteger(10, number))
+        return false;
+    return true;
+  };
+  line = line.ltrim();
+  if (!line.consume_front(".loc") || !consumePlace())
+    return false;
+  if (!line.consume_front(", function_name "))
+    return line.trim().empty();
+  line = line.drop_until([](char c) { return c == ',' || isSpace(c); });
+  return line.consume_front(", inlined_at") && consumePlace() &&
+         line.trim().empty();
+}
+
 /// An edit of the CUDA source changes each later `.loc`, but no code.
 static std::string dropLocations(StringRef text) {
   std::string kept;
   kept.reserve(text.size());
   for (StringRef line : split(text, '\n')) {
-    StringRef numbers = line.ltrim();
-    if (!numbers.consume_front(".loc") || numbers.empty() ||
-        !isSpace(numbers.front()) ||
-        numbers.find_first_of(";:{}@/") != StringRef::npos)
+    if (!isLocation(line))
       kept += line;
     kept += '\n';
   }

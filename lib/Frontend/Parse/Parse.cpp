@@ -55,6 +55,8 @@ ptxjit::parseText(SourceText source, StringRef name,
           .parseModule() ||
       layOutModule(*syntax, diagnostics, module.info))
     return diagnostics.takeError();
+  for (auto [index, kernel] : enumerate(module.info.kernels))
+    module.kernelIndices[kernel.name] = index;
   module.warnings = diagnostics.takeWarnings();
   module.source = syntax->source;
   module.syntax = std::move(syntax);

@@ -150,9 +150,10 @@ Result<Program> Program::withKernel(std::string_view name) const {
 }
 
 const KernelInfo *Program::findKernel(std::string_view name) const {
-  const std::vector<KernelInfo> &kernels = parsed->info.kernels;
-  auto found = std::ranges::find(kernels, name, &KernelInfo::name);
-  return found == kernels.end() ? nullptr : &*found;
+  auto found = parsed->kernelIndices.find(name);
+  return found == parsed->kernelIndices.end()
+             ? nullptr
+             : &parsed->info.kernels[found->second];
 }
 
 const ModuleInfo &Program::getInfo() const { return parsed->info; }
