@@ -59,7 +59,7 @@ static void addVariable(Hash &hash, const ast::Variable &variable,
            variable.size, variable.offset,
            scope.sharedOffsets.lookup(&variable),
            variable.referenceKind.has_value(),
-           variable.referenceKind.value_or(abi::TextureKind()));
+           variable.referenceKind.value_or(abi::TextureKind::Texture));
 }
 
 static void addFunction(Hash &hash, const ast::Function &function) {

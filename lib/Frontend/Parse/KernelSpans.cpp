@@ -91,12 +91,14 @@ size_t Scanner::visit(size_t at) {
     visitDirective(at);
   } else if (rest.front() == '{') {
     // After a mere prototype, the brace is something else's.
-    if (depth++ == 0 && entry != StringRef::npos &&
+    if (depth == 0 && entry != StringRef::npos &&
         (source.slice(entry, at).contains(';') ||
          source.slice(entry, at).contains('=')))
       entry = StringRef::npos;
-  } else if (rest.front() == '}') {
-    if (depth > 0 && --depth == 0 && entry != StringRef::npos) {
+    ++depth;
+  } else if (rest.front() == '}' && depth > 0) {
+    --depth;
+    if (depth == 0 && entry != StringRef::npos) {
       Lexer header(source.substr(entry));
       if (header.next().text == ".entry")
         kernels.push_back(

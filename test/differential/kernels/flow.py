@@ -319,10 +319,10 @@ def deep_nest(b: Builder) -> None:
         b.place(heads[-1][0])
     with b.nested(together, repeats=16):
         b.statements(2)
-    for head, counter, bound in reversed(heads):
+    for head, counter, last in reversed(heads):
         b.emit("add.s32", counter, counter, 1)
         b.mix(counter)
-        b.jump(head, b.op("setp.le.s32", counter, bound))
+        b.jump(head, b.op("setp.le.s32", counter, last))
 
 
 def many_exits(b: Builder) -> None:
@@ -338,7 +338,7 @@ def many_exits(b: Builder) -> None:
     b.jump(end)
     for number, place in enumerate(places):
         b.place(place)
-        b.emit("mad.lo.s32", b.total, b.total, 3, b.pick(key, number))
+        b.emit("mad.lo.s32", b.total, b.total, 3, b.pick(key, str(number)))
         if loops and b.chance(0.7):
             b.jump(end)
     b.place(end)
