@@ -12,6 +12,7 @@
 
 #include "Backend.h"
 #include "CombineInstructions.h"
+#include "ExtractRegions.h"
 #include "OutlineVectorOps.h"
 #include "SplitLongBlocks.h"
 #include "WidenMasks.h"
@@ -165,16 +166,17 @@ void Backend::adopt(Module &module) const {
   }
 }
 
-Error Backend::outline(Function &kernel) const {
+Expected<SmallVector<Function *>> Backend::outline(Function &kernel) const {
   EliminateUnreachableBlocks(kernel);
   outlineVectorOps(kernel);
   for (Function &function : *kernel.getParent())
     setAttributes(function);
+  SmallVector<Function *> regions = extractRegions(kernel);
   std::string fault;
   raw_string_ostream os(fault);
   if (verify && verifyModule(*kernel.getParent(), &os))
     return createStringError(fault + "after outlining vector instructions");
-  return Error::success();
+  return regions;
 }
 
 Error Backend::optimize(Module &module) const {

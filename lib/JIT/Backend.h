@@ -24,7 +24,9 @@ public:
 
   llvm::Error optimize(llvm::Module &module) const;
   /// Takes the place of `optimize` for chunks wider than the CPU's vectors.
-  llvm::Error outline(llvm::Function &kernel) const;
+  /// Gives the functions that it has cut out of `kernel`.
+  llvm::Expected<llvm::SmallVector<llvm::Function *>>
+  outline(llvm::Function &kernel) const;
 
   /// The bytes of an object file, or assembly text with comments.
   std::string generateCode(llvm::Module &module, llvm::CodeGenFileType type);

@@ -48,6 +48,8 @@ public:
 
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::unique_ptr<llvm::Module> llvmModule;
+  /// The functions of `llvmModule` that were cut out of the kernel.
+  llvm::SmallVector<llvm::Function *> regions;
   abi::KernelLayout layout;
   Choices choices;
   /// By line, and each once, though copies of the code repeat them.

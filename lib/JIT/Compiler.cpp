@@ -7,7 +7,7 @@
 #include "ptxjit/JIT/Compiler.h"
 #include "Compilation.h"
 #include "DebugInfo.h"
-#include "Routines.h"
+#include "SideObjects.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
 #include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Frontend/Fingerprint.h"
@@ -222,7 +222,7 @@ Error Compilation::translate() {
     describeForDebugger(kernel, request);
     return Error::success();
   }
-  return hasWideChunks ? backend->outline(kernel)
+  return hasWideChunks ? backend->outline(kernel).moveInto(regions)
                        : backend->optimize(*llvmModule);
 }
 
@@ -263,17 +263,20 @@ static Expected<KernelObject> compile(const CompileRequest &request,
     return error;
   if (Error error = compilation.translate())
     return error;
-  std::future<std::string> routines;
+  // LLVM's back end then reuses its memory, which is quicker than new pages.
+  compilation.module = nullptr;
+  std::optional<SideObjects> aside;
   if (getOptions(request).optLevel == 0 && !request.options.debug)
-    routines = compileRoutines(
-        *compilation.llvmModule,
-        llvm::cantFail(TargetInfo::get(request.options.cpu)), startAside);
+    aside = compileAside(*compilation.llvmModule, compilation.regions,
+                         llvm::cantFail(TargetInfo::get(request.options.cpu)),
+                         startAside);
   return KernelObject{compilation.generate(llvm::CodeGenFileType::ObjectFile),
                       compilation.getSymbol(),
                       compilation.layout,
                       compilation.choices,
                       findFunctionLines(request.module, request.kernel),
-                      routines.valid() ? routines.get() : ""};
+                      aside ? aside->regions.get() : "",
+                      aside ? aside->routines.get() : ""};
 }
 
 Expected<KernelObject> ptxjit::compileKernel(const CompileRequest &request,
@@ -281,10 +284,12 @@ Expected<KernelObject> ptxjit::compileKernel(const CompileRequest &request,
   return compile(request, /*withLines=*/request.options.debug, startAside);
 }
 
-unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
-                          const char *address) {
+unsigned ptxjit::findLine(const CompileRequest &request,
+                          const MachineCode &code, const char *address) {
+  StringRef text = code.find(address);
   // A debugger's lines may be those of the CUDA source.
-  if (request.options.debug || address < text.begin() || address >= text.end())
+  if (request.options.debug || text.empty() ||
+      text.data() == code.routines.data())
     return 0;
   CompileOptions options = request.options.withoutReports();
   std::optional<KernelObject> object = llvm::expectedToOptional(
@@ -292,7 +297,11 @@ unsigned ptxjit::findLine(const CompileRequest &request, StringRef text,
                request.multiples, request.values, request.constants,
                request.textures, request.plan},
               /*withLines=*/true));
-  return object ? readLine(*object, text.size(), address - text.begin()) : 0;
+  if (!object)
+    return 0;
+  return readLine(text.data() == code.kernel.data() ? object->bytes
+                                                    : object->regions,
+                  text.size(), address - text.begin());
 }
 
 Expected<std::vector<Remark>>

@@ -163,10 +163,9 @@ void ptxjit::describeForDebugger(Function &kernel,
   describer.finish();
 }
 
-unsigned ptxjit::readLine(const KernelObject &object, size_t textBytes,
-                          size_t offset) {
+unsigned ptxjit::readLine(StringRef object, size_t textBytes, size_t offset) {
   auto file = expectedToOptional(
-      object::ObjectFile::createObjectFile({object.bytes, object.symbol}));
+      object::ObjectFile::createObjectFile({object, "kernel"}));
   if (!file)
     return 0;
   for (object::SectionRef section : (*file)->sections())

@@ -20,9 +20,9 @@ namespace ptxjit {
 /// the calls that ABI/Probe.h describes.
 void describeForDebugger(llvm::Function &kernel, const CompileRequest &request);
 
-/// The line at `offset` in the code of `object`, or 0 if it has none, or if the
-/// code is not `textBytes` long.
-unsigned readLine(const KernelObject &object, size_t textBytes, size_t offset);
+/// The line at `offset` in the code of the file `object`, or 0 if it has none,
+/// or if the code is not `textBytes` long.
+unsigned readLine(llvm::StringRef object, size_t textBytes, size_t offset);
 
 } // namespace ptxjit
 

@@ -140,8 +140,11 @@ std::string ptxjit::serializeKernel(const KernelObject &object) {
   writer.write<uint32_t>(choices.otherWidths);
   writer.write<uint32_t>(object.functionLines.size());
   writer.write<uint32_t>(object.functionLines);
-  writer.write<uint64_t>(object.routines.size());
-  os << object.routines << object.symbol << '\0' << object.bytes;
+  for (const std::string *file : {&object.regions, &object.routines}) {
+    writer.write<uint64_t>(file->size());
+    os << *file;
+  }
+  os << object.symbol << '\0' << object.bytes;
   appendChecksum(bytes);
   return bytes;
 }
@@ -166,7 +169,8 @@ std::optional<KernelObject> ptxjit::deserializeKernel(StringRef bytes) {
     object.choices.otherWidths.push_back(data.getU32(at));
   for (uint32_t count = data.getU32(at); at && count; --count)
     object.functionLines.push_back(data.getU32(at));
-  object.routines = data.getBytes(at, data.getU64(at));
+  for (std::string *file : {&object.regions, &object.routines})
+    *file = data.getBytes(at, data.getU64(at));
   object.symbol = data.getCStrRef(at);
   object.bytes = payload->substr(at.tell());
   if (errorToBool(at.takeError()))

@@ -71,8 +71,10 @@ void ptxjit::announceToPerf(const KernelObject &object,
   std::error_code error;
   raw_fd_ostream map("/tmp/perf-" + std::to_string(getpid()) + ".map", error,
                      sys::fs::OF_Append);
-  for (auto [bytes, text] : {std::pair(StringRef(object.bytes), kernel.text),
-                             {object.routines, kernel.routineText}}) {
+  for (auto [bytes, text] :
+       {std::pair(StringRef(object.bytes), kernel.text.kernel),
+        {object.regions, kernel.text.regions},
+        {object.routines, kernel.text.routines}}) {
     auto file = expectedToOptional(
         object::ObjectFile::createObjectFile({bytes, object.symbol}));
     if (!file || error)
@@ -108,17 +110,19 @@ static Error attachDebugger(Session &session) {
   return error;
 }
 
-/// Links `KernelObject::routines`, and gives their code.
-static Expected<StringRef> loadRoutines(Session &session, JITDylib &library,
-                                        MemoryBufferRef bytes) {
+/// Links one of a kernel's further object files, and gives its code.
+static Expected<StringRef> loadSideObject(Session &session, JITDylib &library,
+                                          MemoryBufferRef bytes) {
+  if (bytes.getBuffer().empty())
+    return StringRef();
   auto file = object::ObjectFile::createObjectFile(bytes);
   if (!file)
     return file.takeError();
   auto symbols = (*file)->symbols();
-  auto routine = find_if(symbols, [](object::SymbolRef symbol) {
+  auto function = find_if(symbols, [](object::SymbolRef symbol) {
     return cantFail(symbol.getType()) == object::SymbolRef::ST_Function;
   });
-  StringRef name = cantFail(routine->getName());
+  StringRef name = cantFail(function->getName());
   if (Error error = session.linker.add(
           library, MemoryBuffer::getMemBufferCopy(bytes.getBuffer())))
     return error;
@@ -146,11 +150,12 @@ Expected<LoadedKernel> ptxjit::loadKernel(const KernelObject &object,
       return error;
   JITDylib &library = session->orc.createBareJITDylib(object.symbol);
   library.addGenerator(std::make_unique<ImportGenerator>(lookup));
-  StringRef routineText;
-  if (!object.routines.empty())
-    if (Error error =
-            loadRoutines(*session, library, {object.routines, object.symbol})
-                .moveInto(routineText))
+  MachineCode text;
+  // In this order, each finds what it calls.
+  for (auto [bytes, section] : {std::pair(&object.routines, &text.routines),
+                                {&object.regions, &text.regions}})
+    if (Error error = loadSideObject(*session, library, {*bytes, object.symbol})
+                          .moveInto(*section))
       return error;
   if (Error error = session->linker.add(
           library, MemoryBuffer::getMemBufferCopy(object.bytes, object.symbol)))
@@ -159,7 +164,7 @@ Expected<LoadedKernel> ptxjit::loadKernel(const KernelObject &object,
   if (!entry)
     return createStringError(toString(entry.takeError()) + ": " +
                              session->cause);
-  return LoadedKernel{
-      entry->toPtr<abi::KernelEntry>(), object.layout, std::move(session),
-      findText(**file, object.symbol, entry->getAddress()), routineText};
+  text.kernel = findText(**file, object.symbol, entry->getAddress());
+  return LoadedKernel{entry->toPtr<abi::KernelEntry>(), object.layout,
+                      std::move(session), text};
 }

@@ -15,7 +15,7 @@ namespace ptxjit {
 
 /// Moves the vectors of `kernel` to its stack, and replaces each instruction on
 /// vectors by a call of a routine, which all like instructions share. Every
-/// block must be reachable.
+/// block must be reachable. A vector's slot is an `alloca` of its type.
 void outlineVectorOps(llvm::Function &kernel);
 
 } // namespace ptxjit

@@ -14,6 +14,7 @@
 
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Frontend/Parse.h"
+#include "ptxjit/JIT/MachineCode.h"
 #include "ptxjit/JIT/Plan.h"
 #include "ptxjit/JIT/Remark.h"
 #include "ptxjit/Pipeline/CompileOptions.h"
@@ -74,9 +75,9 @@ struct KernelObject {
   /// What `findFunctionLines` gave when it was compiled. The lines that the
   /// code and its layout name count from there.
   std::vector<uint32_t> functionLines = {};
-  /// If not empty, another object file, with the routines that the kernel
-  /// calls.
-  std::string routines = {};
+  /// If not empty, further object files: functions that were cut out of a large
+  /// kernel, and the routines that all its code calls.
+  std::string regions = {}, routines = {};
 };
 
 /// Fails if `options` name an unknown CPU or a value out of range, or, where
@@ -101,10 +102,7 @@ struct LoadedKernel {
   abi::KernelLayout layout;
   /// Keeps `entry` mapped.
   std::shared_ptr<void> code;
-  /// The machine code, with `entry` in it.
-  llvm::StringRef text;
-  /// That of `KernelObject::routines`.
-  llvm::StringRef routineText = {};
+  MachineCode text;
 };
 
 /// Gives the host function of a name, or null.
@@ -115,10 +113,10 @@ using HostFunctionLookup =
 llvm::Expected<LoadedKernel> loadKernel(const KernelObject &object,
                                         HostFunctionLookup lookup);
 
-/// The PTX line of the instruction at `address` in `text`, which was compiled
+/// The PTX line of the instruction at `address` in `code`, which was compiled
 /// for `request`, or 0. This compiles the kernel again, with a line table, so
 /// that kernels that never fault do not pay for one.
-unsigned findLine(const CompileRequest &request, llvm::StringRef text,
+unsigned findLine(const CompileRequest &request, const MachineCode &code,
                   const char *address);
 
 /// Lets `perf` name the code of `kernel`, which was loaded from `object`.

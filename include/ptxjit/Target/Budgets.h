@@ -48,6 +48,10 @@ inline constexpr size_t kTwoChunkOps = 2000;
 /// its vector instructions, each of which costs as much as twenty in line.
 inline constexpr size_t kInlineVectorOps = 1000;
 
+/// LLVM instructions. Another core compiles some of a larger kernel that calls
+/// routines.
+inline constexpr size_t kOneCoreInstructions = 20'000;
+
 /// Accesses whose lane shapes are not certain. With more, compact code gathers
 /// at once, rather than have a test and two paths for each.
 inline constexpr size_t kTestedAccesses = 40;

@@ -44,6 +44,8 @@ public:
         values(b, shapes),
         lowering{b, values, costs, findUntransposedAccesses(kernel, shapes)} {
     b.isCompact = compact;
+    if (compact)
+      b.shareConstants(b.getEntry());
     lowering.testsShapes = !compact || hasFewInexactAccesses(kernel, shapes);
   }
 

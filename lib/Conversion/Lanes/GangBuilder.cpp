@@ -187,12 +187,18 @@ Value GangBuilder::windowPointer(ptx::Space space) {
 }
 
 Value GangBuilder::pointerTo(ptx::Space space, Value address) {
-  Value &pointer = pointers[{getBlock(), space, address}];
-  if (!pointer)
-    pointer = ptx::isWindowed(space)
-                  ? advance(windowPointer(space), address, 1)
-                  : LLVM::IntToPtrOp::create(*this, pointerType(), address);
-  return pointer;
+  // Fast code would rather widen an address again than keep it in a register.
+  bool isShared = isCompact && address.getParentBlock() != entry;
+  Value &pointer = pointers[{isShared ? nullptr : getBlock(), space, address}];
+  if (pointer)
+    return pointer;
+  InsertionGuard guard(*this);
+  if (isShared)
+    setInsertionPointAfterValue(address);
+  return pointer =
+             ptx::isWindowed(space)
+                 ? advance(windowPointer(space), address, 1)
+                 : LLVM::IntToPtrOp::create(*this, pointerType(), address);
 }
 
 Value GangBuilder::advance(Value pointer, int64_t bytes) {

@@ -100,7 +100,7 @@ public:
 private:
   mlir::Block *entry;
   llvm::DenseMap<size_t, mlir::Value> fields;
-  /// What `pointerTo` has built in each block.
+  /// What `pointerTo` has built in each block, or under null for all.
   llvm::DenseMap<std::tuple<mlir::Block *, ptx::Space, mlir::Value>,
                  mlir::Value>
       pointers;

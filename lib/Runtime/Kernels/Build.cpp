@@ -82,7 +82,6 @@ static llvm::Error install(KernelVariant &variant, const KernelObject &object,
   variant.layout = std::move(loaded->layout);
   variant.mapping = std::move(loaded->code);
   variant.text = loaded->text;
-  variant.routineText = loaded->routineText;
   variant.choices = object.choices;
   for (auto [then, now] : llvm::zip(
            object.functionLines,

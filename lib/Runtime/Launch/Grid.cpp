@@ -143,8 +143,7 @@ void Grid::operator()(unsigned worker) {
   if (timed)
     startTime = Clock::now();
   runWithStack(kHostStackBytes +
-                   kFrameBytesPerCodeByte * (launch.code.text.size() +
-                                             launch.code.routineText.size()),
+                   kFrameBytesPerCodeByte * launch.code.text.size(),
                [&] { runWorker(*this, worker); });
   if (timed && blocksTaken > 0) {
     std::chrono::duration<float, std::nano> time = Clock::now() - startTime;

@@ -8,6 +8,7 @@
 #define PTXJIT_LIB_RUNTIME_LAUNCH_GRIDLAUNCH_H
 
 #include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/JIT/MachineCode.h"
 #include "ptxjit/Runtime/Error.h"
 #include "ptxjit/Runtime/Launch/LaunchConfig.h"
 
@@ -43,8 +44,7 @@ struct KernelCode {
 
   abi::KernelEntry entry = nullptr;
   abi::KernelLayout layout;
-  /// The routines that it calls may lie apart from it.
-  std::string_view text, routineText;
+  MachineCode text;
   /// For each function's first line as the code has it, the one that it is now.
   std::map<uint32_t, uint32_t> functionLines;
   /// What a block took in the last launch; negative before the first.

@@ -74,7 +74,7 @@ void Worker::run() {
         grid.resumable ? runResumable() : runDirect();
         reductions.commit();
       },
-      {grid.context.cancelled, code.text, code.routineText});
+      {grid.context.cancelled, code.text});
   if (end && end->kind == Interruption::Kind::Cancelled)
     grid.noteUnfinished(slot->context, end->instruction);
   else if (end && end->kind == Interruption::Kind::Abandoned)

@@ -80,18 +80,16 @@ static Registers getRegisters(const ucontext_t &context) {
 }
 
 static bool isInCode(const char *instruction) {
-  auto holds = [&](std::string_view text) {
-    return instruction >= text.begin() && instruction < text.end();
-  };
-  const Cancellable &code = getRecoveryPoint()->code;
-  return holds(code.text) || holds(code.routineText);
+  return !getRecoveryPoint()->code.text.find(instruction).empty();
 }
 
 /// A routine serves many lines of the kernel, so there this gives its call.
 static const char *findInstruction(const ucontext_t &context) {
   constexpr uintptr_t kMaxRoutineFrame = 32 << 10;
   auto [instruction, stack, frame] = getRegisters(context);
+  const MachineCode &text = getRecoveryPoint()->code.text;
   if (!isInCode(instruction) ||
+      text.find(instruction).data() == text.regions.data() ||
       reinterpret_cast<uintptr_t>(frame) - stack > kMaxRoutineFrame)
     return instruction;
   const char *returnAddress = frame[1];

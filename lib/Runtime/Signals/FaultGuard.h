@@ -9,6 +9,8 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include "ptxjit/JIT/MachineCode.h"
+
 #include <atomic>
 #include <optional>
 #include <pthread.h>
@@ -35,7 +37,7 @@ struct Interruption {
 /// Code that may be left at any instruction once a flag is set.
 struct Cancellable {
   const std::atomic<uint32_t> *cancelled = nullptr;
-  std::string_view text, routineText;
+  MachineCode text;
 };
 
 /// Lets the thread that made it run code that may fault, whichever signals it

@@ -14,7 +14,7 @@ from . import calls, constants  # noqa: F401 (they register their shapes)
 from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
-from .flow import deep_nest, finish, grid_stride_loop, guard, many_exits
+from .flow import ballast, deep_nest, finish, grid_stride_loop, guard, many_exits
 from .flushing import flushing_floats
 from .memory import declare_local, element_load
 from .records import blocked_tile
@@ -101,7 +101,9 @@ def draw_environment(rng: random.Random, cpus: list[str]) -> dict[str, str]:
     return {f"PTXJIT_{name}": value for name, value in options.items()}
 
 
-def write_kernel(rng: random.Random, launches: list[Launch], theme: Callable[[Builder], None] | None) -> str:
+def write_kernel(
+    rng: random.Random, launches: list[Launch], theme: Callable[[Builder], None] | None, huge: bool
+) -> str:
     # Each kernel draws on a few of the shapes, since many optimisations need others to be absent.
     if theme:
         waits = [shape.needs for shape in SHAPES if shape.emit is theme]
@@ -115,6 +117,8 @@ def write_kernel(rng: random.Random, launches: list[Launch], theme: Callable[[Bu
     ]
     may_exit = rng.random() < (0.85 if theme is handover else 0.3)
     b = Builder(Module(rng, launches, shapes, may_exit, odd_loops=rng.random() < (0.2 if theme else 0.7)))
+    if huge:
+        ballast(b)
     if b.chance(0.75 if theme is grid_stride_loop else 0.25):
         declare_local(b)
     if theme:
@@ -139,7 +143,11 @@ def generate(seed: str, cpus: list[str]) -> Case:
     many_gangs = rng.random() < (0.8 if theme else 0.15)
     launches = draw_launches(rng, environment["PTXJIT_OPT"] == "2", many_gangs)
     mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.8 else None
-    ptx = write_kernel(rng, launches, theme)
+    # At -O0 and this width, even a small kernel calls routines, and a huge one is cut into functions.
+    as_if_large = environment["PTXJIT_OPT"] in "02" and rng.random() < 0.6
+    ptx = write_kernel(
+        rng, launches, theme, huge=as_if_large and environment["PTXJIT_OPT"] == "0" and rng.random() < 0.6
+    )
     # These go lane by lane, and the widest gangs have more lanes than a word has bits.
     if ("cp.async" in ptx and rng.random() < 0.4) or ("atom." in ptx and rng.random() < 0.1):
         environment["PTXJIT_VECTOR_WIDTH"] = rng.choice(("128", "128", "256"))
@@ -147,6 +155,8 @@ def generate(seed: str, cpus: list[str]) -> Case:
     vectors = int(environment.get("PTXJIT_VECTOR_WIDTH", 0)) / (4 if environment.get("PTXJIT_MCPU") in NO_AVX else 8)
     if vectors * ptx.count("\n") > MAX_VECTOR_LINES * (1 if rng.random() < 0.8 else 1.6):
         del environment["PTXJIT_VECTOR_WIDTH"]
+    if as_if_large:
+        environment["PTXJIT_VECTOR_WIDTH"] = "32"
     shift = rng.choice((0, 0, 0, 16, 48))
     # The first launch is small and the second large. The change of tier comes within either, or between them.
     if environment["PTXJIT_OPT"] == "2":

@@ -27,13 +27,14 @@ Value IntBuilder::materialize(Type type, TypedAttr element) {
   TypedAttr attr = element;
   if (auto vector = dyn_cast<VectorType>(type))
     attr = DenseElementsAttr::get(vector, Attribute(element));
-  if (!sharesConstants)
+  if (!constantsEntry)
     return arith::ConstantOp::create(*this, attr);
   Region *region = getBlock()->getParent();
   Value &known = constants[{region, attr}];
   if (!known) {
     InsertionGuard restore(*this);
-    setInsertionPointToStart(&region->front());
+    setInsertionPointToStart(*constantsEntry ? *constantsEntry
+                                             : &region->front());
     known = arith::ConstantOp::create(*this, attr);
   }
   return known;

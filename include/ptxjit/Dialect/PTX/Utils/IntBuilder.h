@@ -39,9 +39,9 @@ public:
   /// The value of an integer constant, zero-extended.
   static std::optional<uint64_t> asConstant(Value value);
 
-  /// From now on, makes each constant once, at the start of its region. Nothing
-  /// may erase one while this builder is in use.
-  void shareConstants() { sharesConstants = true; }
+  /// From now on, makes each constant once, at the start of `entry` or else of
+  /// its region. Nothing may erase one while this builder is in use.
+  void shareConstants(mlir::Block *entry = nullptr) { constantsEntry = entry; }
   /// The integer or float with these bits, cut or sign-extended. A vector has
   /// it in each element.
   Value constant(mlir::Type type, int64_t pattern);
@@ -136,7 +136,7 @@ private:
   Value materialize(mlir::Type type, mlir::TypedAttr element);
   std::pair<Value, Value> unify(Term a, Term b);
 
-  bool sharesConstants = false;
+  std::optional<mlir::Block *> constantsEntry;
   llvm::DenseMap<std::pair<mlir::Region *, mlir::Attribute>, Value> constants;
 };
 
