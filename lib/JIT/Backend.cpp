@@ -38,6 +38,7 @@
 #include "llvm/CodeGen/StackProtector.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/IR/PassInstrumentation.h"
@@ -140,6 +141,16 @@ static bool hasLongMaskChain(const Module &module) {
   return false;
 }
 
+static bool hasBusyAlloca(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return function.size() > budget::kHoistingBlocks &&
+           any_of(instructions(function), [](const Instruction &op) {
+             return isa<AllocaInst>(op) &&
+                    op.hasNUsesOrMore(budget::kAllocaUses);
+           });
+  });
+}
+
 Backend::Backend(const TargetInfo &target, unsigned level, bool verify)
     : target(target), level(level), verify(verify),
       machine(target.borrowMachine(level ? CodeGenOptLevel::Less
@@ -187,7 +198,7 @@ Error Backend::optimize(Module &module) const {
   if (level >= 1)
     passes.addPass(EarlyCSEPass());
   if (level >= 2) {
-    if (!hasLongMaskChain(module))
+    if (!hasLongMaskChain(module) && !hasBusyAlloca(module))
       passes.addPass(CombineInstructionsPass());
     if (!isHuge(module))
       passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),

@@ -70,6 +70,9 @@ inline constexpr size_t kHoistingInstructions = 40'000;
 /// Masks in a chain of `and`. InstCombine can take seconds over a longer one,
 /// as a long `else if` gives, and is then left out.
 inline constexpr unsigned kMaskChain = 64;
+/// So it is if a function of over `kHoistingBlocks` has an `alloca` with this
+/// many uses, all of which InstCombine walks again and again.
+inline constexpr unsigned kAllocaUses = 1000;
 
 /// Instructions. A longer basic block is cut into pieces for instruction
 /// selection. A cut hides values from it, so most blocks stay whole.
