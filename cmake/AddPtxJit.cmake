@@ -4,9 +4,10 @@
 # used. Their imported targets would bring in the shared libLLVM, which starts
 # six times more slowly and clashes with any other LLVM in the process.
 file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+add_library(ptxjit-arc4random STATIC lib/Support/Arc4Random.cpp)
 add_library(ptxjit-llvm INTERFACE)
-target_link_libraries(ptxjit-llvm INTERFACE ${archives} ZLIB::ZLIB
-                      zstd::libzstd_shared ${CMAKE_DL_LIBS})
+target_link_libraries(ptxjit-llvm INTERFACE ${archives} ptxjit-arc4random
+                      ZLIB::ZLIB zstd::libzstd_shared ${CMAKE_DL_LIBS})
 
 # ptxjit_tablegen(<file.td> <output> <generator> [<output> <generator>...])
 function(ptxjit_tablegen source)
@@ -59,7 +60,7 @@ endfunction()
 function(ptxjit_export_only library script)
   cmake_path(ABSOLUTE_PATH script)
   target_link_options(${library} PRIVATE LINKER:--version-script=${script}
-    LINKER:-Bsymbolic LINKER:-z,pack-relative-relocs LINKER:-z,nodelete)
+    LINKER:-Bsymbolic LINKER:-z,nodelete)
   set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()
 

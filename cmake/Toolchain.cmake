@@ -19,6 +19,9 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -ffunction-sections
                     -fdata-sections)
 add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed
                  LINKER:--build-id=fast)
+# With RPATH rather than RUNPATH, the loader also searches the program's own path
+# for what our libraries need. So a conda environment keeps its newer libstdc++.
+add_link_options(LINKER:--disable-new-dtags)
 set(PTXJIT_SANITIZER "" CACHE STRING "-fsanitize for the runtime and its tests")
 if(PTXJIT_SANITIZER)
   add_link_options(-fsanitize=${PTXJIT_SANITIZER})

@@ -1,31 +1,26 @@
 # The binaries in the wheel, which are the install component `wheel`. It has the
 # layout of an ordinary installation, inside the Python package.
 
-# pip supplies a Python with nanobind; `utils/setup.sh --test` makes one.
+# pip supplies a Python; `utils/setup.sh --test` makes one.
 if(NOT SKBUILD)
   set(Python_EXECUTABLE ${PROJECT_BINARY_DIR}/venv/bin/python)
-endif()
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-if(NOT nanobind_DIR AND NOT SKBUILD)
-  message(STATUS "No Python package: ${Python_EXECUTABLE} has no nanobind")
-  return()
+  if(NOT EXISTS ${Python_EXECUTABLE})
+    message(STATUS "No Python package: there is no ${Python_EXECUTABLE}")
+    return()
+  endif()
 endif()
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(nanobind REQUIRED CONFIG)
 
 # These binaries are only used once installed; see Install.cmake.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
-nanobind_add_module(ptxjit-python NB_SUPPRESS_WARNINGS Interrupts.cpp Native.cpp)
+add_library(ptxjit-python MODULE Interrupts.cpp Loans.cpp Native.cpp)
 target_compile_definitions(ptxjit-python PRIVATE
-  PTXJIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ptxjit-python PRIVATE ptxjit ptxjit-llvm)
-# With RPATH rather than RUNPATH, the loader also searches Python's own path. So
-# conda's libstdc++ is the one loaded, and its other packages still import.
-target_link_options(ptxjit-python PRIVATE LINKER:--disable-new-dtags)
+  PTXJIT_VERSION="${PROJECT_VERSION}" Py_LIMITED_API=0x030B0000)
+target_link_libraries(ptxjit-python PRIVATE ptxjit ptxjit-llvm Python::Module)
 set_target_properties(ptxjit-python PROPERTIES
-  OUTPUT_NAME _native
+  PREFIX ""
+  OUTPUT_NAME _native.abi3
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
   INSTALL_RPATH "$ORIGIN/lib")
 
@@ -49,6 +44,9 @@ add_dependencies(ptxjit-wheel
 
 set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
 install(FILES ptxjit.pth DESTINATION . ${in_wheel})
+# Python would prefer a module that an earlier build has left there.
+install(CODE [[file(REMOVE ${CMAKE_INSTALL_PREFIX}/ptxjit/_native.cpython-311-x86_64-linux-gnu.so)]]
+  ${in_wheel})
 install(TARGETS ptxjit-python DESTINATION ptxjit ${in_wheel})
 install(TARGETS ptx-jit DESTINATION ptxjit/bin ${in_wheel})
 install(TARGETS ptxjit DESTINATION ptxjit/lib ${in_wheel})
@@ -58,13 +56,7 @@ install(TARGETS nvidia-smi DESTINATION ptxjit/lib/ptx-jit/bin ${in_wheel})
 install(TARGETS ${PTXJIT_HOOKS} DESTINATION ptxjit/lib/ptx-jit/hook ${in_wheel})
 install(FILES ${PTXJIT_CUDA_HEADERS} DESTINATION ptxjit/include/ptx-jit ${in_wheel})
 
-# The engine's needs that not every system has.
-install(FILES $<TARGET_FILE:TBB::tbb> DESTINATION ptxjit/lib
-  RENAME $<TARGET_SONAME_FILE_NAME:TBB::tbb> ${in_wheel})
-file(REAL_PATH ${zstd_LIBRARY} zstd)
-install(FILES ${zstd} DESTINATION ptxjit/lib RENAME libzstd.so.1 ${in_wheel})
-file(REAL_PATH ${LZ4_LIBRARY} lz4)
-install(FILES ${lz4} DESTINATION ptxjit/lib RENAME liblz4.so.1 ${in_wheel})
+# auditwheel adds the last three; see utils/build_backend.py.
 foreach(package ${PTXJIT_CONTAINED_PACKAGES} liblz4-1 libtbb12 libzstd1)
   install(FILES /usr/share/doc/${package}/copyright OPTIONAL
     DESTINATION ptxjit/lib RENAME ${package}.copyright ${in_wheel})

@@ -9,33 +9,26 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Binding.h"
 #include "Interrupts.h"
+#include "Loans.h"
 #include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Runtime/Api/Environment.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
 
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
-
 #include <optional>
 
-namespace nb = nanobind;
-using namespace nb::literals;
 using namespace ptxjit;
+using namespace ptxjit::python;
 using namespace ptxjit::runtime;
 
 static void check(const Error &error) {
   if (!error)
     return;
-  nb::module_::import_("ptxjit._errors")
-      .attr("raise_error")(int(error.code), nb::bytes(error.message.data(),
-                                                      error.message.size()));
+  Object errors(require(PyImport_ImportModule("ptxjit._errors")));
+  PyObject_CallMethod(errors.get(), "raise_error", "iO", int(error.code),
+                      toString(error.message).get());
+  throw Raised();
 }
 
 template <typename T>
@@ -44,179 +37,158 @@ static T unwrap(Result<T> result) {
   return std::move(*result);
 }
 
-template <typename Work>
-static auto withoutGil(Work work) {
-  nb::gil_scoped_release release;
-  return work();
+static Object load(PyObject *arguments) {
+  PyObject *image, *flags;
+  const char *name;
+  int strict;
+  parse(arguments, "OspO", &image, &name, &strict, &flags);
+  LoadOptions options = {name, bool(strict), {}};
+  forEach(flags, [&](PyObject *pair) {
+    const char *flag, *value;
+    parse(pair, "ss", &flag, &value);
+    options.flags.emplace(flag, value);
+  });
+  std::string_view text = viewBytes(image);
+  return toCapsule(std::make_unique<Executable>(
+      unwrap(withoutGil([&] { return Executable::load(text, options); }))));
 }
 
-static Executable load(const nb::bytes &image, std::string name, bool strict,
-                       std::map<std::string, std::string> flags) {
-  std::string_view text(image.c_str(), image.size());
-  LoadOptions options = {std::move(name), strict, std::move(flags)};
-  return unwrap(withoutGil([&] { return Executable::load(text, options); }));
+/// The executable that is the first of `arguments`, whose `format` has an "O"
+/// for it.
+template <typename... Values>
+static const Executable &
+parseExecutable(PyObject *arguments, const char *format, Values *...values) {
+  PyObject *capsule;
+  parse(arguments, format, &capsule, values...);
+  return fromCapsule<Executable>(capsule);
 }
 
-static nb::dict listKernels(const Executable &executable) {
-  nb::dict kernels;
-  for (const KernelInfo &kernel :
-       executable.getModule().getProgram().getInfo().kernels) {
-    nb::list params;
-    for (const ParamInfo &param : kernel.params)
-      params.append(nb::make_tuple(param.name, param.type, param.size));
-    kernels[kernel.name.c_str()] = params;
-  }
-  return kernels;
+static Object getWarnings(PyObject *arguments) {
+  return toList(parseExecutable(arguments, "O").getWarnings(), toString);
 }
 
-static nb::tuple findVariable(const Executable &executable,
-                              std::string_view name) {
+static Object listKernels(PyObject *arguments) {
+  auto describe = [](const ParamInfo &param) {
+    return build("ssI", param.name.c_str(), param.type.c_str(),
+                 unsigned(param.size));
+  };
+  Module &module = parseExecutable(arguments, "O").getModule();
+  return toList(module.getProgram().getInfo().kernels,
+                [&](const KernelInfo &kernel) {
+                  return build("sO", kernel.name.c_str(),
+                               toList(kernel.params, describe).get());
+                });
+}
+
+static Object findVariable(PyObject *arguments) {
+  const char *name;
+  const Executable &executable = parseExecutable(arguments, "Os", &name);
   std::span<char> memory = unwrap(executable.getVariable(name));
-  return nb::make_tuple(reinterpret_cast<uintptr_t>(memory.data()),
-                        memory.size());
+  return build("KK", reinterpret_cast<uintptr_t>(memory.data()), memory.size());
 }
 
-static uint32_t countRegisters(const Executable &executable,
-                               std::string_view kernel) {
-  return unwrap(executable.getModule().getKernel(kernel))->estimateRegisters();
+static Object estimateRegisters(PyObject *arguments) {
+  const char *kernel;
+  Module &module = parseExecutable(arguments, "Os", &kernel).getModule();
+  return build("I", unwrap(module.getKernel(kernel))->estimateRegisters());
 }
 
-static void launch(const Executable &executable, std::string_view kernel,
-                   const Dim3 &grid, const Dim3 &block, uint32_t sharedBytes,
-                   bool cooperative, const std::vector<nb::bytes> &arguments,
-                   bool interruptible) {
-  LaunchShape shape = {{grid[0], grid[1], grid[2]},
-                       {block[0], block[1], block[2]},
-                       sharedBytes,
-                       cooperative};
+static Object launch(PyObject *arguments) {
+  const char *kernel;
+  LaunchShape shape;
+  int cooperative, interruptible;
+  PyObject *packed;
+  const Executable &executable = parseExecutable(
+      arguments, "Os(III)(III)IpOp", &kernel, &shape.grid.x, &shape.grid.y,
+      &shape.grid.z, &shape.block.x, &shape.block.y, &shape.block.z,
+      &shape.sharedBytes, &cooperative, &packed, &interruptible);
+  shape.cooperative = cooperative;
   std::vector<Executable::Bytes> bytes;
-  bytes.reserve(arguments.size());
-  for (const nb::bytes &argument : arguments)
-    bytes.push_back(
-        std::as_bytes(std::span(argument.c_str(), argument.size())));
+  forEach(packed, [&](PyObject *argument) {
+    bytes.push_back(std::as_bytes(std::span<const char>(viewBytes(argument))));
+  });
   Error error = withoutGil([&] {
-    std::optional<python::CancelOnInterrupt> guard;
+    std::optional<CancelOnInterrupt> guard;
     if (interruptible)
       guard.emplace(executable);
     return executable.launchBytes(kernel, shape, bytes);
   });
-  if (PyErr_CheckSignals() != 0)
-    throw nb::python_error();
+  require(PyErr_CheckSignals() == 0);
   check(error);
+  return build("");
 }
 
 /// Without a kernel's name, gives all kernels.
-static std::string emit(const Executable &executable,
-                        std::optional<std::string_view> kernel,
-                        std::string_view stageName, const BlockShape &block) {
-  Module &module = executable.getModule();
+static Object emit(PyObject *arguments) {
+  const char *kernel, *stageName;
+  BlockShape block;
+  Module &module = parseExecutable(arguments, "Ozs(III)", &kernel, &stageName,
+                                   &block[0], &block[1], &block[2])
+                       .getModule();
   std::span kernels(module.getProgram().getInfo().kernels);
   if (kernel)
-    kernels = {&unwrap(module.getKernel(*kernel))->getInfo(), 1};
+    kernels = {&unwrap(module.getKernel(kernel))->getInfo(), 1};
   Result<EmitStage> stage = parseStage(stageName);
   if (!stage)
-    throw nb::value_error(
-        ("the stage must be " + stage.takeError().message).c_str());
-  return unwrap(withoutGil([&] {
-           return module.getProgram().emit(
-               kernels, block, module.getDevice().getOptions().compile, *stage);
-         }))
-      .text;
+    raise(PyExc_ValueError,
+          ("the stage must be " + stage.takeError().message).c_str());
+  auto emitted = withoutGil([&] {
+    return module.getProgram().emit(
+        kernels, block, module.getDevice().getOptions().compile, *stage);
+  });
+  return toString(unwrap(std::move(emitted)).text);
 }
 
-static nb::dict describeDevice() {
+static Object describeDevice(PyObject *) {
   std::unique_ptr<Device> device =
       unwrap(Device::create(unwrap(readOptionsFromEnvironment())));
   const DeviceLimits &limits = device->getLimits();
-  nb::dict facts;
-  facts["capability"] = limits.capability;
-  facts["workers"] = device->getWorkerCount();
-  facts["threads_per_block"] = limits.threadsPerBlock;
-  facts["registers_per_block"] = limits.registersPerBlock;
-  facts["shared_bytes_per_block"] = limits.sharedBytesPerBlockOptIn;
-  return facts;
+  return build("{sIsIsIsIsI}", "capability", limits.capability, "workers",
+               device->getWorkerCount(), "threads_per_block",
+               limits.threadsPerBlock, "registers_per_block",
+               limits.registersPerBlock, "shared_bytes_per_block",
+               limits.sharedBytesPerBlockOptIn);
 }
 
-using Tensor = nb::ndarray<nb::ro>;
-
-/// Whether it has no gaps, in C's order or in Fortran's.
-static bool isContiguous(const Tensor &tensor) {
-  auto isDense = [&](bool lastIsFastest) {
-    int64_t stride = 1;
-    for (size_t step = 0; step < tensor.ndim(); ++step) {
-      size_t axis = lastIsFastest ? tensor.ndim() - 1 - step : step;
-      if (tensor.shape(axis) != 1 && tensor.stride(axis) != stride)
-        return false;
-      stride *= int64_t(tensor.shape(axis));
-    }
-    return true;
-  };
-  return tensor.size() == 0 || isDense(true) || isDense(false);
-}
-
-namespace {
-
-/// Keeps an array's memory in place, through either protocol that lends it.
-class Loan {
-public:
-  explicit Loan(nb::handle array) {
-    if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) == 0) {
-      address = reinterpret_cast<uintptr_t>(buffer.buf);
-      size = buffer.len;
-      contiguous = PyBuffer_IsContiguous(&buffer, 'A');
-      return;
-    }
-    PyErr_Clear();
-    if (!nb::try_cast(array, tensor, /*convert=*/false) || !tensor.is_valid())
-      throw nb::type_error("it is neither a number nor an array");
-    if (tensor.device_type() != nb::device::cpu::value)
-      throw nb::value_error("the array is not in the CPU's memory");
-    address = reinterpret_cast<uintptr_t>(tensor.data());
-    size = tensor.nbytes();
-    contiguous = isContiguous(tensor);
-  }
-  Loan(const Loan &) = delete;
-  Loan &operator=(const Loan &) = delete;
-  ~Loan() { PyBuffer_Release(&buffer); }
-
-  uintptr_t address;
-  size_t size;
-  bool contiguous;
-
-private:
-  Py_buffer buffer = {};
-  Tensor tensor;
-};
-
-} // namespace
-
-NB_MODULE(_native, module) {
-  // Clients keep kernels in caches that outlive the interpreter's clean-up.
-  nb::set_leak_warnings(false);
-  module.attr("version") = PTXJIT_VERSION;
-  module.def("describe_device", describeDevice);
-  module.def("get_exec_environment", [](const nb::bytes &folder) {
-    // Paths need not be UTF-8.
-    nb::dict variables;
-    for (const auto &[name, value] : unwrap(getExecEnvironment(folder.c_str())))
-      variables[nb::bytes(name.c_str())] = nb::bytes(value.c_str());
-    return variables;
+static Object listExecEnvironment(PyObject *arguments) {
+  // Paths need not be UTF-8.
+  const char *folder;
+  parse(arguments, "y", &folder);
+  return toList(unwrap(getExecEnvironment(folder)), [](const auto &variable) {
+    return build("yy", variable.first.c_str(), variable.second.c_str());
   });
-  module.def("get_display_name", getDisplayName);
+}
 
-  nb::class_<Loan>(module, "Loan")
-      .def(nb::init<nb::handle>(), "array"_a)
-      .def_ro("address", &Loan::address)
-      .def_ro("size", &Loan::size)
-      .def_ro("contiguous", &Loan::contiguous);
+static Object demangle(PyObject *arguments) {
+  const char *symbol;
+  parse(arguments, "s", &symbol);
+  return toString(getDisplayName(symbol));
+}
 
-  nb::class_<Executable>(module, "Executable")
-      .def_static("load", load)
-      .def("get_warnings", &Executable::getWarnings)
-      .def("list_kernels", listKernels)
-      .def("find_variable", findVariable)
-      .def("estimate_registers", countRegisters)
-      .def("launch", launch)
-      .def("emit", emit, nb::arg("kernel").none(), nb::arg("stage"),
-           nb::arg("block"));
+// NOLINTNEXTLINE(readability-identifier-naming): the name is Python's.
+PyMODINIT_FUNC PyInit__native() {
+  static PyMethodDef functions[] = {
+      define<borrowBuffer>("borrow_buffer"),
+      define<borrowTensor>("borrow_tensor"),
+      define<describeDevice>("describe_device"),
+      define<emit>("emit"),
+      define<estimateRegisters>("estimate_registers"),
+      define<findVariable>("find_variable"),
+      define<demangle>("get_display_name"),
+      define<listExecEnvironment>("get_exec_environment"),
+      define<getWarnings>("get_warnings"),
+      define<launch>("launch"),
+      define<listKernels>("list_kernels"),
+      define<load>("load"),
+      {}};
+  static PyModuleDef definition = {};
+  definition.m_base = PyModuleDef_HEAD_INIT;
+  definition.m_name = "ptxjit._native";
+  definition.m_size = -1;
+  definition.m_methods = functions;
+  Object module(PyModule_Create(&definition));
+  if (!module ||
+      PyModule_AddStringConstant(module.get(), "version", PTXJIT_VERSION) != 0)
+    return nullptr;
+  return module.release();
 }

@@ -4,7 +4,7 @@ import ctypes
 import struct
 from typing import Any, NamedTuple
 
-from ._native import Loan
+from ._native import borrow_buffer, borrow_tensor
 
 _POINTER_SIZE = 8
 _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
@@ -16,6 +16,15 @@ class Parameter(NamedTuple):
     name: str
     type: str
     size: int
+
+
+class Loan(NamedTuple):
+    """An array's memory, which stays in place while `keeper` lives."""
+
+    keeper: object
+    address: int
+    size: int
+    contiguous: bool
 
 
 def _pack_float(param: Parameter, value: float) -> bytes:
@@ -34,8 +43,24 @@ def _pack_integer(param: Parameter, value: int) -> bytes:
     return value.to_bytes(param.size, "little", signed=value < 0)
 
 
+def _export(value: Any) -> object:
+    """The DLPack capsule of `value`, which may be one already."""
+    # PyTorch exports no tensor that takes part in autograd.
+    if getattr(value, "requires_grad", False):
+        value = value.detach()
+    if not hasattr(value, "__dlpack__"):
+        return value
+    try:
+        return value.__dlpack__(max_version=(1, 0))
+    except TypeError:
+        return value.__dlpack__()
+
+
 def _borrow(value: object) -> Loan:
-    loan = Loan(value)
+    try:
+        loan = Loan(*borrow_buffer(value))
+    except (BufferError, TypeError, ValueError):
+        loan = Loan(*borrow_tensor(_export(value)))
     if not loan.contiguous:
         raise ValueError("the array is not contiguous, and a kernel sees only its address")
     return loan
@@ -49,7 +74,7 @@ def pack(param: Parameter, value: Any, loans: list[Loan]) -> bytes:
             raise TypeError(f"it takes {param.size} bytes by value, not {loan.size}")
         return ctypes.string_at(loan.address, loan.size)
     # NumPy's scalars lend their memory too, but are meant as numbers.
-    if getattr(value, "ndim", None) == 0 and hasattr(value, "item") and not hasattr(value, "__dlpack__"):
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "item") and not hasattr(value, "__len__"):
         value = value.item()
     elif isinstance(value, ctypes._SimpleCData):
         value = value.value

@@ -32,5 +32,5 @@ _CLASSES: dict[int, type[Error]] = {
 }
 
 
-def raise_error(code: int, message: bytes) -> NoReturn:
-    raise _CLASSES.get(code, Error)(message.decode(errors="replace").rstrip(), code)
+def raise_error(code: int, message: str) -> NoReturn:
+    raise _CLASSES.get(code, Error)(message.rstrip(), code)

@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import SupportsIndex
 
-from ._arguments import Parameter, pack
+from . import _native
+from ._arguments import Loan, Parameter, pack
 from ._errors import PtxWarning
-from ._native import Executable, Loan, get_display_name
+from ._native import get_display_name
 
 Extents = SupportsIndex | Sequence[SupportsIndex]
 
@@ -38,7 +39,7 @@ def _raises_on_interrupt() -> bool:
 class Kernel:
     """An entry point. `kernel[grid, block](arguments)` launches it, as does `kernel[grid, block, shared_bytes]`."""
 
-    def __init__(self, executable: Executable, name: str, parameters: Sequence[Parameter]) -> None:
+    def __init__(self, executable: "_native._Executable", name: str, parameters: Sequence[Parameter]) -> None:
         self._executable = executable
         self.name = name
         self.parameters = tuple(parameters)
@@ -73,15 +74,15 @@ class Kernel:
                 place = f"argument {len(packed)} of {get_display_name(self.name)} ({param.type} {param.name})"
                 raise type(error)(f"{place}: {error}") from None
         shape = _to_dim3("grid", grid), _to_dim3("block", block)
-        self._executable.launch(self.name, *shape, shared_bytes, cooperative, packed, _raises_on_interrupt())
+        _native.launch(self._executable, self.name, *shape, shared_bytes, cooperative, packed, _raises_on_interrupt())
 
     def estimate_registers(self) -> int:
         """About how many registers a GPU would give each thread."""
-        return self._executable.estimate_registers(self.name)
+        return _native.estimate_registers(self._executable, self.name)
 
     def emit(self, stage: str, block: Extents | None = None) -> str:
         """The kernel as it stands after a stage of the compiler, as `ptx-jit --emit` shows it."""
-        return self._executable.emit(self.name, stage, _to_block_shape(block))
+        return _native.emit(self._executable, self.name, stage, _to_block_shape(block))
 
 
 class Module(Mapping[str, Kernel]):
@@ -108,12 +109,12 @@ class Module(Mapping[str, Kernel]):
             for key, value in options.items()
         }
         image = ptx.encode() if isinstance(ptx, str) else ptx
-        self._executable = Executable.load(image, name or "module.ptx", strict, flags)
+        self._executable = _native.load(image, name or "module.ptx", strict, flags.items())
         self._kernels = {
             kernel: Kernel(self._executable, kernel, [Parameter(*param) for param in params])
-            for kernel, params in self._executable.list_kernels().items()
+            for kernel, params in _native.list_kernels(self._executable)
         }
-        for warning in self._executable.get_warnings():
+        for warning in _native.get_warnings(self._executable):
             warnings.warn(warning.rstrip(), PtxWarning, stacklevel=2)
 
     def __getitem__(self, name: str) -> Kernel:
@@ -131,11 +132,11 @@ class Module(Mapping[str, Kernel]):
 
     def get_variable(self, name: str) -> memoryview:
         """The memory of a `.global` or `.const` variable, to read or to write."""
-        address, size = self._executable.find_variable(name)
+        address, size = _native.find_variable(self._executable, name)
         memory = (ctypes.c_char * size).from_address(address)
         vars(memory)["owner"] = self
         return memoryview(memory).cast("B")
 
     def emit(self, stage: str, block: Extents | None = None) -> str:
         """As `Kernel.emit`, with all kernels in one module."""
-        return self._executable.emit(None, stage, _to_block_shape(block))
+        return _native.emit(self._executable, None, stage, _to_block_shape(block))

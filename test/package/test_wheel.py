@@ -1,6 +1,9 @@
 """What the wheel installs, and the ways to make a process use it."""
 
+import os
+import platform
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +25,17 @@ assert other.cuDeviceGetName(name, 99, 0) == 0
 print(name.value.decode())
 """
 
+SHOW_CXX_LIBRARY = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int count, char **arguments) {
+  Dl_info info;
+  dladdr(dlsym(dlopen(arguments[1], RTLD_NOW), "__cxa_throw"), &info);
+  fputs(info.dli_fname, stdout);
+}
+"""
+
 
 def run(*command: str | Path, cwd: Path | None = None) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=cwd).stdout
@@ -38,8 +52,32 @@ def test_the_readmes_examples_run() -> None:
 def test_it_needs_only_the_systems_basic_libraries() -> None:
     package = Path(ptxjit.__file__).parent
     needs = re.findall(r"(lib[\w+]+)\S* => (\S+)", run("ldd", package / "bin/ptx-jit", *package.rglob("*.so*")))
-    outside = {name for name, path in needs if not path.startswith(str(package))}
+    outside = {name for name, path in needs if not path.startswith(str(package.parent))}
     assert {"libc"} <= outside <= {"libc", "libgcc_s", "libm", "libstdc++", "libz"}
+
+
+def test_its_tag_is_that_which_auditwheel_finds() -> None:
+    wheel = Path(os.environ["WHEEL"])
+    [tag] = re.findall(r'platform\s+tag:\s+"(manylinux_\w+)"', run(sys.executable, "-m", "auditwheel", "show", wheel))
+    assert wheel.name.endswith(f"-cp311-abi3-{tag}.whl")
+    # A build on Debian 12 must run on Ubuntu 22.04.
+    if platform.libc_ver() == ("glibc", "2.36"):
+        assert tag == "manylinux_2_35_x86_64"
+
+
+def test_its_copies_of_libraries_take_the_place_of_no_others() -> None:
+    script = "import ctypes, os, ptxjit; ptxjit.activate(); ctypes.CDLL('{}', os.RTLD_NOLOAD)"
+    for name in ("liblz4.so.1", "libtbb.so.12", "libzstd.so.1"):
+        assert "OSError" in run(sys.executable, "-c", script.format(name))
+
+
+def test_a_program_keeps_its_own_cxx_library(tmp_path: Path) -> None:
+    """The program is linked as conda's Python is, and opens each of our libraries before any other in C++."""
+    own = Path(shutil.copy(run("clang-22", "-print-file-name=libstdc++.so.6").strip(), tmp_path))
+    (tmp_path / "main.c").write_text(SHOW_CXX_LIBRARY)
+    assert not run("clang-22", "main.c", "-Wl,--disable-new-dtags,-rpath,$ORIGIN", "-o", "main", cwd=tmp_path)
+    for library in ptxjit.get_library_dir().glob("*.so*"):
+        assert run(tmp_path / "main", library) == str(own), library
 
 
 def test_activate_reaches_this_process_and_its_children() -> None:
