@@ -12,6 +12,7 @@ _ADAPTERS = {
     "cuda.core": ".cuda_core",
     "cupy": ".cupy",
     "pycuda.compiler": ".pycuda",
+    "torch": ".torch",
     "triton": ".triton",
 }
 

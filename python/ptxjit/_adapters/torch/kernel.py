@@ -1,0 +1,99 @@
+"""The CUDA kernel of an operator: it waits for the stream, and computes on the CPU in the tensors' own memory."""
+
+import functools
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch._C import DisableTorchFunction, _cuda_isCurrentStreamCapturing, _DisableAutocast
+
+from . import precision, streams
+from .capture import capture
+from .host import HostOperator
+from .operands import Arguments, Keywords, map_tensors, pick
+from .views import CPU, forget_views, is_dense, to_device, view_any, view_dense
+
+
+def run(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
+    operands = operator.operands
+    with DisableTorchFunction(), _DisableAutocast():
+        devices: set[int] = set()
+        lent = operator.lend(args, devices)
+        named = dict(zip(kwargs, operator.lend(kwargs.values(), devices))) if kwargs else {}
+        if len(devices) > 1:
+            if operands.name.startswith("_foreach_"):
+                # Their lists may span devices, and `compute` goes through them with other operators.
+                return operator.compute(*args, **kwargs)
+            operands.check_devices(args, kwargs)
+        elif not devices:
+            # It makes a tensor out of nothing.
+            devices.add(torch.cuda._get_device_index(kwargs["device"], optional=True))
+            named["device"] = CPU
+        device = max(devices)
+        if _cuda_isCurrentStreamCapturing():
+            return capture(operator, device, args, kwargs, lent, named)
+
+        streams.wait(devices)
+        if operator.prepare:
+            lent, named = operator.prepare(device, lent, named)
+        try:
+            results = operator.compute(*lent, **named)
+        except RuntimeError as error:
+            results = _try_again(operator, error, args, kwargs, lent, named)
+        for key in operands.written:
+            _take_back(operator, pick(key, args, kwargs), pick(key, lent, named))
+        move = functools.partial(map_tensors, lambda result: to_device(result, device))
+        return operands.merge_results(results, args, kwargs, move)
+
+
+def _try_again(
+    operator: HostOperator, error: RuntimeError, args: Arguments, kwargs: Keywords, lent: Any, named: Keywords
+) -> Any:
+    operands = operator.operands
+    if precision.lacks_narrow_type(operands, error, lent, named):
+        return precision.compute_in_f32(operands, operator.compute, lent, named)
+    if operands.written:
+        forget_views()
+    if "not resizable" not in str(error):
+        raise error
+    # An `out` of the wrong size has to grow, which its view cannot.
+    written = {key: tensor for key in operands.written if isinstance(tensor := pick(key, args, kwargs), Tensor)}
+    for key, tensor in written.items():
+        (named if isinstance(key, str) else lent)[key] = view_any(tensor).clone()
+    results = operator.compute(*lent, **named)
+    for key, tensor in written.items():
+        _replace(tensor, pick(key, lent, named))
+    return results
+
+
+def _take_back(operator: HostOperator, tensor: Any, lent: Any) -> None:
+    """Follows a kernel that has changed more of an argument than its elements."""
+    if type(tensor) is list:
+        if not operator.operands.name.startswith(("_foreach_", "_fused_")):
+            for each, each_lent in zip(tensor, lent):
+                _take_back(operator, each, each_lent)
+    elif tensor is not lent and (
+        (operator.view is not view_dense and not is_dense(tensor))
+        or tensor.shape != lent.shape
+        or tensor.stride() != lent.stride()
+    ):
+        if tensor.numel():
+            forget_views()
+        _replace(tensor, lent)
+
+
+def _replace(tensor: Tensor, result: Tensor) -> None:
+    """Gives a CUDA tensor the shape and the contents of a result."""
+    if not is_dense(tensor):
+        result = to_device(result, tensor.get_device())
+        if not (tensor.is_sparse or tensor.is_nested):
+            tensor.resize_as_sparse_(result)
+        tensor.copy_(result)
+        return
+    if result.data_ptr() == tensor.data_ptr():
+        result = result.clone()
+    if tensor.shape != result.shape:
+        tensor.resize_(result.shape)
+        if tensor.is_contiguous():
+            tensor.as_strided_(result.shape, result.stride())
+    view_any(tensor).copy_(result)
