@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Installs whatever is missing of the Debian 12 packages that build and test
 # ptx-jit. Options add Python packages to build/venv: --test those that build and
-# test the wheel, --clients those that it is tested under, and --lint the linters.
-# --sanitize adds the libraries of the sanitizers and of libFuzzer.
+# test the wheel, --frameworks PyTorch, Triton and CuPy (gigabytes), --clients those
+# and the other clients, and --lint the linters. --python adds only what pip needs
+# to build the wheel, and --sanitize the libraries of the sanitizers and of libFuzzer.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -17,9 +18,10 @@ for option; do
   case $option in
     --test) packages+=(chromium gdb libopenmpi-dev openmpi-bin python3-dev python3-venv) ;;
     --sanitize) packages+=(libclang-rt-22-dev); continue ;;
-    --clients) packages+=(python3-venv) ;;
+    --python) packages+=(python3-dev python3-venv); continue ;;
+    --clients | --frameworks) packages+=(python3-venv) ;;
     --lint) packages+=(clang-format-22 clang-tidy-22 python3-venv) ;;
-    *) echo "usage: $0 [--test] [--sanitize] [--clients] [--lint]" >&2; exit 2 ;;
+    *) echo "usage: $0 [--test] [--frameworks] [--clients] [--lint] [--python] [--sanitize]" >&2; exit 2 ;;
   esac
   requirements+=(--requirement "utils/${option#--}-requirements.txt")
 done
@@ -44,5 +46,5 @@ fi
 
 if ((${#requirements[@]})); then
   [[ -x build/venv/bin/pip ]] || python3 -m venv --system-site-packages build/venv
-  build/venv/bin/pip install --quiet --no-compile "${requirements[@]}"
+  build/venv/bin/python -m pip install --quiet --no-compile "${requirements[@]}"
 fi
