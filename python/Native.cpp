@@ -14,6 +14,7 @@
 #include "Loans.h"
 #include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Runtime/Api/Environment.h"
+#include "ptxjit/Runtime/Inspection/Clients.h"
 #include "ptxjit/Runtime/Kernels/Module.h"
 
 #include <optional>
@@ -93,25 +94,34 @@ static Object estimateRegisters(PyObject *arguments) {
   return build("I", unwrap(module.getKernel(kernel))->estimateRegisters());
 }
 
+/// Takes an address and a size.
+static Executable::Bytes parseRange(PyObject *pair) {
+  uintptr_t address;
+  size_t size;
+  parse(pair, "KK", &address, &size);
+  return {reinterpret_cast<const std::byte *>(address), size};
+}
+
 static Object launch(PyObject *arguments) {
   const char *kernel;
   LaunchShape shape;
   int cooperative, interruptible;
-  PyObject *packed;
+  PyObject *packed, *bounds;
   const Executable &executable = parseExecutable(
-      arguments, "Os(III)(III)IpOp", &kernel, &shape.grid.x, &shape.grid.y,
+      arguments, "Os(III)(III)IpOOp", &kernel, &shape.grid.x, &shape.grid.y,
       &shape.grid.z, &shape.block.x, &shape.block.y, &shape.block.z,
-      &shape.sharedBytes, &cooperative, &packed, &interruptible);
+      &shape.sharedBytes, &cooperative, &packed, &bounds, &interruptible);
   shape.cooperative = cooperative;
-  std::vector<Executable::Bytes> bytes;
+  std::vector<Executable::Bytes> bytes, arrays;
   forEach(packed, [&](PyObject *argument) {
     bytes.push_back(std::as_bytes(std::span<const char>(viewBytes(argument))));
   });
+  forEach(bounds, [&](PyObject *pair) { arrays.push_back(parseRange(pair)); });
   Error error = withoutGil([&] {
     std::optional<CancelOnInterrupt> guard;
     if (interruptible)
       guard.emplace(executable);
-    return executable.launchBytes(kernel, shape, bytes);
+    return executable.launchBytes(kernel, shape, bytes, arrays);
   });
   require(PyErr_CheckSignals() == 0);
   check(error);
@@ -165,11 +175,43 @@ static Object demangle(PyObject *arguments) {
   return toString(getDisplayName(symbol));
 }
 
+static Object describeChecks(PyObject *) {
+  // A bad option is reported when a device starts.
+  Result<Options> options = readOptionsFromEnvironment();
+  Checks checks = options ? options->compile.checks : Checks();
+  return build("{sNsN}", "memory", PyBool_FromLong(checks.memory), "init",
+               PyBool_FromLong(checks.init));
+}
+
+static Object startCollecting(PyObject *) {
+  collectReports();
+  return build("");
+}
+
+static Object listReports(PyObject *) {
+  return toList(withoutGil(takeReports), toString);
+}
+
+static Object markWritten(PyObject *arguments) {
+  Executable::Bytes range = parseRange(arguments);
+  noteHostWrite(range.data(), range.size());
+  return build("");
+}
+
+static Object ignoreLeaks(PyObject *arguments) {
+  const char *part;
+  parse(arguments, "s", &part);
+  ignoreLeaksOf(part);
+  return build("");
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming): the name is Python's.
 PyMODINIT_FUNC PyInit__native() {
   static PyMethodDef functions[] = {
       define<borrowBuffer>("borrow_buffer"),
       define<borrowTensor>("borrow_tensor"),
+      define<startCollecting>("collect_reports"),
+      define<describeChecks>("describe_checks"),
       define<describeDevice>("describe_device"),
       define<emit>("emit"),
       define<estimateRegisters>("estimate_registers"),
@@ -177,9 +219,12 @@ PyMODINIT_FUNC PyInit__native() {
       define<demangle>("get_display_name"),
       define<listExecEnvironment>("get_exec_environment"),
       define<getWarnings>("get_warnings"),
+      define<ignoreLeaks>("ignore_leaks_of"),
       define<launch>("launch"),
       define<listKernels>("list_kernels"),
       define<load>("load"),
+      define<markWritten>("note_host_write"),
+      define<listReports>("take_reports"),
       {}};
   static PyModuleDef definition = {};
   definition.m_base = PyModuleDef_HEAD_INIT;

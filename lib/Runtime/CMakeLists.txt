@@ -13,8 +13,10 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/AccessCosts.cpp
   Inspection/Findings.cpp
   Inspection/GlobalHistory.cpp
+  Inspection/HostArrays.cpp
   Inspection/InitCheck.cpp
   Inspection/Inspection.cpp
+  Inspection/Leaks.cpp
   Inspection/MemoryCheck.cpp
   Inspection/PendingCopies.cpp
   Inspection/Profiler.cpp

@@ -6,6 +6,7 @@
 
 #include "ptxjit/Runtime/Executable.h"
 
+#include "Runtime/Inspection/HostArrays.h"
 #include "Runtime/Support/Fork.h"
 #include "Runtime/Support/MakeError.h"
 #include "ptxjit/Runtime/Kernels/Params.h"
@@ -126,7 +127,8 @@ static Dim3 toDim3(const Extents &extents) {
 }
 
 Error Executable::launchBytes(std::string_view kernel, const LaunchShape &shape,
-                              std::span<const Bytes> arguments) const {
+                              std::span<const Bytes> arguments,
+                              std::span<const Bytes> arrays) const {
   Result<Kernel *> found = getModule().getKernel(kernel);
   if (!found)
     return found.takeError();
@@ -135,10 +137,12 @@ Error Executable::launchBytes(std::string_view kernel, const LaunchShape &shape,
                  [&](size_t index) { return arguments[index]; });
   if (!window)
     return window.takeError();
+  HostArrays hostArrays(arrays);
   LaunchConfig config = {.grid = toDim3(shape.grid),
                          .block = toDim3(shape.block),
                          .dynamicSharedBytes = shape.sharedBytes,
-                         .cooperative = shape.cooperative};
+                         .cooperative = shape.cooperative,
+                         .hostArrays = &hostArrays};
   std::optional<ForkDelay> untilQueued(std::in_place);
   std::shared_ptr<Context> context = state->getContext();
   // A stream of its own, so that it may wait for another thread's launch.

@@ -27,6 +27,24 @@ class Loan(NamedTuple):
     contiguous: bool
 
 
+class Pointer(NamedTuple):
+    """An argument that is an address, with the memory that the checks hold it to."""
+
+    address: int
+    bounds: Loan
+
+
+def point_into_storage(tensor: Any, address: int) -> Pointer | int:
+    """For a PyTorch tensor, which may have gaps. As on a device, a kernel may use all of its storage."""
+    # Triton's `reinterpret` wraps one.
+    if not hasattr(tensor, "untyped_storage") and not hasattr(
+        tensor := getattr(tensor, "base", None), "untyped_storage"
+    ):
+        return address
+    storage = tensor.untyped_storage()
+    return Pointer(address, Loan(storage, storage.data_ptr(), storage.nbytes(), True))
+
+
 def _pack_float(param: Parameter, value: float) -> bytes:
     if param.type[1] not in "fb" or param.size not in _FLOAT_FORMATS:
         raise TypeError("it takes no float")
@@ -86,5 +104,8 @@ def pack(param: Parameter, value: Any, loans: list[Loan]) -> bytes:
         raise TypeError(f"it takes a number, not {type(value).__name__}")
     if value is None:
         return _pack_integer(param, 0)
+    if isinstance(value, Pointer):
+        loans.append(value.bounds)
+        return _pack_integer(param, value.address)
     loans.append(_borrow(value))
     return _pack_integer(param, loans[-1].address)

@@ -74,7 +74,10 @@ class Kernel:
                 place = f"argument {len(packed)} of {get_display_name(self.name)} ({param.type} {param.name})"
                 raise type(error)(f"{place}: {error}") from None
         shape = _to_dim3("grid", grid), _to_dim3("block", block)
-        _native.launch(self._executable, self.name, *shape, shared_bytes, cooperative, packed, _raises_on_interrupt())
+        arrays = [(loan.address, loan.size) for loan in loans]
+        _native.launch(
+            self._executable, self.name, *shape, shared_bytes, cooperative, packed, arrays, _raises_on_interrupt()
+        )
 
     def estimate_registers(self) -> int:
         """About how many registers a GPU would give each thread."""

@@ -72,8 +72,10 @@ public:
         std::as_bytes(std::span(&arguments, 1))...};
     return launchBytes(kernel, shape, bytes);
   }
+  /// `arrays` gives the checks the bounds of what the arguments point to.
   Error launchBytes(std::string_view kernel, const LaunchShape &shape,
-                    std::span<const Bytes> arguments) const;
+                    std::span<const Bytes> arguments,
+                    std::span<const Bytes> arrays = {}) const;
 
   /// Makes the launches that are under way fail.
   void cancel() const;

@@ -17,8 +17,8 @@ Host::Host(const Options &options)
     : settings(options), memory(settings.checks) {
   prepareThreads();
   forkHook = std::make_unique<ForkHook>([this] { prepareThreads(); });
-  if (settings.checks.leak)
-    leakCheck = std::make_unique<LeakCheckAtExit>(memory);
+  if (settings.checks != Checks())
+    checked = std::make_unique<CheckedHost>(*this, settings.checks);
 }
 
 Host::~Host() = default;

@@ -6,13 +6,16 @@
 
 #include "Findings.h"
 
-#include "Inspection.h"
+#include "Leaks.h"
+#include "Runtime/Threads/Dispatcher.h"
+#include "ptxjit/Runtime/Devices/Host.h"
+#include "ptxjit/Runtime/Inspection/Clients.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cstdio>
-#include <map>
 #include <set>
+#include <shared_mutex>
 #include <unistd.h>
 
 namespace ptxjit::runtime {
@@ -24,9 +27,15 @@ struct Findings {
            std::less<>>
       distinct;
   uint64_t total = 0;
-  std::vector<const Memory *> checkedAtExit;
+  std::vector<std::string> reports;
+
+  std::shared_mutex hostsMutex;
+  std::vector<const CheckedHost *> hosts;
 };
 } // namespace
+
+/// Nothing would take the reports of a forked child.
+static std::atomic<pid_t> collector = 0;
 
 /// Never destroyed, since it is read after static destructors have run.
 static Findings &getFindings() {
@@ -43,44 +52,71 @@ bool countFinding(std::string_view what, std::string_view kernel,
          findings.distinct.emplace(lines, what, kernel).second;
 }
 
+static void keepReport(const std::string &message) {
+  std::scoped_lock lock(getFindings().mutex);
+  if (isCollectingReports())
+    getFindings().reports.push_back(message);
+}
+
 void printFinding(const std::string &message) {
+  keepReport(message);
   std::fprintf(stderr, "ptx-jit: error: %s\n", message.c_str());
 }
 
-/// Allocations of one size are folded into one report.
-static void reportLeaksOf(const std::vector<Allocation> &allocations,
-                          const char *origin) {
-  std::map<size_t, std::pair<Allocation, size_t>> bySize;
-  for (const Allocation &allocation : allocations)
-    ++bySize.try_emplace(allocation.bytes, allocation, 0).first->second.second;
-  for (const auto &[allocation, count] : llvm::make_second_range(bySize)) {
-    std::string message = llvm::formatv("leak: {0}{1} was never freed",
-                                        describeAllocation(allocation), origin);
-    if (count > 1)
-      message += llvm::formatv(", nor {0} more of that size", count - 1);
-    countFinding(message);
-    printFinding(message);
-  }
+void noteFault(const Error &fault) {
+  if (countFinding(fault.message))
+    keepReport(fault.message);
 }
 
-void reportLeaks(const Memory &memory, const Context *owner,
-                 const std::vector<Allocation> &inHeap) {
-  std::vector<Allocation> left = memory.list();
-  std::erase_if(left, [&](const Allocation &allocation) {
-    return !allocation.owner || (owner && allocation.owner != owner);
+bool isCollectingReports() { return collector != 0 && collector == getpid(); }
+
+bool forgiveFault(const Error &fault, Checks checks) {
+  if (!checks.memory || !isCollectingReports() ||
+      (fault.code != ErrorCode::IllegalAddress &&
+       fault.code != ErrorCode::MisalignedAddress))
+    return false;
+  // A loop may launch the kernel again and again, with other addresses.
+  if (countFinding(llvm::StringRef(fault.message).split(", block (").first))
+    printFinding(fault.message);
+  return true;
+}
+
+CheckedHost::CheckedHost(Host &host, Checks checks)
+    : host(host), checks(checks) {
+  std::scoped_lock lock(getFindings().hostsMutex);
+  getFindings().hosts.push_back(this);
+}
+
+CheckedHost::~CheckedHost() {
+  std::scoped_lock lock(getFindings().hostsMutex);
+  std::erase(getFindings().hosts, this);
+}
+
+static void forEachHost(llvm::function_ref<void(Host &, Checks)> visit) {
+  std::shared_lock lock(getFindings().hostsMutex);
+  for (const CheckedHost *each : getFindings().hosts)
+    visit(each->host, each->checks);
+}
+
+void noteHostWrite(const void *address, size_t bytes) {
+  forEachHost([&](Host &host, Checks) {
+    host.getMemory().markWritten(address, bytes);
   });
-  reportLeaksOf(left, "");
-  reportLeaksOf(inHeap, ", which a kernel made,");
 }
 
-LeakCheckAtExit::LeakCheckAtExit(const Memory &memory) : memory(memory) {
-  std::scoped_lock lock(getFindings().mutex);
-  getFindings().checkedAtExit.push_back(&memory);
-}
+void collectReports() { collector = getpid(); }
 
-LeakCheckAtExit::~LeakCheckAtExit() {
-  std::scoped_lock lock(getFindings().mutex);
-  std::erase(getFindings().checkedAtExit, &memory);
+std::vector<std::string> takeReports() {
+  forEachHost([](Host &host, Checks) {
+    host.getDispatcher().wait(host.getDispatcher().getBacklog());
+  });
+  Findings &findings = getFindings();
+  std::scoped_lock lock(findings.mutex);
+  if (!findings.reports.empty()) {
+    findings.distinct.clear();
+    findings.total = 0;
+  }
+  return std::exchange(findings.reports, {});
 }
 
 static void failIfSuccessful(int status, void *) {
@@ -93,13 +129,12 @@ static void failIfSuccessful(int status, void *) {
 /// This runs after the program's own handlers and destructors, which may free
 /// memory, and the handler that it adds runs after everything else.
 [[gnu::destructor]] static void summarize() {
+  forEachHost([](Host &host, Checks checks) {
+    if (checks.leak)
+      reportLeaks(host.getMemory(), /*owner=*/nullptr, {});
+  });
   Findings &findings = getFindings();
-  std::unique_lock lock(findings.mutex);
-  std::vector<const Memory *> memories = findings.checkedAtExit;
-  lock.unlock();
-  for (const Memory *memory : memories)
-    reportLeaks(*memory, /*owner=*/nullptr, {});
-  lock.lock();
+  std::scoped_lock lock(findings.mutex);
   size_t count = findings.distinct.size();
   if (count == 0)
     return;

@@ -12,30 +12,36 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_FINDINGS_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_FINDINGS_H
 
-#include "ptxjit/Runtime/Memory/Memory.h"
+#include "ptxjit/Pipeline/CompileOptions.h"
+#include "ptxjit/Runtime/Error.h"
 
 #include <string_view>
 
 namespace ptxjit::runtime {
 
+class Host;
+
 /// Returns whether this is the first with these arguments.
 bool countFinding(std::string_view what, std::string_view kernel = {},
                   std::pair<uint32_t, uint32_t> lines = {});
 void printFinding(const std::string &message);
+/// A fault under the checks is a finding, which its context shows.
+void noteFault(const Error &fault);
 
-/// Reports what `owner`, or any context if that is null, has not freed.
-/// `inHeap` is what its kernels have not.
-void reportLeaks(const Memory &memory, const Context *owner,
-                 const std::vector<Allocation> &inHeap);
-/// If it still lives when the process ends, reports what `memory` has left.
-class LeakCheckAtExit {
-public:
-  explicit LeakCheckAtExit(const Memory &memory);
-  LeakCheckAtExit(const LeakCheckAtExit &) = delete;
-  ~LeakCheckAtExit();
+/// See `collectReports`.
+bool isCollectingReports();
+/// Reports `fault`, if it is one that the context is to outlive.
+bool forgiveFault(const Error &fault, Checks checks);
 
-private:
-  const Memory &memory;
+/// Makes a host known to the functions of Clients.h, and to the leak check at
+/// the end of the process.
+struct CheckedHost {
+  CheckedHost(Host &host, Checks checks);
+  CheckedHost(const CheckedHost &) = delete;
+  ~CheckedHost();
+
+  Host &host;
+  const Checks checks;
 };
 
 } // namespace ptxjit::runtime

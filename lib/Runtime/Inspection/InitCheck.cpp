@@ -20,7 +20,7 @@ namespace {
 class InitCheck final : public Observer {
 public:
   explicit InitCheck(Inspection &inspection)
-      : inspection(inspection), allocations(inspection.memory),
+      : inspection(inspection), allocations(inspection),
         shared(std::make_unique<bool[]>(inspection.sharedBytes)) {}
 
   /// What is reserved for the system counts as written.

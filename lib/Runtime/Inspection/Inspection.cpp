@@ -8,6 +8,7 @@
 
 #include "Findings.h"
 #include "GlobalHistory.h"
+#include "HostArrays.h"
 #include "Runtime/Launch/Faults.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -44,7 +45,7 @@ Inspection::Inspection(const GridLaunch &launch, HostServices &services,
                 sizeof(range));
   };
   auto setAround = [&](uint32_t index, const void *address) {
-    if (std::optional<Allocation> found = memory.find(address))
+    if (std::optional<Allocation> found = findAllocation(address))
       set(index, {reinterpret_cast<uintptr_t>(found->base), found->bytes});
   };
   set(KnownRange::Shared, {0, sharedBytes});
@@ -81,6 +82,16 @@ void Inspection::attach(ObservedBlock &block) {
   block.debugStates.clear();
 }
 
+std::optional<Allocation>
+Inspection::findAllocation(const void *address) const {
+  std::optional<Allocation> found = memory.find(address);
+  if (found || !launch.config.hostArrays)
+    return found;
+  const Allocation *array = launch.config.hostArrays->findNearest(address);
+  return array && array->contains(address, 1) ? std::optional(*array)
+                                              : std::nullopt;
+}
+
 void Inspection::report(const Observation &probe, unsigned lane,
                         std::string_view what, uint32_t otherLine,
                         llvm::function_ref<std::string()> explain) const {
@@ -96,7 +107,7 @@ const Allocation *AllocationCache::search(const char *address, size_t bytes) {
     return known.contains(address, bytes);
   });
   if (found == recent.end()) {
-    std::optional<Allocation> allocation = memory.find(address);
+    std::optional<Allocation> allocation = inspection.findAllocation(address);
     if (!allocation || !allocation->contains(address, bytes))
       return nullptr;
     *--found = *allocation;
@@ -105,18 +116,23 @@ const Allocation *AllocationCache::search(const char *address, size_t bytes) {
   return recent.data();
 }
 
-std::optional<Allocation> findNearby(const Memory &memory,
-                                     const void *address) {
+std::optional<Allocation> findNearby(const Memory &memory, const void *address,
+                                     const HostArrays *arrays) {
   constexpr size_t kNearby = size_t{1} << 20;
   std::optional<Allocation> near = memory.findNearest(address);
+  if (const Allocation *array = arrays ? arrays->findNearest(address) : nullptr)
+    if (!near || array->getDistance(address) < near->getDistance(address))
+      near = *array;
   return near && near->getDistance(address) <= kNearby ? near : std::nullopt;
 }
 
 std::string describeAllocation(const Allocation &allocation) {
-  return llvm::formatv("the {0}-byte {1} at {2:x}", allocation.bytes,
-                       allocation.kind == MemoryKind::Module
-                           ? "area of the module's variables"
-                           : "allocation",
+  const char *noun = "allocation";
+  if (allocation.kind == MemoryKind::Module)
+    noun = "area of the module's variables";
+  else if (allocation.kind == MemoryKind::Registered)
+    noun = "array";
+  return llvm::formatv("the {0}-byte {1} at {2:x}", allocation.bytes, noun,
                        reinterpret_cast<uintptr_t>(allocation.base));
 }
 

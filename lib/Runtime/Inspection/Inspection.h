@@ -32,6 +32,9 @@ public:
   /// As `runGrid`, with the observers that the code was compiled for.
   Error run(WorkerPool &pool);
 
+  /// The allocation, or the caller's array, that holds the byte at `address`.
+  std::optional<Allocation> findAllocation(const void *address) const;
+
   /// Reports `what` for a lane of `probe`, unless it has been reported for the
   /// same two lines. `explain` gives the second line of the message.
   void report(const Observation &probe, unsigned lane, std::string_view what,
@@ -64,7 +67,8 @@ std::unique_ptr<Observer> createSyncCheck(Inspection &inspection);
 /// Finds allocations, mostly without the lock that `Memory` takes.
 class AllocationCache {
 public:
-  explicit AllocationCache(const Memory &memory) : memory(memory) {}
+  explicit AllocationCache(const Inspection &inspection)
+      : inspection(inspection) {}
 
   /// The one that holds all `bytes` at `address`, or null.
   const Allocation *find(const char *address, size_t bytes) {
@@ -75,12 +79,13 @@ public:
 private:
   const Allocation *search(const char *address, size_t bytes);
 
-  const Memory &memory;
+  const Inspection &inspection;
   std::array<Allocation, 16> recent;
 };
 
 /// The allocation that a stray `address` was probably meant to be in.
-std::optional<Allocation> findNearby(const Memory &memory, const void *address);
+std::optional<Allocation> findNearby(const Memory &memory, const void *address,
+                                     const HostArrays *arrays = nullptr);
 
 /// Gives "the 400-byte allocation at 0x1000".
 std::string describeAllocation(const Allocation &allocation);

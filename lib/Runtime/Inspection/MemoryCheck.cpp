@@ -6,6 +6,7 @@
 
 #include "Inspection.h"
 
+#include "HostArrays.h"
 #include "Runtime/Launch/DeviceCalls.h"
 #include "Runtime/Launch/Faults.h"
 #include "Runtime/Launch/HostFunctions.h"
@@ -30,13 +31,14 @@ struct Violation {
 class MemoryCheck final : public Observer {
 public:
   explicit MemoryCheck(Inspection &inspection)
-      : inspection(inspection), allocations(inspection.memory) {}
+      : inspection(inspection), allocations(inspection) {}
 
   Error observe(const Observation &probe) override;
 
 private:
   std::optional<Violation> checkBounds(const Observation &probe, unsigned lane);
   std::optional<Violation> checkGlobal(const Observation &probe, char *address);
+  bool mayBeCallers(const char *address) const;
   uint64_t getLocalBytes() const;
 
   Inspection &inspection;
@@ -62,6 +64,20 @@ uint64_t MemoryCheck::getLocalBytes() const {
                                       : abi::kMaxThreadsPerBlock);
 }
 
+bool MemoryCheck::mayBeCallers(const char *address) const {
+  const GridLaunch &launch = inspection.launch;
+  if (!launch.config.hostArrays || inspection.findAllocation(address))
+    return false;
+  auto getWindow = [&](const char *start) {
+    Allocation found = inspection.memory.find(start).value_or(Allocation());
+    return std::as_bytes(std::span(found.base, found.bytes));
+  };
+  return launch.config.hostArrays->mayReach(address, inspection.memory,
+                                            {std::as_bytes(launch.params),
+                                             getWindow(launch.globals),
+                                             getWindow(launch.constants)});
+}
+
 std::optional<Violation> MemoryCheck::checkGlobal(const Observation &probe,
                                                   char *address) {
   unsigned size = probe.site.size;
@@ -81,10 +97,11 @@ std::optional<Violation> MemoryCheck::checkGlobal(const Observation &probe,
                      formatv("address {0} is in a part of the kernels' heap "
                              "that is not allocated, or was freed",
                              static_cast<void *>(address))};
-  if (near && near->contains(address, size))
+  if (near ? near->contains(address, size) : mayBeCallers(address))
     return std::nullopt;
   if (!near)
-    near = findNearby(inspection.memory, address);
+    near = findNearby(inspection.memory, address,
+                      inspection.launch.config.hostArrays);
   if (!near)
     return Violation{"invalid", formatv("address {0:x} is in no allocation",
                                         reinterpret_cast<uintptr_t>(address))};

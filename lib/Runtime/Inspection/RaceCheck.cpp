@@ -53,7 +53,7 @@ public:
         sharedStorage(AccessHistory::getStorageWords(inspection.sharedBytes)),
         shared(sharedStorage.data(), inspection.sharedBytes),
         copies(inspection.threads, inspection.sharedBytes),
-        epochs(*inspection.globalHistory), allocations(inspection.memory),
+        epochs(*inspection.globalHistory), allocations(inspection),
         hasOtherBlocks(getVolume(inspection.launch.config.grid) > 1) {}
 
   void startBlock(const abi::BlockContext &block) override {

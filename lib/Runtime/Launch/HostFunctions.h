@@ -11,6 +11,7 @@
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Runtime/Support/Dim3.h"
 
+#include <shared_mutex>
 #include <string_view>
 
 namespace ptxjit::runtime {
@@ -22,6 +23,8 @@ struct HostServices {
   /// Whether standard output needs to be flushed.
   alignas(abi::kCacheLine) std::atomic<bool> printed = false;
   DeviceHeap heap;
+  /// While reports are collected, each launch holds this as a reader.
+  std::shared_mutex running;
 };
 
 /// The function that the headers of ABI call `name`, or null.

@@ -108,6 +108,7 @@ void LaunchTree::runGrid(const TaskPtr &task, Kernel &kernel,
   GridRuntime runtime(*this, task, kernel);
   config.deviceRuntime = &runtime;
   config.profile = profile;
+  config.hostArrays = hostArrays;
   if (Error error = kernel.run(variant, config, params, ++environment.launches,
                                environment.services)) {
     environment.services.cancelled = 1;
@@ -198,6 +199,7 @@ Error LaunchTree::run(KernelVariant &variant, const LaunchConfig &config,
                       std::span<const char> params) {
   auto task = std::make_shared<Task>();
   profile = config.profile;
+  hostArrays = config.hostArrays;
   runGrid(task, root, variant, config, params);
   close(std::move(task));
   {

@@ -118,6 +118,7 @@ private:
   Kernel &root;
   /// Children add to that of the root.
   Profile *profile = nullptr;
+  const HostArrays *hostArrays = nullptr;
   Stopwatch watch;
   std::atomic<double> compileSeconds = 0;
   std::atomic_flag hasExplained;

@@ -8,6 +8,7 @@
 
 #include "HostCallScope.h"
 #include "Runtime/Inspection/Findings.h"
+#include "Runtime/Inspection/Leaks.h"
 #include "Runtime/Launch/HostFunctions.h"
 #include "Runtime/Support/MakeError.h"
 #include "Runtime/Threads/Dispatcher.h"
@@ -62,8 +63,11 @@ Result<char *> Context::allocate(size_t bytes, MemoryKind kind,
     return fault;
   if (Error error = Captures::checkUnsafeCall())
     return error;
-  return getHost().getMemory().allocate(bytes, kind, this, Memory::kAlignment,
-                                        flags);
+  Result<char *> base = getHost().getMemory().allocate(
+      bytes, kind, this, Memory::kAlignment, flags);
+  if (base && device.getOptions().compile.checks.leak)
+    noteCallers(*base);
+  return base;
 }
 
 Error Context::free(const void *base) {
@@ -115,7 +119,7 @@ void Context::setFault(Error error) {
     faulted.store(true, std::memory_order_release);
     services->cancelled = 1;
     if (device.getOptions().compile.checks.watchesKernels())
-      countFinding(fault.message);
+      noteFault(fault);
     if (onFault)
       onFault(fault);
   });

@@ -92,13 +92,15 @@ bool NativeRun::mayAccess(const char *argument, const Runs &runs,
       llvm::SaturatingMultiplyAdd(runs.count - 1, runs.pitch, runs.bytes),
       writes ? Protection::ReadWrite : Protection::Read);
   // As for any kernel, only the check minds memory that is mapped.
-  if (!stray || (!context.getDevice().getOptions().compile.checks.memory &&
-                 isAccessible(runs, writes)))
+  Checks checks = context.getDevice().getOptions().compile.checks;
+  if (!stray || (!checks.memory && isAccessible(runs, writes)))
     return true;
-  context.setFault(makeError(ErrorCode::IllegalAddress,
-                             "invalid {0} of '{1}' in {2}\n  {3}",
-                             writes ? "write" : "read", argument, kernel,
-                             describePlace(memory, *stray)));
+  Error fault =
+      makeError(ErrorCode::IllegalAddress, "invalid {0} of '{1}' in {2}\n  {3}",
+                writes ? "write" : "read", argument, kernel,
+                describePlace(memory, *stray));
+  if (!forgiveFault(fault, checks))
+    context.setFault(std::move(fault));
   return false;
 }
 

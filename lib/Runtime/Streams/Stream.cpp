@@ -7,6 +7,7 @@
 #include "ptxjit/Runtime/Streams/Stream.h"
 
 #include "Poll.h"
+#include "Runtime/Inspection/Findings.h"
 #include "Runtime/Kernels/KernelVariant.h"
 #include "Runtime/Launch/HostFunctions.h"
 #include "Runtime/Memory/Arena.h"
@@ -87,12 +88,25 @@ Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
               module = kernel.getModule().shared_from_this(),
               params = llvm::SmallVector<char, 128>(
                   params.begin(), params.end())](Context &context) {
-    if (Error error = runWithChildren(
-            kernel, variant, config, params,
-            {*context.services, context, context.stackBytes, context.launches}))
+    HostServices &services = *context.services;
+    std::shared_lock running(services.running, std::defer_lock);
+    if (variant.options.checks.memory && isCollectingReports())
+      running.lock();
+    Error error = runWithChildren(
+        kernel, variant, config, params,
+        {services, context, context.stackBytes, context.launches});
+    running = {};
+    // A launch without CUDA returns its fault, and spoils no later one anyway.
+    if (error && !config.hostArrays &&
+        forgiveFault(error, variant.options.checks)) {
+      // Every launch that has seen the flag must end before it is cleared.
+      std::scoped_lock alone(services.running);
+      services.cancelled = context.hasFaulted();
+    } else if (error) {
       context.setFault(std::move(error));
+    }
     // The launch that cancelled this one may still be wording its fault.
-    while (context.services->cancelled && !context.hasFaulted())
+    while (services.cancelled && !context.hasFaulted())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
   };
   return submit(std::move(run));

@@ -126,6 +126,11 @@ Dispatcher::getContextBacklog(uint64_t contextId) {
   return points;
 }
 
+llvm::SmallVector<QueuePoint> Dispatcher::getBacklog() {
+  Lock lock(mutex);
+  return llvm::to_vector(llvm::map_range(busy, getEnd));
+}
+
 bool Dispatcher::isReached(llvm::ArrayRef<QueuePoint> points) {
   Lock lock(mutex);
   return llvm::all_of(points, hasPassed);

@@ -100,6 +100,8 @@ public:
   /// those that the legacy stream's rules put before its next operation.
   llvm::SmallVector<QueuePoint> getBacklog(const Queue &queue);
   llvm::SmallVector<QueuePoint> getContextBacklog(uint64_t contextId);
+  /// That of every queue.
+  llvm::SmallVector<QueuePoint> getBacklog();
 
   bool isReached(llvm::ArrayRef<QueuePoint> points);
   void wait(llvm::ArrayRef<QueuePoint> points);

@@ -14,8 +14,8 @@ namespace ptxjit::runtime {
 
 class Dispatcher;
 class ForkHook;
-class LeakCheckAtExit;
 class WorkerPool;
+struct CheckedHost;
 
 /// The machine's memory and threads. It starts no thread before there is work
 /// for one. In a forked child it has threads of its own, and none of the work
@@ -54,7 +54,7 @@ private:
   std::unique_ptr<WorkerPool> workers;
   std::unique_ptr<Dispatcher> dispatcher;
   std::unique_ptr<ForkHook> forkHook;
-  std::unique_ptr<LeakCheckAtExit> leakCheck;
+  std::unique_ptr<CheckedHost> checked;
 };
 
 } // namespace ptxjit::runtime

@@ -12,6 +12,7 @@
 namespace ptxjit::runtime {
 
 class DeviceRuntime;
+class HostArrays;
 struct Profile;
 
 struct LaunchConfig {
@@ -22,6 +23,8 @@ struct LaunchConfig {
   bool cooperative = false;
   /// What a kernel that is compiled for the profiler adds its counts to.
   Profile *profile = nullptr;
+  /// Set if the kernel may use the caller's own memory, unlike on a GPU.
+  const HostArrays *hostArrays = nullptr;
   /// These two are the runtime's to set: whether a kernel made the launch, and
   /// what answers the kernel's calls of the device runtime.
   bool nested = false;
