@@ -31,8 +31,16 @@ def _find_loaded(name: str | Path) -> int | None:
         return None
 
 
+def _hook_this_process(folder: Path) -> None:
+    # Only a hook, such as that of `exec`, finds a driver where there is no file.
+    if _find_loaded(Path(os.devnull) / "libcuda.so.1"):
+        return
+    if error := ctypes.c_char_p.in_dll(ctypes.CDLL(str(folder / "hook" / "late.so")), "ptxjitHookError").value:
+        raise RuntimeError(f"ptx-jit cannot activate this process: {os.fsdecode(error)}; use `ptx-jit exec`")
+
+
 def activate() -> None:
-    """Makes this process and its children use ptx-jit for CUDA's driver, and adapts the clients that need it.
+    """Makes this process and its children use ptx-jit's CUDA libraries, and adapts the clients that need it.
 
     It must come before anything loads another driver. Calling it again does nothing.
     """
@@ -46,6 +54,7 @@ def activate() -> None:
     # The loader answers a request for a name with the library that it has of that name.
     for name in _DRIVER_NAMES:
         ctypes.CDLL(str(folder / name))
+    _hook_this_process(folder)
     _adapters.install()
 
     os.environ[ACTIVATION_VARIABLE] = "1"

@@ -7,6 +7,7 @@
 #include "Compilers.h"
 
 #include "StandIns.h"
+#include "Wrappers.h"
 
 #include <utility>
 
@@ -88,23 +89,13 @@ void keepPtxInLibrary(const link_map &object, const ElfFile &file) {
   string_view stem = LibraryName(file.getSoname()).stem;
   if (!stem.starts_with("libnvrtc") && !stem.starts_with("libnvJitLink"))
     return;
-  // To change the exported address reaches every kind of reference, where
-  // `la_symbind64` misses those that bypass the procedure linkage table.
-  SymbolTable exports = file.getDynamicSymbols();
-  SegmentWriter writer(object, file);
-  for (uintptr_t address = exports.address;
-       Elf64_Sym symbol : exports.symbols) {
-    string_view name = exports.getName(symbol);
-    if (SymbolTable::isFunction(symbol) &&
-        (name == "nvrtcCompileProgram" || name == "nvJitLinkCreate" ||
-         name.starts_with("__nvJitLinkCreate_"))) {
-      auto *wrapper =
-          wrap(reinterpret_cast<Compile *>(object.l_addr + symbol.st_value));
-      symbol.st_value = reinterpret_cast<uintptr_t>(wrapper) - object.l_addr;
-      writer.write(address, symbol);
-    }
-    address += sizeof(symbol);
-  }
+  wrapExports(object, file, [](string_view name, void *original) {
+    if (name != "nvrtcCompileProgram" && name != "nvJitLinkCreate" &&
+        !name.starts_with("__nvJitLinkCreate_"))
+      return original;
+    return reinterpret_cast<void *>(
+        wrap(reinterpret_cast<Compile *>(original)));
+  });
 }
 
 } // namespace ptxjit::hook

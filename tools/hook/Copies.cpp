@@ -17,9 +17,14 @@ void redirectCopies(const link_map &object, const ElfFile &file) {
   // To open ours in place of a renamed library would fail the loader's check of
   // symbol versions.
   LibraryName name(file.getSoname());
-  name.stem = removeBundleHash(name.stem);
-  if (const char *path = findStandIn(name))
-    return redirect(object, file, dynamic, path);
+  if (string_view stem = removeBundleHash(name.stem); !stem.empty())
+    name.stem = stem;
+  if (const char *path = findStandIn(name)) {
+    // One of ours may have come by another path, and would jump to itself.
+    if (!file.needs("libptxjit.so"))
+      redirect(object, file, dynamic, path);
+    return;
+  }
 
   // Each of the libraries has to open the driver. This spares most large files
   // the search.

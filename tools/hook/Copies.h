@@ -12,7 +12,7 @@
 namespace ptxjit::hook {
 
 /// Redirects the libraries that are linked into `object` statically, or the one
-/// that it is under another name.
+/// that it is, under whatever name.
 void redirectCopies(const link_map &object, const ElfFile &file);
 
 } // namespace ptxjit::hook

@@ -82,6 +82,13 @@ const Elf64_Shdr *ElfFile::findSection(uint32_t type) const {
   return found == sections.end() ? nullptr : &*found;
 }
 
+const Elf64_Shdr *ElfFile::findSection(string_view name) const {
+  for (const Elf64_Shdr &section : sections)
+    if (getString(sectionNames, section.sh_name) == name)
+      return &section;
+  return nullptr;
+}
+
 string_view ElfFile::getStrings(uint32_t section) const {
   if (section >= sections.size())
     return {};
@@ -98,19 +105,40 @@ SymbolTable ElfFile::getSymbols(uint32_t type) const {
           getStrings(table->sh_link), table->sh_addr};
 }
 
-string_view ElfFile::getSoname() const {
+template <typename Predicate>
+string_view ElfFile::findDynamicString(int64_t tag, Predicate accept) const {
   if (const Elf64_Shdr *table = findSection(SHT_DYNAMIC))
     for (const Elf64_Dyn &entry :
          getArray<Elf64_Dyn>(table->sh_offset, table->sh_size))
-      if (entry.d_tag == DT_SONAME)
-        return getString(getStrings(table->sh_link), entry.d_un.d_val);
+      if (entry.d_tag == tag)
+        if (string_view text =
+                getString(getStrings(table->sh_link), entry.d_un.d_val);
+            accept(text))
+          return text;
   return {};
 }
 
-bool ElfFile::hasSection(string_view name) const {
-  return std::ranges::any_of(sections, [&](const Elf64_Shdr &section) {
-    return getString(sectionNames, section.sh_name) == name;
-  });
+string_view ElfFile::getSoname() const {
+  return findDynamicString(DT_SONAME, [](string_view) { return true; });
+}
+
+bool ElfFile::needs(string_view soname) const {
+  return !findDynamicString(DT_NEEDED, [&](string_view name) {
+            return name == soname;
+          }).empty();
+}
+
+std::span<const Elf64_Rela> ElfFile::getRelocations(string_view section) const {
+  const Elf64_Shdr *table = findSection(section);
+  if (!table)
+    return {};
+  return getArray<Elf64_Rela>(table->sh_offset, table->sh_size);
+}
+
+bool ElfFile::isSealedAfterRelocation(uintptr_t address) const {
+  auto found = std::ranges::find(segments, PT_GNU_RELRO, &Elf64_Phdr::p_type);
+  return found != segments.end() && address >= found->p_vaddr &&
+         address / PAGE_SIZE < (found->p_vaddr + found->p_memsz) / PAGE_SIZE;
 }
 
 size_t ElfFile::getThreadLocalBytes() const {

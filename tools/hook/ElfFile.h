@@ -49,7 +49,12 @@ public:
   /// What a debugger reads, and `strip` removes.
   SymbolTable getAllSymbols() const { return getSymbols(SHT_SYMTAB); }
   string_view getSoname() const;
-  bool hasSection(string_view name) const;
+  /// Whether it is linked to that library itself.
+  bool needs(string_view soname) const;
+  bool hasSection(string_view name) const { return findSection(name); }
+  std::span<const Elf64_Rela> getRelocations(string_view section) const;
+  /// Whether the loader makes the page of `address` read-only in the end.
+  bool isSealedAfterRelocation(uintptr_t address) const;
   /// At most what its thread-local variables take in each thread.
   size_t getThreadLocalBytes() const;
   /// The loaded segment that holds `address`, or null.
@@ -59,6 +64,10 @@ private:
   template <typename T>
   std::span<const T> getArray(uint64_t offset, uint64_t size) const;
   const Elf64_Shdr *findSection(uint32_t type) const;
+  const Elf64_Shdr *findSection(string_view name) const;
+  /// The first string of the dynamic section with that tag that `accept` takes.
+  template <typename Predicate>
+  string_view findDynamicString(int64_t tag, Predicate accept) const;
   string_view getStrings(uint32_t section) const;
   SymbolTable getSymbols(uint32_t type) const;
 
@@ -68,7 +77,7 @@ private:
   string_view sectionNames;
 };
 
-/// Changes this process's copy of an object, none of whose code has run yet.
+/// Changes this process's copy of the code or the symbols of an object.
 class SegmentWriter {
 public:
   SegmentWriter(const link_map &object, const ElfFile &file)

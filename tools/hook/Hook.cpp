@@ -77,15 +77,7 @@ static void adaptProgram(const link_map &object) {
 
 [[gnu::visibility("default")]] char *
 la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
-  LibraryName wanted(name);
-  const char *ours = flag == LA_SER_ORIG ? findStandIn(wanted) : nullptr;
-  // The link `libcudart.so` of a toolkit stands for that toolkit's release.
-  if (ours && wanted.major < 0 && getFileName(name) != name) {
-    ElfFile file(name);
-    if (LibraryName real(file.getSoname()); real.stem == wanted.stem)
-      ours = findStandIn(real);
-  }
-  return const_cast<char *>(ours ? ours : name);
+  return const_cast<char *>(flag == LA_SER_ORIG ? substitute(name) : name);
 }
 
 [[gnu::visibility("default")]] unsigned

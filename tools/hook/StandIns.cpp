@@ -6,6 +6,8 @@
 
 #include "StandIns.h"
 
+#include "ElfFile.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 
@@ -28,7 +30,6 @@ LibraryName::LibraryName(string_view path) {
 }
 
 static string_view ourFolder;
-/// The paths, each ended by a null character.
 static string_view standIns;
 
 void listStandIns(string_view folder) {
@@ -60,6 +61,8 @@ void listStandIns(string_view folder) {
   standIns = {paths, used};
 }
 
+string_view getStandIns() { return standIns; }
+
 const char *findStandIn(const LibraryName &name) {
   const char *best = nullptr;
   for (string_view rest = standIns; !rest.empty();) {
@@ -72,6 +75,18 @@ const char *findStandIn(const LibraryName &name) {
       best = path.data();
   }
   return best;
+}
+
+const char *substitute(const char *name) {
+  LibraryName wanted(name);
+  const char *ours = findStandIn(wanted);
+  // The link `libcudart.so` of a toolkit stands for that toolkit's release.
+  if (ours && wanted.major < 0 && getFileName(name) != name) {
+    ElfFile file(name);
+    if (LibraryName real(file.getSoname()); real.stem == wanted.stem)
+      ours = findStandIn(real);
+  }
+  return ours ? ours : name;
 }
 
 bool isOurs(string_view path) {

@@ -23,9 +23,15 @@ struct LibraryName {
 /// Takes each library of `folder` as a stand-in.
 void listStandIns(string_view folder);
 
+/// Their paths, each ended by a null character.
+string_view getStandIns();
+
 /// The path of our library of that name, or null. Without a version, it is the
 /// newest.
 const char *findStandIn(const LibraryName &name);
+
+/// What to open when a program asks for `name`, which may be a path.
+const char *substitute(const char *name);
 
 /// Whether the library at `path` is a stand-in, or was found from one.
 bool isOurs(string_view path);

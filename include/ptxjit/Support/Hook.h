@@ -18,6 +18,8 @@ namespace ptxjit {
 
 /// After the folder of the CUDA libraries. The loader expands it.
 inline constexpr std::string_view kHookPath = "/hook/$PLATFORM.so";
+/// The same for the hook that a running process can open.
+inline constexpr std::string_view kLateHookPath = "/hook/late.so";
 
 /// The private symbols of NVIDIA's static runtime start with this.
 inline constexpr std::string_view kStaticRuntimePrefix = "libcudart_static_";

@@ -4,6 +4,7 @@ add_library(ptxjit-cuda SHARED
   Core/Devices.cpp
   Core/Hints.cpp
   Core/Init.cpp
+  Core/Logs.cpp
   Core/Peers.cpp
   Core/Streams.cpp
   Exports.cpp

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CUDA/Entry.h"
+#include "CUDA/Logs.h"
 
 using namespace ptxjit::cuda;
 

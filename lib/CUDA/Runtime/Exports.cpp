@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CUDA/Entry.h"
+#include "CUDA/Logs.h"
 #include "Runtime.h"
 
 using namespace ptxjit::cudart;

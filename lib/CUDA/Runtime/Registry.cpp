@@ -15,6 +15,7 @@
 #include <atomic>
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace ptxjit::cudart {
@@ -93,15 +94,29 @@ private:
 static SymbolTable &kernels = *new SymbolTable;
 static SymbolTable &variables = *new SymbolTable;
 
+// A library that was loaded before the hook also has handles from NVIDIA's
+// runtime, or registers twice and then gives up the second handle twice.
+static auto &fatbins = *new std::unordered_set<const Fatbin *>;
+static std::mutex fatbinsMutex;
+
+static bool isRegistered(const Fatbin *fatbin) {
+  std::scoped_lock lock(fatbinsMutex);
+  return fatbins.contains(fatbin);
+}
+
 Fatbin *registerFatbin(const void *image) {
   auto *fatbin = new Fatbin;
   fatbin->image = image;
+  std::scoped_lock lock(fatbinsMutex);
+  fatbins.insert(fatbin);
   return fatbin;
 }
 
 void endRegistration(Fatbin *fatbin) {}
 
 void unregisterFatbin(Fatbin *fatbin) {
+  if (std::scoped_lock lock(fatbinsMutex); !fatbins.erase(fatbin))
+    return;
   kernels.remove(*fatbin);
   variables.remove(*fatbin);
   // Static destructors may still use managed variables.
@@ -129,7 +144,7 @@ void registerManagedVariable(Fatbin *fatbin, void **pointer, const void *unused,
 
 /// The program calls this before its first use of a managed variable.
 char initializeManagedVariables(Fatbin *fatbin) {
-  if (ensureContext() || fatbin->load())
+  if (!isRegistered(fatbin) || ensureContext() || fatbin->load())
     return false;
   for (auto [pointer, name] : fatbin->managed) {
     CUdeviceptr address = 0;

@@ -15,6 +15,7 @@
 #include "llvm/Support/Regex.h"
 
 #include <cstdlib>
+#include <link.h>
 #include <paths.h>
 
 namespace ptxjit::runtime {
@@ -67,6 +68,11 @@ getExecEnvironment(std::string_view folder) {
 }
 
 bool isHooked() {
+  auto isLateHook = [](dl_phdr_info *object, size_t, void *) -> int {
+    return StringRef(object->dlpi_name).ends_with(kLateHookPath);
+  };
+  if (dl_iterate_phdr(isLateHook, nullptr))
+    return true;
   auto initial = llvm::MemoryBuffer::getFileAsStream("/proc/self/environ");
   return initial && (*initial)->getBuffer().contains(kHookPath);
 }

@@ -14,8 +14,6 @@
 
 using namespace ptxjit::driver;
 
-void ptxjit::driver::report(const Error &error) { log(error.message); }
-
 /// A child has none of our threads, so as in CUDA it cannot go on.
 static std::atomic<bool> isForked = false;
 
