@@ -39,6 +39,7 @@ ptxjit_add_component(PtxJitImport MLIR
   Instructions/Async.cpp
   Instructions/Atomic.cpp
   Instructions/Bits.cpp
+  Instructions/Bulk.cpp
   Instructions/Compare.cpp
   Instructions/Control.cpp
   Instructions/Convert.cpp

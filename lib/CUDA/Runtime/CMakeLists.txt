@@ -4,6 +4,7 @@ add_library(ptxjit-cudart-common OBJECT
   Graphs.cpp
   Kernels.cpp
   Memory.cpp
+  Refusals.cpp
   Registry.cpp
   Textures.cpp)
 

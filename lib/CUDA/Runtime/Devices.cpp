@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CUDA/PrimaryContext.h"
+#include "Refusals.h"
 #include "Runtime.h"
 #include "ptxjit/Runtime/Api/ApiCall.h"
 
@@ -31,6 +32,7 @@ CUresult recordResult(CUresult result) {
 
 CUresult cudaPeekAtLastError() {
   CUresult last = getLastError();
+  noteSeen(last);
   return last ? last : startError.load();
 }
 

@@ -6,6 +6,7 @@
 
 #include "CUDA/Entry.h"
 #include "CUDA/Logs.h"
+#include "Refusals.h"
 #include "Runtime.h"
 
 using namespace ptxjit::cudart;
@@ -30,12 +31,15 @@ struct RecordingFace : PlainFace {
 
 using DriverFace = RecordingFace<ensureDriver>;
 using ContextFace = RecordingFace<ensureContext>;
+using ResultsFace = RecordingFace<prepareForResults>;
 } // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CUDA's.
 namespace exported {
 #define CUDART_FUNCTION(name, function, arity)                                 \
   PTXJIT_EXPORT(ContextFace, name, ::function, arity)
+#define CUDART_RESULTS(name, function, arity)                                  \
+  PTXJIT_EXPORT(ResultsFace, name, ::function, arity)
 #define CUDART_NO_CONTEXT(name, function, arity)                               \
   PTXJIT_EXPORT(DriverFace, name, ::function, arity)
 #define CUDART_PLAIN(name, function, arity)                                    \

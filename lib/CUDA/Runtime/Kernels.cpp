@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Refusals.h"
 #include "Runtime.h"
 
 #include <algorithm>
@@ -66,6 +67,11 @@ CUresult cudaLaunchKernelExC(const cudaLaunchConfig_t *config,
         count};
     CUresult result =
         cuLaunchKernelEx(&converted, kernel, arguments, /*extra=*/nullptr);
+    if (result == CUDA_ERROR_NOT_SUPPORTED) {
+      const char *name = "";
+      cuKernelGetName(&name, reinterpret_cast<CUkernel>(kernel));
+      return noteRefusal(result, name);
+    }
     return result == CUDA_ERROR_INVALID_VALUE
                ? explainInvalidLaunch(grid, block)
                : result;

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Refusals.h"
 #include "Runtime.h"
 #include "ptxjit/Runtime/Api/HostProgram.h"
 
@@ -174,9 +175,9 @@ CUresult findKernel(const void *entry, CUfunction &kernel) {
   CUkernel handle = symbol->kernel;
   if (!handle) {
     if (CUresult result = symbol->fatbin.load())
-      return result;
+      return noteRefusal(result, symbol->name);
     if (cuLibraryGetKernel(&handle, symbol->fatbin.library, symbol->name))
-      return cudaErrorInvalidDeviceFunction;
+      return noteRefusal(cudaErrorInvalidDeviceFunction, symbol->name);
     symbol->kernel = handle;
   }
   return store(&kernel, reinterpret_cast<CUfunction>(handle));

@@ -27,7 +27,6 @@ static constexpr Row kRows[] = {
     {"tensormap... @sm_90 @8.3"},
     {"multimem... @sm_90 @8.1"},
     {"clusterlaunchcontrol... @sm_100 @8.6"},
-    {"barrier.cluster... @sm_90 @7.8"},
     {"fence.sync_restrict::shared::cta|sync_restrict::shared::cluster... "
      "@sm_90 @8.6"},
     {"st.async... @sm_90 @8.1"},

@@ -52,7 +52,7 @@ void ThreadOrder::synchronizeThroughMemory(const Observation &probe) {
 
 void ThreadOrder::observe(const Observation &probe) {
   auto barrier = [&] {
-    return probe.rows[0][getFirst(probe.lanes)] % abi::kBarrierCount;
+    return probe.rows[0][getFirst(probe.lanes)] % abi::kAllBarriers;
   };
   switch (probe.site.kind) {
   case Probe::Access:

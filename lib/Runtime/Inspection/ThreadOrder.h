@@ -14,6 +14,7 @@
 
 #include "AccessHistory.h"
 #include "Meetings.h"
+#include "ptxjit/ABI/Barriers.h"
 
 namespace ptxjit::runtime {
 
@@ -59,10 +60,10 @@ private:
   std::array<Clock, kMaxWarps> warpClocks = {};
   std::vector<Clock> laneClocks;
   /// For barriers that take only some warps.
-  std::array<Clock, abi::kBarrierCount> barrierClocks = {};
+  std::array<Clock, abi::kAllBarriers> barrierClocks = {};
   /// By a hash of the address.
   std::array<Clock, 61> memoryClocks = {};
-  std::array<ThreadSet, abi::kBarrierCount> atBarriers = {};
+  std::array<ThreadSet, abi::kAllBarriers> atBarriers = {};
   ThreadSet inMeeting = {};
 };
 

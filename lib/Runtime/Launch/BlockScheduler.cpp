@@ -285,8 +285,7 @@ void BlockScheduler::arriveAtBarrier(unsigned index) {
   Warp &warp = warps[index];
   const abi::WarpState &state = states[index];
   unsigned leader = getFirst(warp.live);
-  if (state.key[leader] >= abi::kBarrierCount ||
-      !areEqual(state.key, warp.live))
+  if (state.key[leader] >= abi::kAllBarriers || !areEqual(state.key, warp.live))
     return;
 
   Barrier &barrier = barriers[state.key[leader]];
@@ -327,6 +326,8 @@ static std::string describeWait(Wait wait, uint32_t key, uint32_t operand) {
     return "for the whole warp";
   if (wait != Wait::Barrier && wait != Wait::Arrive && wait != Wait::Direct)
     return llvm::formatv("for the lanes {0:x8} of the warp", key);
+  if (key == abi::kClusterBarrier)
+    return "at the barrier of the cluster";
   if (operand == 0 || wait == Wait::Direct)
     return llvm::formatv("at barrier {0} for the whole block", key);
   return llvm::formatv("at barrier {0} for {1} threads", key, operand);

@@ -17,7 +17,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSCHEDULER_H
 #define PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSCHEDULER_H
 
-#include "ptxjit/ABI/Kernel.h"
+#include "ptxjit/ABI/Barriers.h"
 
 #include <array>
 #include <optional>
@@ -118,7 +118,7 @@ private:
   /// In this call of `run`.
   unsigned regionsRun = 0;
   std::array<Warp, abi::kMaxThreadsPerBlock / abi::kWarpSize> warps;
-  std::array<Barrier, abi::kBarrierCount> barriers;
+  std::array<Barrier, abi::kAllBarriers> barriers;
 };
 
 } // namespace ptxjit::runtime

@@ -90,6 +90,7 @@ def main() -> None:
         #define CUDART_FUNCTION(name, function, arity) RUNTIME name function
         #define CUDART_NO_CONTEXT CUDART_FUNCTION
         #define CUDART_PLAIN CUDART_FUNCTION
+        #define CUDART_RESULTS CUDART_FUNCTION
         #include "CUDA/Driver/Functions.def"
         #include "CUDA/Runtime/Functions.def"
         """,
