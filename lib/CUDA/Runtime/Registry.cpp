@@ -9,12 +9,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Refusals.h"
 #include "Runtime.h"
 #include "ptxjit/Runtime/Api/HostProgram.h"
 
 #include <atomic>
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace ptxjit::cudart {
@@ -93,15 +95,29 @@ private:
 static SymbolTable &kernels = *new SymbolTable;
 static SymbolTable &variables = *new SymbolTable;
 
+// A library that was loaded before the hook also has handles from NVIDIA's
+// runtime, or registers twice and then gives up the second handle twice.
+static auto &fatbins = *new std::unordered_set<const Fatbin *>;
+static std::mutex fatbinsMutex;
+
+static bool isRegistered(const Fatbin *fatbin) {
+  std::scoped_lock lock(fatbinsMutex);
+  return fatbins.contains(fatbin);
+}
+
 Fatbin *registerFatbin(const void *image) {
   auto *fatbin = new Fatbin;
   fatbin->image = image;
+  std::scoped_lock lock(fatbinsMutex);
+  fatbins.insert(fatbin);
   return fatbin;
 }
 
 void endRegistration(Fatbin *fatbin) {}
 
 void unregisterFatbin(Fatbin *fatbin) {
+  if (std::scoped_lock lock(fatbinsMutex); !fatbins.erase(fatbin))
+    return;
   kernels.remove(*fatbin);
   variables.remove(*fatbin);
   // Static destructors may still use managed variables.
@@ -129,7 +145,7 @@ void registerManagedVariable(Fatbin *fatbin, void **pointer, const void *unused,
 
 /// The program calls this before its first use of a managed variable.
 char initializeManagedVariables(Fatbin *fatbin) {
-  if (ensureContext() || fatbin->load())
+  if (!isRegistered(fatbin) || ensureContext() || fatbin->load())
     return false;
   for (auto [pointer, name] : fatbin->managed) {
     CUdeviceptr address = 0;
@@ -159,9 +175,9 @@ CUresult findKernel(const void *entry, CUfunction &kernel) {
   CUkernel handle = symbol->kernel;
   if (!handle) {
     if (CUresult result = symbol->fatbin.load())
-      return result;
+      return noteRefusal(result, symbol->name);
     if (cuLibraryGetKernel(&handle, symbol->fatbin.library, symbol->name))
-      return cudaErrorInvalidDeviceFunction;
+      return noteRefusal(cudaErrorInvalidDeviceFunction, symbol->name);
     symbol->kernel = handle;
   }
   return store(&kernel, reinterpret_cast<CUfunction>(handle));
