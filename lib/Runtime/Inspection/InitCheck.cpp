@@ -15,6 +15,11 @@ namespace ptxjit::runtime {
 using abi::ProbeSite;
 using Space = Observation::Target::Space;
 
+/// CUB and Thrust read whole tiles, and then drop what nothing has written.
+static bool readsUnwrittenTiles(std::string_view kernel) {
+  return kernel.starts_with("_ZN3cub") || kernel.starts_with("_ZN6thrust");
+}
+
 namespace {
 
 class InitCheck final : public Observer {
@@ -26,7 +31,8 @@ public:
   /// What is reserved for the system counts as written.
   void startBlock(const abi::BlockContext &) override {
     const KernelInfo &info = inspection.launch.source->kernel;
-    std::fill_n(shared.get(), inspection.sharedBytes, false);
+    std::fill_n(shared.get(), inspection.sharedBytes,
+                readsUnwrittenTiles(inspection.launch.kernelName));
     for (uint32_t at = info.staticSharedBytes;
          at < std::min(info.dynamicSharedOffset, inspection.sharedBytes); ++at)
       shared[at] = true;

@@ -57,6 +57,11 @@ checkOffset(int64_t offset, unsigned size, uint64_t bytes, const char *object) {
                            offset, object, bytes)};
 }
 
+/// Atomics on bytes are made from those on the words around them.
+static bool mayBeWidened(const ProbeSite &site) {
+  return site.has(ProbeSite::Strong) && site.size == 4;
+}
+
 uint64_t MemoryCheck::getLocalBytes() const {
   const abi::KernelLayout &layout = inspection.launch.code.layout;
   uint64_t threads = getVolume(inspection.launch.source->block);
@@ -87,6 +92,10 @@ std::optional<Violation> MemoryCheck::checkGlobal(const Observation &probe,
       inspection.launch.config.cooperative ? kWorkspaceBytes : 0};
   if (allocations.find(address, size) || workspace.contains(address, size))
     return std::nullopt;
+  if (mayBeWidened(probe.site))
+    for (unsigned byte = 0; byte < size; ++byte)
+      if (allocations.find(address + byte, 1))
+        return std::nullopt;
   if (DeviceRuntime *runtime = inspection.launch.config.deviceRuntime;
       runtime && runtime->hasLent(address, size))
     return std::nullopt;
@@ -124,12 +133,9 @@ std::optional<Violation> MemoryCheck::checkBounds(const Observation &probe,
   if (isLocal || abi::isInLocalWindow(target.address))
     return checkOffset(static_cast<int32_t>(target.address), size,
                        getLocalBytes(), "local memory");
-  // Atomics on bytes are made from those on the words around them.
-  if (target.space == Space::Shared && probe.site.has(ProbeSite::Strong) &&
-      size == 4)
-    size = 1;
   if (target.space == Space::Shared)
-    return checkOffset(static_cast<int32_t>(target.address), size,
+    return checkOffset(static_cast<int32_t>(target.address),
+                       mayBeWidened(probe.site) ? 1 : size,
                        inspection.sharedBytes, "shared memory");
   if (target.space == Space::Global)
     return checkGlobal(probe, target.getPointer());
