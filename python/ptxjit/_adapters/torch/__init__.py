@@ -51,6 +51,10 @@ def adapt(torch: ModuleType) -> None:
 
         registry.install()
 
+    if torch.distributed.is_available():
+        from . import distributed
+
+        distributed.install()
     # A program that only uses the CPU never gets as far as `install`.
     _require(torch, "cuda._lazy_call")
     torch.cuda._lazy_call(install)

@@ -150,6 +150,10 @@ def _save(place: Place, like: Tensor) -> Tensor:
     return like.new_tensor(place, dtype=torch.uint64)
 
 
+def _save_apart(place: Place, like: Tensor) -> tuple[Tensor, ...]:
+    return _save(place, like).view(torch.int64).unbind()
+
+
 def _load(*numbers: Tensor) -> Place:
     return Place(*(number % 2**64 for each in numbers for number in each.flatten().tolist()))
 
@@ -275,7 +279,7 @@ def _efficient(
         part.of_queries(output).copy_(results[0])
         if keep_logs:
             logs[part.batches, :, : results[1].size(-1)] = results[1]
-    seed, offset = (each.clone() for each in _save(place, query).view(torch.int64))
+    seed, offset = _save_apart(place, query)
     return output, logs, seed, offset, max_queries, max_keys or key.size(1)
 
 
@@ -328,7 +332,7 @@ def _cudnn(
 ) -> tuple[Any, ...]:
     _refuse_given("_scaled_dot_product_cudnn_attention", return_debug_mask=return_debug_mask)
     output, logs = _Attention(query, key, value, scale, dropout, place, bias, right=0 if causal else None).forward()
-    seed, offset = (each.clone() for each in _save(place, query).view(torch.int64))
+    seed, offset = _save_apart(place, query)
     output = _allocate_output(query, value).copy_(output)
     return output, logs[..., None].contiguous(), None, None, query.size(2), key.size(2), seed, offset, None
 

@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_leaves
 from . import graphs, precision
 from .host import HostOperator
 from .operands import Arguments, Keywords, Operands, get_tensors, map_tensors, pick
-from .views import allocate_like, forget_views, is_dense, view_dense
+from .views import forget_views, is_dense, view_dense
 
 # Their operands' values decide the shapes of their results, or go to the host. A GPU cannot capture them either.
 _NEED_VALUES = ("_unique", "bincount", "equal", "masked_select", "nonzero", "repeat_interleave", "unique")
@@ -96,7 +96,7 @@ def capture(
     places: list[Tensor] = []
 
     def allocate(result: Tensor) -> Tensor:
-        tensor = allocate_like(result, device)
+        tensor = torch.empty_like(result, device=device)
         places.append(view_dense(tensor))
         return tensor
 
@@ -104,6 +104,6 @@ def capture(
         call = operator.prepare(device, lent, named) if operator.prepare else (lent, named)
         return functools.partial(_replay, operator, *call, places)
 
-    returned = operands.merge_results(results, args, kwargs, functools.partial(map_tensors, allocate))
+    returned = operands.merge_results(results, args, kwargs, allocate)
     graphs.add_node(begin)
     return returned

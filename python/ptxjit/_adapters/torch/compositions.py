@@ -40,11 +40,47 @@ def _masked_scale(tensor: Tensor, mask: Tensor, scale: float) -> Tensor:
     return tensor * mask * scale
 
 
+@_implements("histc", "histc.out")
+def _count_in_bins(tensor: Tensor, *args: Any, out: Tensor | None = None) -> Tensor:
+    counts = torch.histc(tensor if tensor.is_floating_point() else tensor.double(), *args).to(tensor.dtype)
+    return counts if out is None else out.resize_(counts.shape).copy_(counts)
+
+
 @_implements("_conv_depthwise2d", "conv_depthwise3d")
 def _convolve_depthwise(
     tensor: Tensor, weight: Tensor, _size: object, bias: Tensor | None, *steps: list[int]
 ) -> Tensor:
     return torch.convolution(tensor, weight, bias, *steps, False, [0], tensor.size(1))
+
+
+# LU decompositions, which only CUDA's kernels can make without pivoting.
+
+
+@_implements("linalg_lu_factor_ex.out")
+def _factor(matrix: Tensor, *, pivot: bool = True, check_errors: bool = False, **outs: Tensor) -> Any:
+    if pivot:
+        return aten.linalg_lu_factor_ex.out(matrix, check_errors=check_errors, **outs)
+    size = min(matrix.shape[-2:])
+    factors = matrix.clone()
+    info = outs["info"].resize_(matrix.shape[:-2]).zero_()
+    for step in range(size):
+        diagonal = factors[..., step, step]
+        info.masked_fill_((diagonal == 0) & (info == 0), step + 1)
+        column = factors[..., step + 1 :, step].div_(diagonal.where(diagonal != 0, 1)[..., None])
+        factors[..., step + 1 :, step + 1 :] -= column[..., None] * factors[..., step, None, step + 1 :]
+    if check_errors and info.any():
+        raise RuntimeError("torch.linalg.lu_factor_ex: U has a zero on its diagonal")
+    pivots = outs["pivots"].resize_(*matrix.shape[:-2], size).copy_(torch.arange(1, size + 1, device=matrix.device))
+    return outs["LU"].resize_(matrix.shape).copy_(factors), pivots, info
+
+
+@_implements("linalg_lu.out")
+def _decompose(matrix: Tensor, *, pivot: bool = True, **outs: Tensor) -> Any:
+    if pivot:
+        return aten.linalg_lu.out(matrix, **outs)
+    pivots, info = (matrix.new_empty(0, dtype=torch.int32) for _ in range(2))
+    factors, *_ = _factor(matrix, pivot=False, LU=matrix.new_empty(0), pivots=pivots, info=info)
+    return aten.lu_unpack.out(factors, pivots, True, False, **outs)
 
 
 # Normalisation by the root mean square.

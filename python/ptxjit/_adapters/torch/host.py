@@ -18,7 +18,9 @@ class HostOperator(NamedTuple):
     compute: Compute
     # Turns a CUDA tensor into one of those.
     view: Callable[[Tensor], Tensor]
-    prepare: Prepare | None = None
+    prepare: Prepare | None
+    # The arguments of which `compute` may change more than the elements.
+    reshaped: list[int | str]
 
     def lend(self, values: Iterable[Any], devices: set[int]) -> list[Any]:
         """The values for `compute`. Notes the device of each tensor, which is -1 for the CPU."""

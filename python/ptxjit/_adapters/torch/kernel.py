@@ -1,6 +1,5 @@
 """The CUDA kernel of an operator: it waits for the stream, and computes on the CPU in the tensors' own memory."""
 
-import functools
 from typing import Any
 
 import torch
@@ -10,7 +9,7 @@ from torch._C import DisableTorchFunction, _cuda_isCurrentStreamCapturing, _Disa
 from . import precision, streams
 from .capture import capture
 from .host import HostOperator
-from .operands import Arguments, Keywords, map_tensors, pick
+from .operands import Arguments, Keywords, pick
 from .views import CPU, forget_views, is_dense, to_device, view_any, view_dense
 
 
@@ -40,10 +39,9 @@ def run(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
             results = operator.compute(*lent, **named)
         except RuntimeError as error:
             results = _try_again(operator, error, args, kwargs, lent, named)
-        for key in operands.written:
+        for key in operator.reshaped:
             _take_back(operator, pick(key, args, kwargs), pick(key, lent, named))
-        move = functools.partial(map_tensors, lambda result: to_device(result, device))
-        return operands.merge_results(results, args, kwargs, move)
+        return operands.merge_results(results, args, kwargs, lambda result: to_device(result, device))
 
 
 def _try_again(
@@ -69,13 +67,14 @@ def _try_again(
 def _take_back(operator: HostOperator, tensor: Any, lent: Any) -> None:
     """Follows a kernel that has changed more of an argument than its elements."""
     if type(tensor) is list:
-        if not operator.operands.name.startswith(("_foreach_", "_fused_")):
-            for each, each_lent in zip(tensor, lent):
-                _take_back(operator, each, each_lent)
+        for each, each_lent in zip(tensor, lent):
+            _take_back(operator, each, each_lent)
     elif tensor is not lent and (
         (operator.view is not view_dense and not is_dense(tensor))
         or tensor.shape != lent.shape
         or tensor.stride() != lent.stride()
+        or tensor.data_ptr() != lent.data_ptr()
+        or tensor.is_conj() != lent.is_conj()
     ):
         if tensor.numel():
             forget_views()
@@ -95,5 +94,5 @@ def _replace(tensor: Tensor, result: Tensor) -> None:
     if tensor.shape != result.shape:
         tensor.resize_(result.shape)
         if tensor.is_contiguous():
-            tensor.as_strided_(result.shape, result.stride())
+            tensor.as_strided_(result.shape, torch.empty_like(result, device="meta").stride())
     view_any(tensor).copy_(result)

@@ -39,7 +39,7 @@ def map_tensors(function: Callable[[Tensor], Tensor], value: Any) -> Any:
         return function(value)
     if type(value) is dict:
         return {name: map_tensors(function, each) for name, each in value.items()}
-    return type(value)(map_tensors(function, each) for each in value) if type(value) in (list, tuple) else value
+    return type(value)([map_tensors(function, each) for each in value]) if type(value) in (list, tuple) else value
 
 
 class Operands:
@@ -61,12 +61,14 @@ class Operands:
         yield from zip(self.names, args)
         yield from kwargs.items()
 
-    def merge_results(self, results: Any, args: Arguments, kwargs: Keywords, move: Compute) -> Any:
-        """What the operator returns: the arguments that it wrote, and its new results after `move`."""
-        returned = self.returned
-        if len(returned) == 1:
-            return move(results) if returned[0] is None else pick(returned[0], args, kwargs)
-        merged = (move(each) if key is None else pick(key, args, kwargs) for key, each in zip(returned, results or ()))
+    def merge_results(self, results: Any, args: Arguments, kwargs: Keywords, move: Callable[[Tensor], Tensor]) -> Any:
+        """What the operator returns: the arguments that it wrote, and its new tensors after `move`."""
+        if len(self.returned) == 1:
+            return map_tensors(move, results) if (key := self.returned[0]) is None else pick(key, args, kwargs)
+        merged = [
+            map_tensors(move, each) if key is None else pick(key, args, kwargs)
+            for key, each in zip(self.returned, results or ())
+        ]
         return tuple(merged) or None
 
     def check_devices(self, args: Arguments, kwargs: Keywords) -> None:

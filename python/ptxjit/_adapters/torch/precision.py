@@ -15,7 +15,7 @@ _SUMS = re.compile(
     r"(nan)?sum|mean|prod|(std|var)(_mean)?|trace|_?(log)?cum(sum|prod)(exp)?_?|_fft_\w*|linalg_cross|_[cp]dist\w*"
     r"|(?!_foreach|log_normal|normal)\w*(norm|powsum)\w*|_foreach_(norm|powsum)|\w*(softmax|loss|entropy|avg_pool)\w*"
     r"|_?upsample_(linear|bilinear|trilinear|bicubic|nearest\w*backward)\w*|grid_sampler\w*|\w*pad\dd_backward"
-    r"|_?embedding\w*backward|col2im|unfold_backward|_?segment_reduce\w*|_thnn_fused\w*|\w*attention\w*"
+    r"|_?embedding\w*backward|col2im|unfold_backward|_?segment_reduce\w*|sparse_sampled_addmm|_thnn_fused\w*|\w*attention\w*"
 )
 _TABLES = {"embedding_renorm_"}
 
@@ -43,10 +43,11 @@ _RESULT_TYPES: dict[str, tuple[str | None, ...]] = {
 }
 
 
-def _is_narrow(value: object) -> bool:
-    if isinstance(value, Tensor):
-        return value.dtype in _WIDER
-    return type(value) is list and any(map(_is_narrow, value))
+def _has_narrow(values: list[Any]) -> bool:
+    for each in values:
+        if each.dtype in _WIDER if isinstance(each, Tensor) else type(each) is list and _has_narrow(each):
+            return True
+    return False
 
 
 def _widen(value: Any) -> Any:
@@ -90,7 +91,7 @@ def compute_in_f32(operands: Operands, compute: Compute, args: Arguments, kwargs
                 narrow.resize_(wide.shape).copy_(wide)
     # The schemas of batch norms do not say that they write these.
     for name in {"running_mean", "running_var"} & named.keys():
-        if _is_narrow(named[name]):
+        if _has_narrow([named[name]]):
             named[name].copy_(wide_args[operands.names.index(name)])
     return results if any(key is not None for key in operands.returned) else _narrow_results(operands, results, named)
 
@@ -100,7 +101,7 @@ def lacks_narrow_type(operands: Operands, error: RuntimeError, args: Arguments, 
     return (
         bool(re.search(r"not (implemented|supported) for '?(Half|BFloat16|ComplexHalf)", str(error)))
         and "linalg" not in operands.name
-        and any(map(_is_narrow, [*args, *kwargs.values()]))
+        and _has_narrow([*args, *kwargs.values()])
     )
 
 
@@ -112,7 +113,7 @@ def with_wide_sums(operands: Operands, compute: Compute) -> Compute:
     def compute_widely(*args: Any, **kwargs: Any) -> Any:
         values = [*args, *kwargs.values()]
         # The kernel must still get to refuse a product of different types.
-        if not any(map(_is_narrow, values)) or (is_product and len({each.dtype for each in get_tensors(values)}) > 1):
+        if not _has_narrow(values) or (is_product and len({each.dtype for each in get_tensors(values)}) > 1):
             return compute(*args, **kwargs)
         return compute_in_f32(operands, compute, args, kwargs)
 

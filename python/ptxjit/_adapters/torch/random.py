@@ -25,7 +25,7 @@ _WIDE_RANGE = 2**28
 
 
 def _reserve(generator: torch.Generator | None, device: int | None, offsets: int) -> Place:
-    if device is None:
+    if device is None or not (offsets or generator):
         return Place(0, 0)
     generator = generator or torch.cuda.default_generators[device]
     if generator.device.type != "cuda":

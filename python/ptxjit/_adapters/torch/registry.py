@@ -75,7 +75,10 @@ def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
 
     is_plain = key == "CUDA" and not any(has_kernel(name, each) for each in ("Conjugate", "Negative", "ZeroTensor"))
     compute = precision.with_wide_sums(operands, compute)
-    return functools.partial(kernel.run, HostOperator(operands, compute, view_dense if is_plain else view_any, prepare))
+    # Dense kernels that work in place keep the shapes that they are given.
+    reshaped = [] if key == "CUDA" and packet.endswith("_") else operands.written
+    view = view_dense if is_plain else view_any
+    return functools.partial(kernel.run, HostOperator(operands, compute, view, prepare, reshaped))
 
 
 def _defer(name: str, key: str) -> Compute:

@@ -79,19 +79,12 @@ def view_any(tensor: Tensor) -> Tensor:
     return view
 
 
-def allocate_like(tensor: Tensor, device: int) -> Tensor:
-    """A CUDA tensor with the shape of a dense one, and with its strides unless those leave gaps or repeat elements."""
-    if tensor.is_contiguous():
-        return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=device)
-    return torch.empty_like(tensor, device=device)
-
-
 def to_device(tensor: Tensor, device: int) -> Tensor:
     """Moves what a CPU kernel has allocated into PyTorch's device memory. The current stream must be idle."""
     if not is_dense(tensor):
         return _rebuild(tensor, lambda part: to_device(part, device))
     if tensor.is_quantized:
         raise NotImplementedError("ptx-jit has no quantized CUDA tensors")
-    result = allocate_like(tensor, device)
+    result = torch.empty_like(tensor, device=device)
     view_dense(result).copy_(tensor)
     return result

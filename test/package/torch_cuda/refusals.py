@@ -1,0 +1,26 @@
+"""What ptx-jit does not do, and a GPU may."""
+
+import pytest
+import torch
+
+
+@pytest.mark.filterwarnings("ignore:The CUDA Graph is empty")
+@pytest.mark.parametrize(("name", "call"), [("nonzero", torch.nonzero), ("index", lambda x: x[x])])
+def test_a_graph_cannot_have_shapes_that_depend_on_values(name, call):
+    values = torch.ones(3, dtype=torch.bool, device="cuda")
+    with pytest.raises(NotImplementedError, match=f"cannot capture {name} "), torch.cuda.graph(torch.cuda.CUDAGraph()):
+        call(values)
+
+
+def test_an_error_in_a_graph_reaches_the_caller():
+    indices, graph = torch.zeros(1, dtype=torch.long, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        indices.index_select(0, indices)
+    indices.fill_(5)
+    with pytest.raises(IndexError):
+        graph.replay()
+
+
+def test_an_operator_without_a_cpu_kernel_is_named():
+    with pytest.raises(NotImplementedError, match="ptx-jit does not implement aten::_cslt_compress"):
+        torch._cslt_compress(torch.ones(64, 64, dtype=torch.float16, device="cuda"))
