@@ -12,6 +12,7 @@
 #include "Binding.h"
 #include "Interrupts.h"
 #include "Loans.h"
+#include "Random.h"
 #include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Runtime/Api/Environment.h"
 #include "ptxjit/Runtime/Inspection/Clients.h"
@@ -213,6 +214,7 @@ PyMODINIT_FUNC PyInit__native() {
       define<startCollecting>("collect_reports"),
       define<describeChecks>("describe_checks"),
       define<describeDevice>("describe_device"),
+      define<drawPhilox>("draw_philox"),
       define<emit>("emit"),
       define<estimateRegisters>("estimate_registers"),
       define<findVariable>("find_variable"),

@@ -1,4 +1,7 @@
-"""Runs NVIDIA PTX on the CPU."""
+"""Runs NVIDIA PTX on the CPU.
+
+Activation imports this before pytest starts, which would warn of that but for the word PYTEST_DONT_REWRITE.
+"""
 
 from . import _native
 from ._activation import activate, get_include_dir, get_library_dir

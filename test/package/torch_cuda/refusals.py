@@ -5,7 +5,9 @@ import torch
 
 
 @pytest.mark.filterwarnings("ignore:The CUDA Graph is empty")
-@pytest.mark.parametrize(("name", "call"), [("nonzero", torch.nonzero), ("index", lambda x: x[x])])
+@pytest.mark.parametrize(
+    ("name", "call"), [("nonzero", torch.nonzero), ("masked_select", lambda x: x.masked_select(x))]
+)
 def test_a_graph_cannot_have_shapes_that_depend_on_values(name, call):
     values = torch.ones(3, dtype=torch.bool, device="cuda")
     with pytest.raises(NotImplementedError, match=f"cannot capture {name} "), torch.cuda.graph(torch.cuda.CUDAGraph()):

@@ -12,15 +12,11 @@
 #ifndef PTXJIT_LIB_CUDA_LIBRARIES_RANDOM_DISTRIBUTIONS_H
 #define PTXJIT_LIB_CUDA_LIBRARIES_RANDOM_DISTRIBUTIONS_H
 
+#include "ptxjit/Support/Vectorized.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-
-#if defined(__x86_64__)
-#define PTXJIT_VECTORIZED [[gnu::target_clones("avx512dq", "avx2", "default")]]
-#else
-#define PTXJIT_VECTORIZED
-#endif
 
 namespace ptxjit::curand {
 

@@ -4,15 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Philox4x32-10, from Salmon and others, "Parallel Random Numbers: As Easy as
-// 1, 2, 3" (2011), turns a counter into a block of four words.
-//
 // 65,536 lanes take turns at making four numbers, from one block or, if they
 // are wide, from two. A lane's counter moves on only when a call takes the last
 // of the four.
 //
 //===----------------------------------------------------------------------===//
 
+#include "ptxjit/Support/Philox.h"
 #include "Poisson.h"
 #include "Sequence.h"
 
@@ -33,20 +31,7 @@ template <int BlocksEach>
   for (size_t i = 0; i < lanes; ++i) {
 #pragma unroll
     for (int part = 0; part < BlocksEach; ++part) {
-      uint64_t counter = counters[i] + part;
-      uint32_t x = counter, y = counter >> 32, z = first + i, w = 0;
-      uint32_t lowKey = seed, highKey = seed >> 32;
-#pragma unroll
-      for (int round = 0; round < 10; ++round) {
-        uint64_t left = uint64_t{0xd2511f53} * x,
-                 right = uint64_t{0xcd9e8d57} * z;
-        x = right >> 32 ^ y ^ lowKey;
-        y = right;
-        z = left >> 32 ^ w ^ highKey;
-        w = left;
-        lowKey += 0x9e3779b9;
-        highKey += 0xbb67ae85;
-      }
+      auto [x, y, z, w] = computePhilox(seed, first + i, counters[i] + part);
       uint32_t *block = words + 4 * (i * BlocksEach + part);
       block[0] = x, block[1] = y, block[2] = z, block[3] = w;
     }

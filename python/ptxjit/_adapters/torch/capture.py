@@ -25,9 +25,7 @@ def _check(operands: Operands, args: Arguments, kwargs: Keywords) -> None:
         raise _refuse(operands, "the capture was not begun by torch.cuda.CUDAGraph")
     if not all(map(is_dense, get_tensors(tree_leaves((args, kwargs))))):
         raise _refuse(operands, "it has a sparse or nested operand")
-    name = operands.name
-    has_mask = name == "index" and any(index.dtype in (torch.bool, torch.uint8) for index in get_tensors(args[1]))
-    if has_mask or (name.startswith(_NEED_VALUES) and name != "nonzero_static"):
+    if operands.name.startswith(_NEED_VALUES) and operands.name != "nonzero_static":
         raise _refuse(operands, "the host needs the values of its operands")
 
 

@@ -1,16 +1,18 @@
-"""NCCL's kernels have no PTX, so process groups use gloo, which takes CUDA tensors too."""
+"""NCCL cannot run, so process groups use gloo, which takes CUDA tensors too, and `DataParallel` uses copies."""
 
 import functools
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.distributed import distributed_c10d
 
 
 def _after_the_stream(transfer: Any) -> Any:
     @functools.wraps(transfer)
-    def wait_and_transfer(group: Any, tensors: list[torch.Tensor], *args: Any, **kwargs: Any) -> Any:
+    def wait_and_transfer(group: Any, tensors: list[Tensor], *args: Any, **kwargs: Any) -> Any:
         for tensor in tensors:
             if tensor.is_cuda:
                 torch.cuda.current_stream(tensor.device).synchronize()
@@ -19,7 +21,24 @@ def _after_the_stream(transfer: Any) -> Any:
     return wait_and_transfer
 
 
+def _broadcast_into(tensor: Tensor, outs: Sequence[Tensor]) -> list[Tensor]:
+    return [out.copy_(tensor.detach()) for out in outs]
+
+
+def _broadcast(tensor: Tensor, devices: Sequence[int]) -> list[Tensor]:
+    return [tensor if device == tensor.get_device() else tensor.detach().to(device) for device in devices]
+
+
+def _broadcast_each(tensors: Sequence[Tensor], devices: Sequence[int], _buffer_size: int) -> list[list[Tensor]]:
+    copies = [_broadcast(tensor, devices) for tensor in tensors]
+    return [[each[index] for each in copies] for index in range(len(devices))]
+
+
 def install() -> None:
+    torch.cuda.nccl.is_available = lambda tensors: False
+    torch._C._broadcast, torch._C._broadcast_out = _broadcast, _broadcast_into
+    torch._C._broadcast_coalesced = _broadcast_each
+
     backend = distributed_c10d.Backend
     parse = backend.__new__
 

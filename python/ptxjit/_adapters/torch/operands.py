@@ -26,6 +26,9 @@ _FROM_THE_CPU = {
     "index": {"indices"},
 }
 
+# These take integers as floats.
+_ON_FLOATS = ("copysign", "special_", "xlogy")
+
 _WIDEST = {bool: torch.bool, int: torch.int64, float: torch.float64, complex: torch.complex128}
 
 
@@ -96,6 +99,8 @@ class Operands:
         args, partner = list(args), next(iter(get_tensors(args)), None)
         for index in numbers:
             number = args[index]
+            if type(number) is int and self.name.startswith(_ON_FLOATS):
+                number = float(number)
             args[index] = torch.tensor(number, dtype=_WIDEST[type(number)], device=CPU)
             # A number has less say in the result's type than a tensor of no dimensions has.
             if partner is not None and (dtype := torch.result_type(partner, number)) != torch.result_type(
