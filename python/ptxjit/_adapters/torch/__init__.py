@@ -40,6 +40,16 @@ def _require(torch: ModuleType, name: str) -> None:
         ) from None
 
 
+def _hide_cupti(torch: ModuleType) -> None:
+    """The profiler would turn to CUPTI by default. Without it, it times CUDA's work with events."""
+    activities = torch.autograd._supported_activities
+
+    def list_activities() -> set[object]:
+        return activities() - {torch.autograd.ProfilerActivity.CUDA}
+
+    torch.autograd._supported_activities = torch.autograd.profiler._supported_activities = list_activities
+
+
 def adapt(torch: ModuleType) -> None:
     if not torch.version.cuda:
         return
@@ -51,6 +61,8 @@ def adapt(torch: ModuleType) -> None:
 
         registry.install()
 
+    _require(torch, "autograd._supported_activities")
+    _hide_cupti(torch)
     if torch.distributed.is_available():
         from . import distributed
 
