@@ -15,6 +15,7 @@ ptxjit_add_unittest(runtime-tests ptxjit-engine
   Frontend/SplitModuleTest.cpp
   Runtime/Devices/HostTest.cpp
   Runtime/Devices/IdentityTest.cpp
+  Runtime/Inspection/HostArraysTest.cpp
   Runtime/Kernels/ParamsTest.cpp
   Runtime/Kernels/SpecializationTest.cpp
   Runtime/Kernels/TierTest.cpp

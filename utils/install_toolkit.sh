@@ -11,7 +11,7 @@ work=$(mktemp --directory)
 trap 'rm -rf "$work"' EXIT
 python3 -m venv "$work"
 "$work/bin/pip" install --quiet --disable-pip-version-check --target "$work/wheels" \
-  'cuda-toolkit[cccl,crt,cublas,cudart,cufft,culibos,curand,cusolver,cusparse,nvcc,nvjitlink,nvrtc,nvvm,profiler]==13.0.2'
+  'cuda-toolkit[cccl,crt,cublas,cudart,cufft,culibos,curand,nvcc,nvjitlink,nvrtc,nvvm,profiler]==13.0.2'
 mv "$work"/wheels/nvidia/cu13/* "$folder"
 
 # Wheels cannot hold the links that nvcc and the linker look for.
@@ -20,3 +20,6 @@ ln -s lib lib64
 for library in lib/*.so.*; do
   [[ -e ${library%%.so.*}.so ]] || ln -s "${library#lib/}" "${library%%.so.*}.so"
 done
+# Nor do they have a stub of the driver, so -lcuda takes ours.
+mkdir lib/stubs
+echo "INPUT(\"$OLDPWD/build/lib/ptx-jit/libcuda.so\")" > lib/stubs/libcuda.so

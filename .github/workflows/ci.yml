@@ -28,6 +28,7 @@ jobs:
     env:
       CCACHE_DIR: /var/cache/ccache
       CCACHE_MAXSIZE: 1G
+      LIBRARY_PATH: /usr/local/cuda/lib64/stubs
       PIP_NO_CACHE_DIR: 1
     steps:
       - name: Install git

@@ -57,19 +57,26 @@ assert cuda.cuInit(0) == cuda.cuCtxCreate_v2(ctypes.byref(context), 0, 0) == 0
 assert cuda.cuModuleLoad(ctypes.byref(module), b"{EXAMPLES}/saxpy.ptx") == 0
 assert cuda.cuModuleGetFunction(ctypes.byref(kernel), module, b"saxpy") == 0
 
-def launch(count, written=8):
+def launch(count, written=8, stream=None):
     """Leaves the kernel in the queue."""
     x = ctypes.c_void_p()
     assert cuda.cuMemAlloc_v2(ctypes.byref(x), ctypes.c_size_t(32)) == 0
     assert cuda.cuMemsetD32_v2(x, 0x3F800000, ctypes.c_size_t(written)) == 0
     values = [ctypes.c_uint(count), ctypes.c_float(2), x, x]
     pointers = (ctypes.c_void_p * 4)(*map(ctypes.addressof, values))
-    assert cuda.cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, None, pointers, None) == 0
+    assert cuda.cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, stream, pointers, None) == 0
     return x
 
 def test_overrun(): launch(9)
 def test_the_same_overrun_and_more(): launch(9); assert not "its own reason"
 def test_unwritten(): launch(8, written=7)
+
+def test_on_many_streams():
+    streams = [ctypes.c_void_p() for _ in range(4)]
+    for stream in streams:
+        assert cuda.cuStreamCreate(ctypes.byref(stream), 0) == 0
+    for index in range(100):
+        launch(8 + (index % 3 == 0), stream=streams[index % 4])
 
 @pytest.mark.xfail
 def test_expected_to_fail(): launch(9); assert False
@@ -137,10 +144,10 @@ def test_blocks_race_in_an_array() -> None:
 def test_a_report_fails_only_its_own_test(tmp_path: Path, flags: list[str]) -> None:
     (tmp_path / "test_it.py").write_text(ON_THE_DRIVER)
     output = run("memory,init", "-m", "pytest", "--ptx-jit", "--show-capture=no", "-rN", *flags, tmp_path).stdout
-    assert "4 failed, 1 passed" in output
+    assert "5 failed, 1 passed" in output
     _, *parts = re.split(r"^_+ (test_\w+) _+$", output, flags=re.MULTILINE)
     texts = dict(zip(parts[::2], parts[1::2]))
-    for name in ("test_overrun", "test_the_same_overrun_and_more", "test_expected_to_fail"):
+    for name in ("test_overrun", "test_the_same_overrun_and_more", "test_on_many_streams", "test_expected_to_fail"):
         assert "saxpy.ptx:31: out-of-bounds read of 4 bytes" in texts[name]
     assert "its own reason" in texts["test_the_same_overrun_and_more"]
     assert "read of unwritten memory" in texts["test_unwritten"]
