@@ -44,9 +44,6 @@ add_dependencies(ptxjit-wheel
 
 set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
 install(FILES ptxjit.pth DESTINATION . ${in_wheel})
-# Python would prefer a module that an earlier build has left there.
-install(CODE [[file(REMOVE ${CMAKE_INSTALL_PREFIX}/ptxjit/_native.cpython-311-x86_64-linux-gnu.so)]]
-  ${in_wheel})
 install(TARGETS ptxjit-python DESTINATION ptxjit ${in_wheel})
 install(TARGETS ptx-jit DESTINATION ptxjit/bin ${in_wheel})
 install(TARGETS ptxjit DESTINATION ptxjit/lib ${in_wheel})

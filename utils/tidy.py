@@ -1,7 +1,7 @@
 """Run clang-tidy on C++ files, as `tidy.py BUILD-FOLDER FILE...`.
 
 Nearly all of its time goes into headers, so files with the same folder and flags are checked as one translation
-unit. Only if that fails, perhaps because two of their private names clash, are they checked one by one.
+unit. Those whose private names clash with another's are then checked alone, as are all if there is a finding.
 """
 
 import json
@@ -20,17 +20,22 @@ OTHER_FLAGS = ["--", "-std=c++20", "-fopenmp", "-Ibenchmarks/harness", "-Iinclud
 
 def run_tidy(files: list[Path], flags: list[str]) -> subprocess.CompletedProcess[str]:
     others = [f"--extra-arg=-include{file}" for file in files[1:]]
-    command = ["clang-tidy-22", "--quiet", str(files[0]), *others, *flags]
+    command = ["clang-tidy-22", "--quiet", "--extra-arg=-ferror-limit=0", str(files[0]), *others, *flags]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
 def check(files: list[Path], flags: list[str]) -> bool:
-    if len(files) > 1 and run_tidy(files, flags).returncode == 0:
+    result = run_tidy(files, flags)
+    if result.returncode == 0:
         return True
-    failures = [result for file in files if (result := run_tidy([file], flags)).returncode]
-    for failure in failures:
-        print(failure.stdout, end="", flush=True)
-    return not failures
+    if len(files) == 1:
+        print(result.stdout, end="", flush=True)
+        return False
+    broken = set(map(Path, re.findall(r"^(.*?):\d+:\d+: error: .*\[clang-diagnostic-error\]$", result.stdout, re.M)))
+    rest = [file for file in files if file not in broken] if broken & set(files) else []
+    batches = [[file] for file in files if file not in rest] + ([rest] if rest else [])
+    passed = [check(batch, flags) for batch in batches]
+    return all(passed)
 
 
 def main() -> int:
@@ -40,12 +45,15 @@ def main() -> int:
     groups: defaultdict[tuple[Path, str | None], list[Path]] = defaultdict(list)
     for file in (Path(name).resolve() for name in names):
         groups[file.parent, commands.get(file)].append(file)
+    batches = [
+        (files[start : start + BATCH_SIZE], ["-p", build] if command else OTHER_FLAGS)
+        for (_, command), files in groups.items()
+        for start in range(0, len(files), BATCH_SIZE)
+    ]
+    # The small ones come last, so that no core is left idle for long.
+    batches.sort(key=lambda batch: -len(batch[0]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        checks = [
-            pool.submit(check, files[start : start + BATCH_SIZE], ["-p", build] if command else OTHER_FLAGS)
-            for (_, command), files in groups.items()
-            for start in range(0, len(files), BATCH_SIZE)
-        ]
+        checks = [pool.submit(check, *batch) for batch in batches]
     return 0 if all(result.result() for result in checks) else 1
 
 
