@@ -19,6 +19,7 @@ NEEDS = {
     "pycuda_scan.py": (["pycuda"], True),
     "taichi_heat.py": (["taichi"], False),
     "tinygrad_regression.py": (["tinygrad"], False),
+    "torch_extension.py": (["torch"], True),
     "triton_softmax.py": (["triton", "torch"], False),
     "triton_without_torch.py": (["triton"], False),
 }

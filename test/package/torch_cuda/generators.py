@@ -32,6 +32,29 @@ def test_the_state_decides_the_numbers(name):
         draw(generator=torch.Generator())
 
 
+# The first two, the middle and the last element, from an H200 with PyTorch 2.11.
+RECORDED = [
+    (lambda: torch.rand(200000, device="cuda"), [0.36722359, 0.74946266, 0.41867629, 0.72926879]),
+    (lambda: torch.rand(1000, dtype=torch.float64, device="cuda"), [0.53092073, 0.46752655, 0.94703752, 0.39258396]),
+    (lambda: torch.rand(1000, dtype=torch.bfloat16, device="cuda"), [0.3671875, 0.75, 0.0, 0.53515625]),
+    (lambda: torch.randn(1000, device="cuda"), [-0.2732707, 0.15388665, -0.01797889, 0.69986165]),
+    (lambda: torch.randint(10, [1000], device="cuda"), [4, 5, 0, 1]),
+    (lambda: torch.randint(3, 2**40 + 1, [7], device="cuda"), [302940319230, 641983286702, 212308224004, 566399186183]),
+    (
+        lambda: torch.empty(6, 10, device="cuda").t()[::2].normal_(1, 2),
+        [0.45345861, 2.76623511, -1.77769375, 0.30426371],
+    ),
+]
+
+
+@pytest.mark.parametrize(("draw", "want"), RECORDED)
+def test_the_numbers_are_a_gpus(draw, want):
+    torch.manual_seed(2**40 + 7)
+    torch.rand(5, device="cuda")
+    numbers = draw().flatten()
+    assert numbers[[0, 1, len(numbers) // 2, -1]].tolist() == pytest.approx(want, rel=0, abs=4e-6)
+
+
 def test_a_checkpoint_repeats_its_dropout():
     from torch.utils.checkpoint import checkpoint
 

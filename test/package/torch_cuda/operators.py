@@ -97,7 +97,7 @@ def test_sparse_tensors(layout):
     dense, other = torch.randn(5, 5).relu(), torch.randn(5, 5)
     sparse = dense.cuda().to_sparse(layout=layout)
     assert_agree(sparse @ other.cuda(), dense @ other)
-    assert_agree(sparse.add_(other.cuda().to_sparse(layout=layout)).to_dense(), dense + other)
+    assert_agree((sparse + other.cuda().to_sparse(layout=layout)).mul_(2).to_dense(), 2 * (dense + other))
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])

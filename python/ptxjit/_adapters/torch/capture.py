@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_leaves
 
-from . import graphs, precision
+from . import graphs
 from .host import HostOperator
 from .operands import Arguments, Keywords, Operands, get_tensors, map_tensors, pick
 from .views import forget_views, is_dense, view_dense
@@ -29,21 +29,12 @@ def _check(operands: Operands, args: Arguments, kwargs: Keywords) -> None:
         raise _refuse(operands, "the host needs the values of its operands")
 
 
-def _compute(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
-    try:
-        return operator.compute(*args, **kwargs)
-    except RuntimeError as error:
-        if not precision.lacks_narrow_type(operator.operands, error, args, kwargs):
-            raise
-    return precision.compute_in_f32(operator.operands, operator.compute, args, kwargs)
-
-
 def _rehearse(operator: HostOperator, args: Arguments, kwargs: Keywords, integer: int) -> tuple[Any, Any, Any]:
     """Runs the operator on made-up values, since the real ones do not exist yet, to learn the shapes that it gives."""
     args, kwargs = map_tensors(lambda each: torch.full_like(each, each.is_floating_point() or integer), (args, kwargs))
     if operator.prepare:
         args, kwargs = operator.prepare(None, args, kwargs)
-    return _compute(operator, args, kwargs), args, kwargs
+    return operator.compute_in_any_type(args, kwargs), args, kwargs
 
 
 def _list_new(operands: Operands, results: Any) -> list[Tensor]:
@@ -61,7 +52,7 @@ def _replay(operator: HostOperator, args: Arguments, kwargs: Keywords, places: l
         torch._C._DisableAutocast(),
         torch.inference_mode(),
     ):
-        results = _list_new(operands, _compute(operator, args, kwargs))
+        results = _list_new(operands, operator.compute_in_any_type(args, kwargs))
         if shapes != [each.shape for each in results + watched[len(places) :]]:
             forget_views()
             raise _refuse(operands, "the shape of its result is not the one that was captured")

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch._C import DisableTorchFunction, _cuda_isCurrentStreamCapturing, _DisableAutocast
 
-from . import precision, streams
+from . import streams
 from .capture import capture
 from .host import HostOperator
 from .operands import Arguments, Keywords, pick
@@ -36,29 +36,24 @@ def run(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
         if operator.prepare:
             lent, named = operator.prepare(device, lent, named)
         try:
-            results = operator.compute(*lent, **named)
-        except RuntimeError as error:
-            results = _try_again(operator, error, args, kwargs, lent, named)
+            results = operator.compute_in_any_type(lent, named)
+        except BaseException as error:
+            if operator.reshaped:
+                forget_views()
+            if "not resizable" not in str(error):
+                raise
+            results = _compute_in_copies(operator, args, kwargs, lent, named)
         for key in operator.reshaped:
             _take_back(operator, pick(key, args, kwargs), pick(key, lent, named))
         return operands.merge_results(results, args, kwargs, lambda result: to_device(result, device))
 
 
-def _try_again(
-    operator: HostOperator, error: RuntimeError, args: Arguments, kwargs: Keywords, lent: Any, named: Keywords
-) -> Any:
-    operands = operator.operands
-    if precision.lacks_narrow_type(operands, error, lent, named):
-        return precision.compute_in_f32(operands, operator.compute, lent, named)
-    if operands.written:
-        forget_views()
-    if "not resizable" not in str(error):
-        raise error
-    # An `out` of the wrong size has to grow, which its view cannot.
-    written = {key: tensor for key in operands.written if isinstance(tensor := pick(key, args, kwargs), Tensor)}
+def _compute_in_copies(operator: HostOperator, args: Arguments, kwargs: Keywords, lent: Any, named: Keywords) -> Any:
+    """An `out` of the wrong size has to grow, which its view cannot."""
+    written = {key: tensor for key in operator.reshaped if isinstance(tensor := pick(key, args, kwargs), Tensor)}
     for key, tensor in written.items():
         (named if isinstance(key, str) else lent)[key] = view_any(tensor).clone()
-    results = operator.compute(*lent, **named)
+    results = operator.compute_in_any_type(lent, named)
     for key, tensor in written.items():
         _replace(tensor, pick(key, lent, named))
     return results

@@ -75,8 +75,8 @@ def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
 
     is_plain = key == "CUDA" and not any(has_kernel(name, each) for each in ("Conjugate", "Negative", "ZeroTensor"))
     compute = precision.with_wide_sums(operands, compute)
-    # Dense kernels that work in place keep the shapes that they are given.
-    reshaped = [] if key == "CUDA" and packet.endswith("_") else operands.written
+    # The kernels of optimisers keep the shapes in their long lists.
+    reshaped = [] if re.fullmatch(r"_(foreach|fused)_\w+_", packet) else operands.written
     view = view_dense if is_plain else view_any
     return functools.partial(kernel.run, HostOperator(operands, compute, view, prepare, reshaped))
 
