@@ -79,6 +79,30 @@ def test_conjugates_stay_conjugates():
         assert_agree(torch.linalg.lu_solve(*factors, b.cuda(), left=False), b @ a.inverse(), 1e-3)
 
 
+@pytest.mark.parametrize(
+    ("source", "dtype", "want"),
+    [
+        (torch.float32, torch.int8, [-1, 0, 0, -1, 44, -3]),
+        (torch.float32, torch.int32, [2**31 - 1, -(2**31), 0, 2**31 - 1, 300, -3]),
+        (torch.float64, torch.int32, [2**31 - 1, -(2**31), -(2**31), 2**31 - 1, 300, -3]),
+        (torch.float32, torch.int64, [2**63 - 1, -(2**63), -(2**63), 3 * 10**9, 300, -3]),
+        (torch.float16, torch.uint8, [255, 0, 0, 255, 44, 253]),
+        (torch.float32, torch.uint16, [65535, 0, 0, 24064, 300, 0]),
+        (torch.float32, torch.uint64, [2**64 - 1, 0, 2**63, 3 * 10**9, 300, 0]),
+    ],
+)
+def test_floats_saturate_as_integers(source, dtype, want):
+    values = torch.tensor([1e20, -1e20, float("nan"), 3e9, 300, -3.5], device="cuda")
+    assert values.to(source).to(dtype).tolist() == want
+
+
+def test_results_have_the_shapes_and_strides_of_cudas_kernels():
+    table, indices = torch.randn(10, 5, device="cuda"), torch.tensor([1, 2, 3, 4, 5], device="cuda")
+    _, bags, sizes, maxima = torch.embedding_bag(table, indices, indices.new_tensor([0, 2, 2]))
+    assert (bags.tolist(), sizes.shape, maxima.shape) == ([0, 0, 2, 2, 2], (3,), (0,))
+    assert torch.fft.rfftn(torch.randn(5, 6, 7, device="cuda")).stride() == (6, 1, 30)
+
+
 def test_lu_needs_no_pivots():
     matrix = torch.randn(2, 4, 3) + 5 * torch.eye(4, 3)
     _, lower, upper = torch.linalg.lu(matrix.cuda(), pivot=False)

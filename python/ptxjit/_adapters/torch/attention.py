@@ -272,7 +272,7 @@ def _efficient(
     )
     assert max_queries is not None
     output = query.new_zeros(*query.shape[:-1], value.size(-1))
-    logs = query.new_zeros(batches, query.size(2), -(-max_queries // 32) * 32 if keep_logs else 0)
+    logs = query.new_full((batches, query.size(2), -(-max_queries // 32) * 32 if keep_logs else 0), math.inf)
     for part in _divide(query_starts, key_starts, seqlen_k):
         attention = part.attend((query, key, value), scale, dropout, place)
         results = _limit_efficient(attention, bias, mask_type, window_size).forward()

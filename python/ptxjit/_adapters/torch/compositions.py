@@ -6,19 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .operands import Compute
+from .operands import Compute, Table
 
 aten = torch.ops.aten
 
-OPERATORS: dict[str, Compute] = {}
-
-
-def _implements(*names: str) -> Any:
-    def register(compute: Compute) -> Compute:
-        OPERATORS.update(dict.fromkeys(names, compute))
-        return compute
-
-    return register
+OPERATORS = Table()
 
 
 def _with_result_type(product: Any) -> Compute:
@@ -32,61 +24,25 @@ def _with_result_type(product: Any) -> Compute:
 
 
 for _name in ("addmm", "baddbmm", "bmm", "mm"):
-    _implements(f"{_name}.dtype", f"{_name}.dtype_out")(_with_result_type(getattr(torch, _name)))
+    OPERATORS.add(f"{_name}.dtype", f"{_name}.dtype_out")(_with_result_type(getattr(torch, _name)))
 
 
-@_implements("_masked_scale")
+@OPERATORS.add("_masked_scale")
 def _masked_scale(tensor: Tensor, mask: Tensor, scale: float) -> Tensor:
     return tensor * mask * scale
 
 
-@_implements("histc", "histc.out")
-def _count_in_bins(tensor: Tensor, *args: Any, out: Tensor | None = None) -> Tensor:
-    counts = torch.histc(tensor if tensor.is_floating_point() else tensor.double(), *args).to(tensor.dtype)
-    return counts if out is None else out.resize_(counts.shape).copy_(counts)
-
-
-@_implements("_conv_depthwise2d", "conv_depthwise3d")
+@OPERATORS.add("_conv_depthwise2d", "conv_depthwise3d")
 def _convolve_depthwise(
     tensor: Tensor, weight: Tensor, _size: object, bias: Tensor | None, *steps: list[int]
 ) -> Tensor:
     return torch.convolution(tensor, weight, bias, *steps, False, [0], tensor.size(1))
 
 
-# LU decompositions, which only CUDA's kernels can make without pivoting.
-
-
-@_implements("linalg_lu_factor_ex.out")
-def _factor(matrix: Tensor, *, pivot: bool = True, check_errors: bool = False, **outs: Tensor) -> Any:
-    if pivot:
-        return aten.linalg_lu_factor_ex.out(matrix, check_errors=check_errors, **outs)
-    size = min(matrix.shape[-2:])
-    factors = matrix.clone()
-    info = outs["info"].resize_(matrix.shape[:-2]).zero_()
-    for step in range(size):
-        diagonal = factors[..., step, step]
-        info.masked_fill_((diagonal == 0) & (info == 0), step + 1)
-        column = factors[..., step + 1 :, step].div_(diagonal.where(diagonal != 0, 1)[..., None])
-        factors[..., step + 1 :, step + 1 :] -= column[..., None] * factors[..., step, None, step + 1 :]
-    if check_errors and info.any():
-        raise RuntimeError("torch.linalg.lu_factor_ex: U has a zero on its diagonal")
-    pivots = outs["pivots"].resize_(*matrix.shape[:-2], size).copy_(torch.arange(1, size + 1, device=matrix.device))
-    return outs["LU"].resize_(matrix.shape).copy_(factors), pivots, info
-
-
-@_implements("linalg_lu.out")
-def _decompose(matrix: Tensor, *, pivot: bool = True, **outs: Tensor) -> Any:
-    if pivot:
-        return aten.linalg_lu.out(matrix, **outs)
-    pivots, info = (matrix.new_empty(0, dtype=torch.int32) for _ in range(2))
-    factors, *_ = _factor(matrix, pivot=False, LU=matrix.new_empty(0), pivots=pivots, info=info)
-    return aten.lu_unpack.out(factors, pivots, True, False, **outs)
-
-
 # Normalisation by the root mean square.
 
 
-@_implements("_fused_rms_norm")
+@OPERATORS.add("_fused_rms_norm")
 def _rms_norm(tensor: Tensor, shape: Sequence[int], weight: Tensor | None, eps: float | None) -> tuple[Tensor, Tensor]:
     if list(tensor.shape[-len(shape) :]) != list(shape):
         raise RuntimeError(
@@ -99,7 +55,7 @@ def _rms_norm(tensor: Tensor, shape: Sequence[int], weight: Tensor | None, eps: 
     return result if weight is None else result.mul_(weight), inverse
 
 
-@_implements("_fused_rms_norm_backward")
+@OPERATORS.add("_fused_rms_norm_backward")
 def _rms_norm_backward(
     gradient: Tensor, tensor: Tensor, shape: Sequence[int], inverse: Tensor, weight: Tensor | None, wanted: list[bool]
 ) -> tuple[Tensor | None, Tensor | None]:
@@ -121,13 +77,13 @@ def _other_axes(tensor: Tensor) -> tuple[int, ...]:
     return 0, *range(2, tensor.dim())
 
 
-@_implements("batch_norm_stats")
+@OPERATORS.add("batch_norm_stats")
 def _batch_statistics(tensor: Tensor, eps: float) -> tuple[Tensor, Tensor]:
     variance, mean = torch.var_mean(tensor, _other_axes(tensor), correction=0)
     return mean, variance.add_(eps).rsqrt_()
 
 
-@_implements("batch_norm_gather_stats", "batch_norm_gather_stats_with_counts")
+@OPERATORS.add("batch_norm_gather_stats", "batch_norm_gather_stats_with_counts")
 def _gather_statistics(
     _tensor: Tensor,
     means: Tensor,
@@ -149,7 +105,7 @@ def _gather_statistics(
     return mean, (squares / total + eps).rsqrt_()
 
 
-@_implements("batch_norm_elemt", "batch_norm_elemt.out")
+@OPERATORS.add("batch_norm_elemt", "batch_norm_elemt.out")
 def _normalize_batch(
     tensor: Tensor,
     weight: Tensor | None,
@@ -164,7 +120,7 @@ def _normalize_batch(
     return result if bias is None else result.add_(_per_channel(bias, tensor))
 
 
-@_implements("batch_norm_backward_reduce")
+@OPERATORS.add("batch_norm_backward_reduce")
 def _reduce_batch_gradient(
     gradient: Tensor, tensor: Tensor, mean: Tensor, inverse: Tensor, _weight: Tensor | None, *wanted: bool
 ) -> tuple[Tensor | None, ...]:
@@ -175,7 +131,7 @@ def _reduce_batch_gradient(
     )
 
 
-@_implements("batch_norm_backward_elemt")
+@OPERATORS.add("batch_norm_backward_elemt")
 def _batch_gradient(
     gradient: Tensor,
     tensor: Tensor,
@@ -199,7 +155,7 @@ def _add_bias(gates: Tensor, bias: Tensor | None) -> Tensor:
     return gates if bias is None else gates + bias
 
 
-@_implements("_thnn_fused_lstm_cell")
+@OPERATORS.add("_thnn_fused_lstm_cell")
 def _lstm_cell(
     from_input: Tensor, from_hidden: Tensor, cell: Tensor, bias: Tensor | None = None, hidden_bias: Tensor | None = None
 ) -> tuple[Tensor, ...]:
@@ -209,7 +165,7 @@ def _lstm_cell(
     return emit.sigmoid_() * cell.tanh(), cell, gates
 
 
-@_implements("_thnn_fused_lstm_cell_backward_impl")
+@OPERATORS.add("_thnn_fused_lstm_cell_backward_impl")
 def _lstm_cell_backward(
     of_hidden: Tensor | None, of_cell: Tensor | None, old: Tensor, cell: Tensor, gates: Tensor, has_bias: bool
 ) -> tuple[Tensor | None, ...]:
@@ -231,7 +187,7 @@ def _lstm_cell_backward(
     return of_gates, of_cell * forget, of_gates.sum(0) if has_bias else None
 
 
-@_implements("_thnn_fused_gru_cell")
+@OPERATORS.add("_thnn_fused_gru_cell")
 def _gru_cell(
     from_input: Tensor,
     from_hidden: Tensor,
@@ -245,7 +201,7 @@ def _gru_cell(
     return new + update * (hidden - new), torch.cat([reset, update, new, hidden, hiddens[2]], 1)
 
 
-@_implements("_thnn_fused_gru_cell_backward")
+@OPERATORS.add("_thnn_fused_gru_cell_backward")
 def _gru_cell_backward(gradient: Tensor, kept: Tensor, has_bias: bool) -> tuple[Tensor | None, ...]:
     reset, update, new, hidden, candidate = kept.chunk(5, 1)
     of_new = aten.tanh_backward(gradient * (1 - update), new)

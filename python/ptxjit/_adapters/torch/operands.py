@@ -32,6 +32,17 @@ _ON_FLOATS = ("copysign", "special_", "xlogy")
 _WIDEST = {bool: torch.bool, int: torch.int64, float: torch.float64, complex: torch.complex128}
 
 
+class Table(dict[str, Compute]):
+    """Functions of ours, by the names of the operators that they stand for."""
+
+    def add(self, *names: str) -> Callable[[Compute], Compute]:
+        def register(compute: Compute) -> Compute:
+            self.update(dict.fromkeys(names, compute))
+            return compute
+
+        return register
+
+
 def get_tensors(value: object) -> list[Tensor]:
     values = value if isinstance(value, list | tuple) else [value]
     return [each for each in values if isinstance(each, Tensor)]

@@ -11,7 +11,7 @@ from torch._C import DispatchKey
 from torch._C import _dispatch_has_kernel_for_dispatch_key as has_kernel
 from torch._C._dynamo import eval_frame
 
-from . import attention, compositions, graphs, kernel, precision, random, streams
+from . import attention, compositions, corrections, graphs, kernel, precision, random, streams
 from .host import HostOperator, Prepare
 from .operands import Compute, Operands
 from .views import view_any, view_dense
@@ -37,7 +37,7 @@ _THROUGH_OUT = DispatchKey.CompositeExplicitAutogradNonFunctional
 _COMPOSITE = DispatchKey.CompositeExplicitAutograd, DispatchKey.CompositeImplicitAutograd
 
 _OWN: dict[str, tuple[Compute, Prepare | None]] = {
-    **{name: (compute, None) for name, compute in compositions.OPERATORS.items()},
+    **{name: (compute, None) for name, compute in (compositions.OPERATORS | corrections.OPERATORS).items()},
     **attention.OPERATORS,
     **random.OPERATORS,
 }
