@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_leaves
 from . import graphs
 from .host import HostOperator
 from .operands import Arguments, Keywords, Operands, get_tensors, map_tensors, pick
-from .views import forget_views, is_dense, view_dense
+from .views import forget_views, is_dense, view_alone
 
 # Their operands' values decide the shapes of their results, or go to the host. A GPU cannot capture them either.
 _NEED_VALUES = ("_unique", "bincount", "equal", "masked_select", "nonzero", "repeat_interleave", "unique")
@@ -86,7 +86,7 @@ def capture(
 
     def allocate(result: Tensor) -> Tensor:
         tensor = torch.empty_like(result, device=device)
-        places.append(view_dense(tensor))
+        places.append(view_alone(tensor))
         return tensor
 
     def begin() -> graphs.Task:

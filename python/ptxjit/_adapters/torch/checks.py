@@ -7,6 +7,7 @@ other allocator, `cudaMallocAsync`, leaves each to our runtime, and keeps statis
 import functools
 import os
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from ... import _native
@@ -59,16 +60,20 @@ def adapt(inductor: Any) -> None:
     inductor.compile_fx = compile_without_graphs
 
 
-@functools.cache
 def tracks_writes() -> bool:
     return _native.describe_checks()["init"]
 
 
-def note_lent(tensor: Any) -> None:
-    """From here on in its stream, a CUDA tensor counts as written, since a CPU kernel may write it."""
+def noting_writes(view: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """From its lending on, a CUDA tensor counts as written, since a CPU kernel may write it."""
     from . import graphs, streams
 
-    if not graphs.is_capturing():
-        streams.wait([tensor.get_device()])
-    last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride()))
-    _native.note_host_write(tensor.data_ptr(), (last + 1) * tensor.element_size())
+    def view_and_note(tensor: Any) -> Any:
+        if tensor.numel():
+            if not graphs.is_capturing():
+                streams.wait([tensor.get_device()])
+            last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride()))
+            _native.note_host_write(tensor.data_ptr(), (last + 1) * tensor.element_size())
+        return view(tensor)
+
+    return view_and_note

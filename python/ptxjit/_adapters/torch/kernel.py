@@ -10,7 +10,7 @@ from . import streams
 from .capture import capture
 from .host import HostOperator
 from .operands import Arguments, Keywords, pick
-from .views import CPU, forget_views, is_dense, to_device, view_any, view_dense
+from .views import CPU, forget_views, is_dense, to_device, view_any
 
 
 def run(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
@@ -65,7 +65,7 @@ def _take_back(operator: HostOperator, tensor: Any, lent: Any) -> None:
         for each, each_lent in zip(tensor, lent):
             _take_back(operator, each, each_lent)
     elif tensor is not lent and (
-        (operator.view is not view_dense and not is_dense(tensor))
+        (operator.view is view_any and not is_dense(tensor))
         or tensor.shape != lent.shape
         or tensor.stride() != lent.stride()
         or tensor.data_ptr() != lent.data_ptr()

@@ -14,7 +14,7 @@ from torch._C._dynamo import eval_frame
 from . import attention, compositions, corrections, graphs, kernel, precision, random, streams
 from .host import HostOperator, Prepare
 from .operands import Compute, Operands
-from .views import view_any, view_dense
+from .views import view_alone, view_any, view_in_storage
 
 _NAMESPACES = ("aten", "fsdp", "quantization", "quantized")
 
@@ -53,6 +53,16 @@ def _call(overload: Any, key: DispatchKey, operands: Operands) -> Compute:
     return lambda *args, **kwargs: call(*operands.wrap_numbers(args), **kwargs)
 
 
+def _choose_view(name: str, key: str, is_reshaping: bool) -> Callable[[torch.Tensor], torch.Tensor]:
+    """The quickest that will do. The dispatcher resolves a tensor's flags, unless the operator has a kernel for them."""
+    if key != "CUDA" or has_kernel(name, "Negative") or has_kernel(name, "ZeroTensor"):
+        return view_any
+    view = view_in_storage if is_reshaping else view_alone
+    if has_kernel(name, "Conjugate"):
+        return lambda tensor: view_any(tensor) if tensor.is_conj() else view(tensor)
+    return view
+
+
 def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
     namespace, _, short = name.partition("::")
     packet, _, form = short.partition(".")
@@ -73,12 +83,11 @@ def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
         if "generator" in operands.names:
             compute, prepare = random.with_cpu_generator(compute), random.reserving()
 
-    is_plain = key == "CUDA" and not any(has_kernel(name, each) for each in ("Conjugate", "Negative", "ZeroTensor"))
-    compute = precision.with_wide_sums(operands, compute)
     # The kernels of optimisers keep the shapes in their long lists.
     reshaped = [] if re.fullmatch(r"_(foreach|fused)_\w+_", packet) else operands.written
-    view = view_dense if is_plain else view_any
-    return functools.partial(kernel.run, HostOperator(operands, compute, view, prepare, reshaped))
+    compute = precision.with_wide_sums(operands, compute)
+    operator = HostOperator(operands, compute, _choose_view(name, key, bool(reshaped)), prepare, reshaped)
+    return functools.partial(kernel.run, operator)
 
 
 def _defer(name: str, key: str) -> Compute:

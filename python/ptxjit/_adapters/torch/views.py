@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from . import checks
+
 CPU = torch.device("cpu")
 
 # The tensors that each compressed layout consists of, besides its values.
@@ -27,12 +29,19 @@ def _get_view(
     return torch.empty(0, dtype=dtype, device=CPU).set_(_get_storage(address, size), offset, shape, strides)
 
 
+@functools.lru_cache(maxsize=4096)
+def _get_lone_view(address: int, shape: torch.Size, strides: tuple[int, ...], dtype: torch.dtype) -> Tensor:
+    last = sum((size - 1) * stride for size, stride in zip(shape, strides))
+    size = 0 if 0 in shape else (last + 1) * dtype.itemsize
+    return _get_view.__wrapped__(address, size, 0, shape, strides, dtype)
+
+
 def forget_views() -> None:
-    """For when a kernel may have changed the shape of a view."""
+    """For when a kernel may have changed the shape of a view from `view_in_storage`."""
     _get_view.cache_clear()
 
 
-def view_dense(tensor: Tensor) -> Tensor:
+def view_in_storage(tensor: Tensor) -> Tensor:
     """A CPU tensor with the memory of a strided CUDA tensor, which it does not keep alive."""
     shape = tensor.shape
     if 0 in shape:
@@ -42,6 +51,15 @@ def view_dense(tensor: Tensor) -> Tensor:
     return _get_view(
         storage.data_ptr(), storage.nbytes(), tensor.storage_offset(), shape, tensor.stride(), tensor.dtype
     )
+
+
+def view_alone(tensor: Tensor) -> Tensor:
+    """The same in half the time, for a kernel that neither reshapes it nor asks what it overlaps."""
+    return _get_lone_view(tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype)
+
+
+if checks.tracks_writes():
+    view_in_storage, view_alone = checks.noting_writes(view_in_storage), checks.noting_writes(view_alone)
 
 
 def _rebuild(tensor: Tensor, convert: Any) -> Tensor:
@@ -66,12 +84,12 @@ def is_dense(tensor: Tensor) -> bool:
 
 
 def view_any(tensor: Tensor) -> Tensor:
-    """As `view_dense`, for any layout, and for a tensor whose conjugation or negation is still to be done."""
+    """As `view_in_storage`, for any layout, and for a tensor whose conjugation or negation is still to be done."""
     if not is_dense(tensor):
         return _rebuild(tensor, view_any)
     if tensor._is_zerotensor():
         return torch.zeros(tensor.shape, dtype=tensor.dtype, device=CPU)
-    view = view_dense(tensor)
+    view = view_in_storage(tensor)
     if tensor.is_conj() or tensor.is_neg():
         view = view.detach()
         torch._C._set_conj(view, tensor.is_conj())
@@ -86,5 +104,5 @@ def to_device(tensor: Tensor, device: int) -> Tensor:
     if tensor.is_quantized:
         raise NotImplementedError("ptx-jit has no quantized CUDA tensors")
     result = torch.empty_like(tensor, device=device)
-    view_dense(result).copy_(tensor)
+    view_alone(result).copy_(tensor)
     return result
