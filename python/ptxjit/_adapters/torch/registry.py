@@ -11,10 +11,10 @@ from torch._C import DispatchKey
 from torch._C import _dispatch_has_kernel_for_dispatch_key as has_kernel
 from torch._C._dynamo import eval_frame
 
-from . import attention, compositions, graphs, kernel, precision, random, streams
+from . import attention, compositions, corrections, graphs, kernel, precision, random, streams
 from .host import HostOperator, Prepare
 from .operands import Compute, Operands
-from .views import view_any, view_dense
+from .views import view_alone, view_any, view_in_storage
 
 _NAMESPACES = ("aten", "fsdp", "quantization", "quantized")
 
@@ -37,7 +37,7 @@ _THROUGH_OUT = DispatchKey.CompositeExplicitAutogradNonFunctional
 _COMPOSITE = DispatchKey.CompositeExplicitAutograd, DispatchKey.CompositeImplicitAutograd
 
 _OWN: dict[str, tuple[Compute, Prepare | None]] = {
-    **{name: (compute, None) for name, compute in compositions.OPERATORS.items()},
+    **{name: (compute, None) for name, compute in (compositions.OPERATORS | corrections.OPERATORS).items()},
     **attention.OPERATORS,
     **random.OPERATORS,
 }
@@ -51,6 +51,16 @@ def _call(overload: Any, key: DispatchKey, operands: Operands) -> Compute:
     if torch._C._should_allow_numbers_as_tensors(operands.name) or len(operands.plain_tensors) < 2:
         return call
     return lambda *args, **kwargs: call(*operands.wrap_numbers(args), **kwargs)
+
+
+def _choose_view(name: str, key: str, is_reshaping: bool) -> Callable[[torch.Tensor], torch.Tensor]:
+    """The quickest that will do. The dispatcher resolves a tensor's flags, unless the operator has a kernel for them."""
+    if key != "CUDA" or has_kernel(name, "Negative") or has_kernel(name, "ZeroTensor"):
+        return view_any
+    view = view_in_storage if is_reshaping else view_alone
+    if has_kernel(name, "Conjugate"):
+        return lambda tensor: view_any(tensor) if tensor.is_conj() else view(tensor)
+    return view
 
 
 def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
@@ -73,12 +83,11 @@ def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
         if "generator" in operands.names:
             compute, prepare = random.with_cpu_generator(compute), random.reserving()
 
-    is_plain = key == "CUDA" and not any(has_kernel(name, each) for each in ("Conjugate", "Negative", "ZeroTensor"))
+    # The kernels of optimisers keep the shapes in their long lists.
+    reshaped = [] if re.fullmatch(r"_(foreach|fused)_\w+_", packet) else operands.written
     compute = precision.with_wide_sums(operands, compute)
-    # Dense kernels that work in place keep the shapes that they are given.
-    reshaped = [] if key == "CUDA" and packet.endswith("_") else operands.written
-    view = view_dense if is_plain else view_any
-    return functools.partial(kernel.run, HostOperator(operands, compute, view, prepare, reshaped))
+    operator = HostOperator(operands, compute, _choose_view(name, key, bool(reshaped)), prepare, reshaped)
+    return functools.partial(kernel.run, operator)
 
 
 def _defer(name: str, key: str) -> Compute:
