@@ -1,7 +1,7 @@
 """Makes Inductor, which is behind `torch.compile`, take the first configuration that fits, and time none.
 
 It runs its kernels through Triton's adapter or straight through our driver, so nothing else of it needs changing.
-Each step is only a saving of time, and is left out if a release of PyTorch has no place for it.
+A step that only saves time is left out if a release of PyTorch has no place for it.
 """
 
 import functools
@@ -9,7 +9,10 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from .._native import describe_device
 from .autotuning import get_cache_tag, takes_first
+
+_WARP_SIZE = 32
 
 
 def _wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
@@ -29,11 +32,10 @@ def _is_untuned(tuner: Any) -> bool:
 
 def _fits(kernel: Any) -> bool:
     """Inductor finds this out only when it loads a kernel, which its worker processes do not do."""
-    from triton.runtime import driver
-
     # A kernel for the static launcher has its needs on itself.
-    needs = getattr(kernel, "metadata", kernel)
-    return needs.shared <= driver.active.utils.get_device_properties(0)["max_shared_mem"]
+    needs, limits = getattr(kernel, "metadata", kernel), describe_device()
+    threads = needs.num_warps * _WARP_SIZE
+    return needs.shared <= limits["shared_bytes_per_block"] and threads <= limits["threads_per_block"]
 
 
 def _adapt_kernels(heuristics: ModuleType) -> None:

@@ -79,9 +79,11 @@ class Arguments:
 
     def get_value(self, index: int, parameter: Parameter) -> object:
         """An argument in the form that `ptxjit.Kernel` takes."""
-        bits = self.words[index].to_bytes(8, "little")[: parameter.size]
+        word = self.words[index] & (1 << 8 * parameter.size) - 1
         if parameter.type.endswith("]"):
-            return bits
+            return word.to_bytes(parameter.size, "little")
         if parameter.type.startswith(".f"):
-            return struct.unpack({2: "<e", 4: "<f", 8: "<d"}[parameter.size], bits)[0]
-        return int.from_bytes(bits, "little")
+            return struct.unpack({2: "<e", 4: "<f", 8: "<d"}[parameter.size], word.to_bytes(parameter.size, "little"))[
+                0
+            ]
+        return word

@@ -1,4 +1,4 @@
-"""What Triton asks about the device. None of it starts CUDA for a program that has only CPU tensors."""
+"""What Triton asks about the device. What a launch asks does not start CUDA, which CPU tensors do without."""
 
 import functools
 import sys
@@ -105,7 +105,7 @@ class Driver(CudaDriver):
     def set_current_device(self, device: int) -> None:
         if torch := _find_started_torch():
             torch.cuda.set_device(device)
-        elif device != self.get_current_device():
+        else:
             libcuda.select_device(device)
 
     def get_current_stream(self, device: int | None = None) -> int:
