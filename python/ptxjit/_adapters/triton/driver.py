@@ -85,7 +85,7 @@ def _find_started_torch() -> Any:
 
 
 def _has_cuda(torch: Any) -> bool:
-    return bool(torch and torch.version.cuda and not torch.cuda._is_in_bad_fork() and torch.cuda.is_available())
+    return bool(torch.version.cuda and not torch.cuda._is_in_bad_fork() and torch.cuda.is_available())
 
 
 class Driver(CudaDriver):
@@ -122,7 +122,7 @@ class Driver(CudaDriver):
         return torch.device("cuda", self.get_current_device()) if _has_cuda(torch) else torch.device("cpu")
 
     def get_device_interface(self) -> Any:
-        if _has_cuda(torch := sys.modules.get("torch")):
+        if (torch := sys.modules.get("torch")) and _has_cuda(torch):
             return torch.cuda
         return SimpleNamespace(
             Event=_Event, synchronize=libcuda.wait_for_context, current_device=self.get_current_device

@@ -53,7 +53,7 @@ def _check(status: int) -> None:
     if status:
         text = c_char_p()
         _library.cuGetErrorString(status, byref(text))
-        raise_error(status, b"Triton Error [CUDA]: " + (text.value or b"unknown error"))
+        raise_error(status, "Triton Error [CUDA]: " + (text.value or b"unknown error").decode())
 
 
 def _get_number(function: str, *arguments: object) -> int:
