@@ -9,7 +9,7 @@ from typing import Any
 
 from triton.backends.nvidia.driver import make_tensordesc_arg
 
-from ..._arguments import Parameter
+from ..._arguments import Parameter, point_into_storage
 from . import libcuda
 
 # A type in Triton's signature, such as "*fp16", "i32" or "constexpr", or a tuple of them.
@@ -79,6 +79,8 @@ class Arguments:
 
     def get_value(self, index: int, parameter: Parameter) -> object:
         """An argument in the form that `ptxjit.Kernel` takes."""
+        if index in self.tensors:
+            return point_into_storage(self.tensors[index], self.words[index])
         word = self.words[index] & (1 << 8 * parameter.size) - 1
         if parameter.type.endswith("]"):
             return word.to_bytes(parameter.size, "little")
