@@ -69,3 +69,11 @@ def test_each_mode_has_its_own_cache(timed: list[Any], is_static: bool, monkeypa
         with torch._inductor.config.patch(options):
             assert torch.compile(get_stages)(torch.zeros(8192, device="cuda")).eq(2).all()
         assert (counters["inductor"]["fxgraph_cache_hit"], len(timed)) == (hits, timings)
+
+
+def test_the_first_template_is_taken(timed: list[Any]) -> None:
+    a, b = torch.randint(-4, 5, (2, 65, 65), device="cuda").half()
+    options = {"max_autotune_gemm": True, "max_autotune_gemm_min_sms": 1, "max_autotune_gemm_backends": "TRITON"}
+    with torch._inductor.config.patch({**options, "compile_threads": 1}):
+        assert torch.equal(torch.compile(lambda: a @ b)(), a @ b)
+    assert not timed and not counters["inductor"]["select_algorithm_autotune"]
