@@ -126,6 +126,32 @@ TEST_F(DriverTest, FailedLoadFillsTheLog) {
   EXPECT_NE(std::string_view(log).find("frobnicate"), std::string_view::npos);
 }
 
+TEST_F(DriverTest, ErrorsReachTheLogAndItsCallbacks) {
+  std::string heard;
+  CUlogsCallback hear = [](void *text, CUlogLevel, char *message, size_t size) {
+    static_cast<std::string *>(text)->append(message, size);
+  };
+  CUlogsCallbackHandle handle = nullptr;
+  CUlogIterator next = 0;
+  ASSERT_EQ(cuLogsRegisterCallback(hear, &heard, &handle), CUDA_SUCCESS);
+  ASSERT_EQ(cuLogsCurrent(&next, 0), CUDA_SUCCESS);
+  std::string text = std::string(kModule) + ".entry bad() { frobnicate; }";
+  EXPECT_EQ(cuModuleLoadData(&module, text.c_str()), CUDA_ERROR_INVALID_PTX);
+  EXPECT_NE(heard.find("frobnicate"), heard.npos);
+  EXPECT_EQ(cuLogsUnregisterCallback(handle), CUDA_SUCCESS);
+  EXPECT_EQ(cuLogsUnregisterCallback(handle), CUDA_ERROR_INVALID_VALUE);
+
+  char log[1024];
+  size_t size = 4;
+  EXPECT_EQ(cuLogsDumpToMemory(&next, log, &size, 0), CUDA_ERROR_INVALID_VALUE);
+  size = sizeof(log);
+  EXPECT_EQ(cuLogsDumpToMemory(&next, log, &size, 0), CUDA_SUCCESS);
+  EXPECT_TRUE(std::string_view(log, size).starts_with(heard));
+  size = sizeof(log);
+  EXPECT_EQ(cuLogsDumpToMemory(&next, log, &size, 0), CUDA_SUCCESS);
+  EXPECT_EQ(size, 0U);
+}
+
 TEST_F(DriverTest, RefusesMemoryThatItDoesNotOwn) {
   int host = 0;
   EXPECT_EQ(cuMemcpyHtoD_v2(buffer + kBytes, &host, sizeof(host)),

@@ -274,6 +274,13 @@ enum {
 };
 enum { CU_OCCUPANCY_DEFAULT = 0, CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE = 1 };
 
+typedef PTXJIT_C_ENUM{CU_LOG_LEVEL_ERROR = 0,
+                      CU_LOG_LEVEL_WARNING = 1} CUlogLevel;
+typedef struct CUlogsCallbackEntry_st *CUlogsCallbackHandle;
+typedef void (*CUlogsCallback)(void *data, CUlogLevel level, char *message,
+                               size_t length);
+typedef unsigned CUlogIterator;
+
 #define CU_STREAM_LEGACY ((CUstream)1)
 #define CU_STREAM_PER_THREAD ((CUstream)2)
 
@@ -296,6 +303,14 @@ CUresult cuGetProcAddress_v2(const char *name, void **function, int version,
 CUresult cuGetExportTable(const void **table, const CUuuid *id);
 CUresult cuProfilerStart(void);
 CUresult cuProfilerStop(void);
+CUresult cuLogsRegisterCallback(CUlogsCallback function, void *data,
+                                CUlogsCallbackHandle *handle);
+CUresult cuLogsUnregisterCallback(CUlogsCallbackHandle handle);
+CUresult cuLogsCurrent(CUlogIterator *iterator, unsigned flags);
+CUresult cuLogsDumpToFile(CUlogIterator *iterator, const char *path,
+                          unsigned flags);
+CUresult cuLogsDumpToMemory(CUlogIterator *iterator, char *buffer, size_t *size,
+                            unsigned flags);
 
 // Devices.
 CUresult cuDeviceGetCount(int *count);

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "CUDA/Entry.h"
-#include "CUDA/Logs.h"
 
 using namespace ptxjit::cuda;
 

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "CUDA/Entry.h"
-#include "CUDA/Logs.h"
 #include "Refusals.h"
 #include "Runtime.h"
 

@@ -8,7 +8,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CUDA/Logs.h"
 #include "Driver.h"
 
 #include "ptxjit/Runtime/Support/Log.h"
