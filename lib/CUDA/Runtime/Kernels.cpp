@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace ptxjit::cudart {
 
@@ -21,6 +22,8 @@ struct PendingLaunch {
 } // namespace
 
 static thread_local PendingLaunch *pending = nullptr;
+/// Whether the next launch is that of a `<<<...>>>`, which has no result.
+static thread_local bool dropsResult = false;
 
 unsigned pushConfiguration(dim3 grid, dim3 block, size_t sharedBytes,
                            CUstream stream) {
@@ -35,6 +38,7 @@ CUresult popConfiguration(dim3 *grid, dim3 *block, size_t *sharedBytes,
   if (!launch)
     return recordResult(cudaErrorMissingConfiguration);
   pending = launch->outer;
+  dropsResult = true;
   *grid = launch->config.gridDim;
   *block = launch->config.blockDim;
   *sharedBytes = launch->config.dynamicSmemBytes;
@@ -50,32 +54,33 @@ CUresult deferKernel(const void **kernel, const void *entry) {
 
 CUresult cudaLaunchKernelExC(const cudaLaunchConfig_t *config,
                              const void *entry, void **arguments) {
+  bool isDropped = std::exchange(dropsResult, false);
   if (!config)
     return CUDA_ERROR_INVALID_VALUE;
-  return withKernel(entry, [&](CUfunction kernel) {
-    auto [grid, block, sharedBytes, stream, attributes, count] = *config;
-    CUlaunchConfig converted = {
-        grid.x,
-        grid.y,
-        grid.z,
-        block.x,
-        block.y,
-        block.z,
-        static_cast<unsigned>(std::min<size_t>(sharedBytes, UINT32_MAX)),
-        stream,
-        attributes,
-        count};
-    CUresult result =
-        cuLaunchKernelEx(&converted, kernel, arguments, /*extra=*/nullptr);
-    if (result == CUDA_ERROR_NOT_SUPPORTED) {
-      const char *name = "";
-      cuKernelGetName(&name, reinterpret_cast<CUkernel>(kernel));
-      return noteRefusal(result, name);
-    }
-    return result == CUDA_ERROR_INVALID_VALUE
-               ? explainInvalidLaunch(grid, block)
-               : result;
-  });
+  CUfunction kernel = nullptr;
+  if (CUresult result = findKernel(entry, kernel, isDropped))
+    return result;
+  auto [grid, block, sharedBytes, stream, attributes, count] = *config;
+  CUlaunchConfig converted = {
+      grid.x,
+      grid.y,
+      grid.z,
+      block.x,
+      block.y,
+      block.z,
+      static_cast<unsigned>(std::min<size_t>(sharedBytes, UINT32_MAX)),
+      stream,
+      attributes,
+      count};
+  CUresult result =
+      cuLaunchKernelEx(&converted, kernel, arguments, /*extra=*/nullptr);
+  if (result == CUDA_ERROR_NOT_SUPPORTED) {
+    const char *name = "";
+    cuKernelGetName(&name, reinterpret_cast<CUkernel>(kernel));
+    return noteRefusal(result, name, isDropped);
+  }
+  return result == CUDA_ERROR_INVALID_VALUE ? explainInvalidLaunch(grid, block)
+                                            : result;
 }
 
 CUresult cudaLaunchKernel(const void *entry, dim3 grid, dim3 block,

@@ -18,8 +18,11 @@ static std::atomic<CUresult> unseen = CUDA_SUCCESS;
 /// drop it, as CuPy does.
 static std::atomic<CUresult> unseenInCub = CUDA_SUCCESS;
 
-CUresult noteRefusal(CUresult error, std::string_view kernel) {
-  (kernel.starts_with("_ZN3cub") ? unseenInCub : unseen) = error;
+CUresult noteRefusal(CUresult error, std::string_view kernel, bool isDropped) {
+  if (kernel.starts_with("_ZN3cub"))
+    unseenInCub = error;
+  else if (isDropped)
+    unseen = error;
   return error;
 }
 

@@ -19,8 +19,9 @@
 
 namespace ptxjit::cudart {
 
-/// Returns `error`.
-CUresult noteRefusal(CUresult error, std::string_view kernel);
+/// Returns `error`. `isDropped` says that the program will not get that result,
+/// as after `<<<...>>>`.
+CUresult noteRefusal(CUresult error, std::string_view kernel, bool isDropped);
 /// The program has been given `error` as its last one.
 void noteSeen(CUresult error);
 /// As `ensureContext`, but it fails once for the refusals that are unseen.

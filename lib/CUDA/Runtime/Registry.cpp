@@ -164,7 +164,7 @@ static bool isHandle(CUfunction handle) {
          cuFuncGetName(&name, handle) != CUDA_ERROR_INVALID_HANDLE;
 }
 
-CUresult findKernel(const void *entry, CUfunction &kernel) {
+CUresult findKernel(const void *entry, CUfunction &kernel, bool isDropped) {
   Symbol *symbol = kernels.find(entry);
   if (!symbol) {
     if (!entry)
@@ -175,9 +175,10 @@ CUresult findKernel(const void *entry, CUfunction &kernel) {
   CUkernel handle = symbol->kernel;
   if (!handle) {
     if (CUresult result = symbol->fatbin.load())
-      return noteRefusal(result, symbol->name);
+      return noteRefusal(result, symbol->name, isDropped);
     if (cuLibraryGetKernel(&handle, symbol->fatbin.library, symbol->name))
-      return noteRefusal(cudaErrorInvalidDeviceFunction, symbol->name);
+      return noteRefusal(cudaErrorInvalidDeviceFunction, symbol->name,
+                         isDropped);
     symbol->kernel = handle;
   }
   return store(&kernel, reinterpret_cast<CUfunction>(handle));

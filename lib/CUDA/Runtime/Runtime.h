@@ -34,8 +34,9 @@ CUresult recordResult(CUresult result);
 CUresult explainInvalidLaunch(dim3 grid, dim3 block);
 
 /// `entry` is a kernel's host function, whose `CUkernel` this gives, or is a
-/// `CUkernel` or a `CUfunction` already.
-CUresult findKernel(const void *entry, CUfunction &kernel);
+/// `CUkernel` or a `CUfunction` already. `isDropped` is for `noteRefusal`.
+CUresult findKernel(const void *entry, CUfunction &kernel,
+                    bool isDropped = false);
 /// The reverse.
 const void *findEntry(CUkernel kernel);
 /// `symbol` is the host's stand-in for a device variable.

@@ -24,6 +24,10 @@ int main() {
   cudaGetLastError();
   waitTwice("checked");
 
+  void *out = nullptr, *arguments[] = {&out};
+  cudaLaunchKernel(refused, 1, 1, arguments);
+  waitTwice("returned");
+
   cub::refused<<<1, 1>>>(nullptr);
   cudaGetLastError();
   waitTwice("checked by CUB");
