@@ -7,6 +7,7 @@
 #include "Fixture.h"
 
 #include <atomic>
+#include <fstream>
 #include <thread>
 
 namespace {
@@ -48,6 +49,18 @@ protected:
   CUgraphExec exec = nullptr;
   std::atomic<bool> released = false;
 };
+
+TEST_F(GraphTest, AVerboseDrawingHasTheShapesOfKernels) {
+  ASSERT_OK(cuGraphCreate(&graph, 0));
+  addDigit(1);
+  std::string path = testing::TempDir() + "graph.dot", text;
+  for (unsigned isVerbose : {0, 1}) {
+    ASSERT_OK(cuGraphDebugDotPrint(graph, path.c_str(), isVerbose));
+    std::getline(std::ifstream(path), text, '\0');
+    EXPECT_NE(text.find("append"), text.npos);
+    EXPECT_EQ(text.find("block") != text.npos, isVerbose);
+  }
+}
 
 TEST_F(GraphTest, NodesRunAfterTheirDependencies) {
   ASSERT_OK(cuGraphCreate(&graph, 0));

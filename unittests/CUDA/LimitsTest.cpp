@@ -70,6 +70,35 @@ TEST_F(LimitsTest, OldCallsKeepTheirSetupBetweenLaunches) {
   EXPECT_EQ(sum, (60 * 1) + (10 * 101));
 }
 
+TEST_F(LimitsTest, ACooperativeLaunchLeavesItsBarrierToTheStream) {
+  std::string text = std::string(kModule) + R"(
+.entry where(.param .u64 out) {
+  .reg .u32 %r<2>;
+  .reg .u64 %rd;
+  ld.param.u64 %rd, [out];
+  mov.u32 %r0, %envreg1;
+  mov.u32 %r1, %envreg2;
+  st.v2.u32 [%rd], {%r1, %r0};
+})";
+  ASSERT_EQ(cuModuleLoadData(&module, text.c_str()), CUDA_SUCCESS);
+  ASSERT_EQ(cuModuleGetFunction(&function, module, "where"), CUDA_SUCCESS);
+  uint64_t barrier = 0, *address = &barrier;
+  void *params[] = {static_cast<void *>(&address)};
+  auto hasBarrier = [&](CUstream stream) {
+    EXPECT_EQ(
+        cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, params, nullptr),
+        CUDA_SUCCESS);
+    EXPECT_EQ(cuCtxSynchronize(), CUDA_SUCCESS);
+    return barrier != 0;
+  };
+  EXPECT_FALSE(hasBarrier(CU_STREAM_LEGACY));
+  ASSERT_EQ(cuLaunchCooperativeKernel(function, 1, 1, 1, 1, 1, 1, 0,
+                                      CU_STREAM_LEGACY, params),
+            CUDA_SUCCESS);
+  EXPECT_FALSE(hasBarrier(CU_STREAM_PER_THREAD));
+  EXPECT_TRUE(hasBarrier(CU_STREAM_LEGACY));
+}
+
 TEST_F(LimitsTest, OldCallsRefuseWhatDoesNotFit) {
   EXPECT_EQ(cuFuncSetBlockShape(function, 1, 0, 1), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuParamSeti(function, -4, 0), CUDA_ERROR_INVALID_VALUE);

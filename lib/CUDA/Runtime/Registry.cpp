@@ -170,7 +170,9 @@ CUresult findKernel(const void *entry, CUfunction &kernel, bool isDropped) {
     if (!entry)
       return cudaErrorInvalidDeviceFunction;
     kernel = static_cast<CUfunction>(const_cast<void *>(entry));
-    return isHandle(kernel) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+    return isHandle(kernel)
+               ? CUDA_SUCCESS
+               : noteRefusal(CUDA_ERROR_INVALID_HANDLE, "", isDropped);
   }
   CUkernel handle = symbol->kernel;
   if (!handle) {

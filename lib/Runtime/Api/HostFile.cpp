@@ -158,6 +158,10 @@ std::string HostFile::explainDependence(bool isHooked) const {
   case Dependence::None:
     return "";
   case Dependence::StrippedRuntime:
+    if (StringRef(name).contains("/cuda/bindings/"))
+      return say("ptx-jit replaces the runtime of cuda.bindings only in its "
+                 "release 13, and from its own Python package; install that "
+                 "beside it, and activate it");
     return say("NVIDIA's runtime is linked into it statically, and it has been "
                "stripped of the symbols by which ptx-jit replaces that; use a "
                "copy that is not stripped, or link it with -cudart shared");

@@ -355,7 +355,7 @@ Graph::Node Graph::findCloneOf(const GraphNode &original) const {
   return node && has(*node) ? node : nullptr;
 }
 
-std::string Graph::toDot() const {
+std::string Graph::toDot(bool withShapes) const {
   static constexpr const char *kKinds[std::variant_size_v<Work>] = {
       "kernel", "copy",     "fill", "host",   "graph",  "empty",      "wait",
       "record", "allocate", "free", "kernel", "values", "conditional"};
@@ -363,10 +363,13 @@ std::string Graph::toDot() const {
   std::string text = "digraph {\n";
   for (const Node &node : compact()) {
     const auto *launch = std::get_if<KernelWork>(&node->work);
-    text +=
-        llvm::formatv("  {0} [label=\"{1}\"];\n", node->index,
-                      launch ? getDisplayName(launch->kernel->getInfo().name)
-                             : kKinds[node->work.index()]);
+    std::string label = launch ? getDisplayName(launch->kernel->getInfo().name)
+                               : kKinds[node->work.index()];
+    if (launch && withShapes)
+      label +=
+          llvm::formatv("\\ngrid {0}, block {1}", toString(launch->config.grid),
+                        toString(launch->config.block));
+    text += llvm::formatv("  {0} [label=\"{1}\"];\n", node->index, label);
     for (const GraphNode *dependency : node->dependencies)
       text += llvm::formatv("  {0} -> {1};\n", dependency->index, node->index);
   }

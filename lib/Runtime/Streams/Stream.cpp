@@ -77,10 +77,21 @@ Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
     if (auto outcome = context.captures->add(*this, std::move(work)))
       return *outcome;
   }
+  // On a GPU, a cooperative launch leaves its barrier to the stream's later
+  // kernels, and programs that forget to ask for one come to depend on that.
+  if (!config.cooperative && hasGridBarrier &&
+      kernel.getInfo().usesGridBarrier) {
+    LaunchConfig together = config;
+    together.cooperative = true;
+    if (!kernel.check(together))
+      return launch(kernel, together, params);
+  }
   Result<KernelVariant *> variant =
       kernel.prepare(config, params, context.stackBytes);
   if (!variant)
     return variant.takeError();
+  if (config.cooperative)
+    hasGridBarrier = true;
   if ((*variant)->services)
     context.launchedServices |= (*variant)->services;
   auto run = [&kernel, &variant = **variant, config,

@@ -104,8 +104,8 @@ public:
   /// runs only as part of it, and gets no more allocations.
   bool isChild() const { return hasParent; }
 
-  /// In Graphviz's language.
-  std::string toDot() const;
+  /// In Graphviz's language. `withShapes` adds the grid and block of a kernel.
+  std::string toDot(bool withShapes) const;
 
 private:
   friend class ExecutableGraph;

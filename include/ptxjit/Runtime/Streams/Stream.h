@@ -178,6 +178,7 @@ private:
   mutable std::mutex mutex;
   Predecessors predecessors;
   Hints hints;
+  std::atomic<bool> hasGridBarrier = false;
 };
 
 } // namespace ptxjit::runtime

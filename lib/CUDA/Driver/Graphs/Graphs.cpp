@@ -208,7 +208,10 @@ CUresult cuGraphDebugDotPrint(CUgraph graph, const char *path, unsigned flags) {
   return withGraph(graph, [&](Graph &found) {
     if (!path)
       return CUDA_ERROR_INVALID_VALUE;
-    return std::ofstream(path) << found.toDot() << std::flush
+    constexpr unsigned kVerbose = 1, kKernelParameters = 4;
+    return std::ofstream(path)
+                   << found.toDot(flags & (kVerbose | kKernelParameters))
+                   << std::flush
                ? CUDA_SUCCESS
                : CUDA_ERROR_OPERATING_SYSTEM;
   });
