@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_leaves
 
-from . import graphs, precision
+from . import graphs
 from .host import HostOperator
 from .operands import Arguments, Keywords, Operands, get_tensors, map_tensors, pick
-from .views import allocate_like, forget_views, is_dense, view_dense
+from .views import forget_views, is_dense, view_dense
 
 # Their operands' values decide the shapes of their results, or go to the host. A GPU cannot capture them either.
 _NEED_VALUES = ("_unique", "bincount", "equal", "masked_select", "nonzero", "repeat_interleave", "unique")
@@ -25,19 +25,8 @@ def _check(operands: Operands, args: Arguments, kwargs: Keywords) -> None:
         raise _refuse(operands, "the capture was not begun by torch.cuda.CUDAGraph")
     if not all(map(is_dense, get_tensors(tree_leaves((args, kwargs))))):
         raise _refuse(operands, "it has a sparse or nested operand")
-    name = operands.name
-    has_mask = name == "index" and any(index.dtype in (torch.bool, torch.uint8) for index in get_tensors(args[1]))
-    if has_mask or (name.startswith(_NEED_VALUES) and name != "nonzero_static"):
+    if operands.name.startswith(_NEED_VALUES) and operands.name != "nonzero_static":
         raise _refuse(operands, "the host needs the values of its operands")
-
-
-def _compute(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
-    try:
-        return operator.compute(*args, **kwargs)
-    except RuntimeError as error:
-        if not precision.lacks_narrow_type(operator.operands, error, args, kwargs):
-            raise
-    return precision.compute_in_f32(operator.operands, operator.compute, args, kwargs)
 
 
 def _rehearse(operator: HostOperator, args: Arguments, kwargs: Keywords, integer: int) -> tuple[Any, Any, Any]:
@@ -45,7 +34,7 @@ def _rehearse(operator: HostOperator, args: Arguments, kwargs: Keywords, integer
     args, kwargs = map_tensors(lambda each: torch.full_like(each, each.is_floating_point() or integer), (args, kwargs))
     if operator.prepare:
         args, kwargs = operator.prepare(None, args, kwargs)
-    return _compute(operator, args, kwargs), args, kwargs
+    return operator.compute_in_any_type(args, kwargs), args, kwargs
 
 
 def _list_new(operands: Operands, results: Any) -> list[Tensor]:
@@ -63,7 +52,7 @@ def _replay(operator: HostOperator, args: Arguments, kwargs: Keywords, places: l
         torch._C._DisableAutocast(),
         torch.inference_mode(),
     ):
-        results = _list_new(operands, _compute(operator, args, kwargs))
+        results = _list_new(operands, operator.compute_in_any_type(args, kwargs))
         if shapes != [each.shape for each in results + watched[len(places) :]]:
             forget_views()
             raise _refuse(operands, "the shape of its result is not the one that was captured")
@@ -96,7 +85,7 @@ def capture(
     places: list[Tensor] = []
 
     def allocate(result: Tensor) -> Tensor:
-        tensor = allocate_like(result, device)
+        tensor = torch.empty_like(result, device=device)
         places.append(view_dense(tensor))
         return tensor
 
@@ -104,6 +93,6 @@ def capture(
         call = operator.prepare(device, lent, named) if operator.prepare else (lent, named)
         return functools.partial(_replay, operator, *call, places)
 
-    returned = operands.merge_results(results, args, kwargs, functools.partial(map_tensors, allocate))
+    returned = operands.merge_results(results, args, kwargs, allocate)
     graphs.add_node(begin)
     return returned

@@ -1,16 +1,15 @@
 """The CUDA kernel of an operator: it waits for the stream, and computes on the CPU in the tensors' own memory."""
 
-import functools
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch._C import DisableTorchFunction, _cuda_isCurrentStreamCapturing, _DisableAutocast
 
-from . import precision, streams
+from . import streams
 from .capture import capture
 from .host import HostOperator
-from .operands import Arguments, Keywords, map_tensors, pick
+from .operands import Arguments, Keywords, pick
 from .views import CPU, forget_views, is_dense, to_device, view_any, view_dense
 
 
@@ -37,30 +36,24 @@ def run(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
         if operator.prepare:
             lent, named = operator.prepare(device, lent, named)
         try:
-            results = operator.compute(*lent, **named)
-        except RuntimeError as error:
-            results = _try_again(operator, error, args, kwargs, lent, named)
-        for key in operands.written:
+            results = operator.compute_in_any_type(lent, named)
+        except BaseException as error:
+            if operator.reshaped:
+                forget_views()
+            if "not resizable" not in str(error):
+                raise
+            results = _compute_in_copies(operator, args, kwargs, lent, named)
+        for key in operator.reshaped:
             _take_back(operator, pick(key, args, kwargs), pick(key, lent, named))
-        move = functools.partial(map_tensors, lambda result: to_device(result, device))
-        return operands.merge_results(results, args, kwargs, move)
+        return operands.merge_results(results, args, kwargs, lambda result: to_device(result, device))
 
 
-def _try_again(
-    operator: HostOperator, error: RuntimeError, args: Arguments, kwargs: Keywords, lent: Any, named: Keywords
-) -> Any:
-    operands = operator.operands
-    if precision.lacks_narrow_type(operands, error, lent, named):
-        return precision.compute_in_f32(operands, operator.compute, lent, named)
-    if operands.written:
-        forget_views()
-    if "not resizable" not in str(error):
-        raise error
-    # An `out` of the wrong size has to grow, which its view cannot.
-    written = {key: tensor for key in operands.written if isinstance(tensor := pick(key, args, kwargs), Tensor)}
+def _compute_in_copies(operator: HostOperator, args: Arguments, kwargs: Keywords, lent: Any, named: Keywords) -> Any:
+    """An `out` of the wrong size has to grow, which its view cannot."""
+    written = {key: tensor for key in operator.reshaped if isinstance(tensor := pick(key, args, kwargs), Tensor)}
     for key, tensor in written.items():
         (named if isinstance(key, str) else lent)[key] = view_any(tensor).clone()
-    results = operator.compute(*lent, **named)
+    results = operator.compute_in_any_type(lent, named)
     for key, tensor in written.items():
         _replace(tensor, pick(key, lent, named))
     return results
@@ -69,13 +62,14 @@ def _try_again(
 def _take_back(operator: HostOperator, tensor: Any, lent: Any) -> None:
     """Follows a kernel that has changed more of an argument than its elements."""
     if type(tensor) is list:
-        if not operator.operands.name.startswith(("_foreach_", "_fused_")):
-            for each, each_lent in zip(tensor, lent):
-                _take_back(operator, each, each_lent)
+        for each, each_lent in zip(tensor, lent):
+            _take_back(operator, each, each_lent)
     elif tensor is not lent and (
         (operator.view is not view_dense and not is_dense(tensor))
         or tensor.shape != lent.shape
         or tensor.stride() != lent.stride()
+        or tensor.data_ptr() != lent.data_ptr()
+        or tensor.is_conj() != lent.is_conj()
     ):
         if tensor.numel():
             forget_views()
@@ -95,5 +89,5 @@ def _replace(tensor: Tensor, result: Tensor) -> None:
     if tensor.shape != result.shape:
         tensor.resize_(result.shape)
         if tensor.is_contiguous():
-            tensor.as_strided_(result.shape, result.stride())
+            tensor.as_strided_(result.shape, torch.empty_like(result, device="meta").stride())
     view_any(tensor).copy_(result)
