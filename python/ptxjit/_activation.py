@@ -32,10 +32,11 @@ def _find_loaded(name: str | Path) -> int | None:
 
 
 def _hook_this_process(folder: Path) -> None:
-    # Only a hook, such as that of `exec`, finds a driver where there is no file.
-    if _find_loaded(Path(os.devnull) / "libcuda.so.1"):
+    hook = folder / "hook" / "late.so"
+    # Some systems have none. Only a hook, such as that of `exec`, finds a driver where there is no file.
+    if not hook.exists() or _find_loaded(Path(os.devnull) / "libcuda.so.1"):
         return
-    if error := ctypes.c_char_p.in_dll(ctypes.CDLL(str(folder / "hook" / "late.so")), "ptxjitHookError").value:
+    if error := ctypes.c_char_p.in_dll(ctypes.CDLL(str(hook)), "ptxjitHookError").value:
         raise RuntimeError(f"ptx-jit cannot activate this process: {os.fsdecode(error)}; use `ptx-jit exec`")
 
 

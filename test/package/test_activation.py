@@ -77,6 +77,15 @@ def test_an_extension_that_was_loaded_first_runs(extension: Path) -> None:
     run_late(f"library = ctypes.CDLL('{extension}')", "assert library.compute(40, 2) == 42")
 
 
+@pytest.mark.parametrize("extension", ["shared"], indirect=True)
+def test_a_stripped_extension_that_was_loaded_first_fails(extension: Path, tmp_path: Path) -> None:
+    subprocess.run(["strip", extension, "-o", tmp_path / "libit.so"], check=True)
+    script = "import ctypes, ptxjit; it = ctypes.CDLL('./libit.so'); ptxjit.activate(); print(it.compute(40, 2))"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=tmp_path)
+    assert (result.returncode, result.stdout) == (0, "-1\n")
+    assert "activate sooner" in result.stderr
+
+
 def test_every_name_of_a_library_gives_ours(run_activated: Run, other_cufft: Path) -> None:
     run_activated(f"""
 import ctypes, ptxjit

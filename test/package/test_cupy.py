@@ -41,8 +41,16 @@ def test_it_may_be_imported_first() -> None:
     subprocess.run([sys.executable, "-c", f"import cupy, ptxjit; ptxjit.activate(){EACH_PART}"], check=True)
 
 
-def test_a_library_that_we_lack_is_named() -> None:
-    script = "import cupy, ptxjit; ptxjit.activate(); cupy.linalg.cholesky(cupy.eye(2))"
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert result.returncode == 1
-    assert "ptx-jit has no cuSOLVER" in result.stderr or "libcusolver" in result.stderr
+def test_each_error_from_a_library_that_we_lack_names_it() -> None:
+    script = """
+import cupy, ptxjit, pytest, traceback
+ptxjit.activate()
+for _ in range(2):
+    with pytest.raises((RuntimeError, ImportError)) as caught:
+        cupy.linalg.cholesky(cupy.eye(2))
+    print(*traceback.format_exception_only(caught.value))
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    if "CUSOLVER_STATUS" not in output:
+        pytest.skip("NVIDIA's cuSOLVER is not installed")
+    assert output.count("ptx-jit has no cuSOLVER") == 2

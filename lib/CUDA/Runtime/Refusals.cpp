@@ -7,7 +7,6 @@
 #include "Refusals.h"
 
 #include "Runtime.h"
-#include "ptxjit/Runtime/Support/Log.h"
 
 #include <atomic>
 
@@ -37,11 +36,7 @@ CUresult prepareForResults() {
     if (*refusal)
       if (CUresult error = refusal->exchange(CUDA_SUCCESS))
         result = error;
-  if (!result)
-    return ensureContext();
-  runtime::log("error: the program waits for the results of a kernel that "
-               "could not run");
-  return result;
+  return result ? result : ensureContext();
 }
 
 } // namespace ptxjit::cudart

@@ -12,6 +12,7 @@
 #include "Refusals.h"
 #include "Runtime.h"
 #include "ptxjit/Runtime/Api/HostProgram.h"
+#include "ptxjit/Runtime/Support/Log.h"
 
 #include <atomic>
 #include <mutex>
@@ -170,9 +171,12 @@ CUresult findKernel(const void *entry, CUfunction &kernel, bool isDropped) {
     if (!entry)
       return cudaErrorInvalidDeviceFunction;
     kernel = static_cast<CUfunction>(const_cast<void *>(entry));
-    return isHandle(kernel)
-               ? CUDA_SUCCESS
-               : noteRefusal(CUDA_ERROR_INVALID_HANDLE, "", isDropped);
+    if (isHandle(kernel))
+      return CUDA_SUCCESS;
+    if (isDropped)
+      runtime::log("error: a kernel's library was loaded before ptx-jit was "
+                   "activated, and cannot register it again; activate sooner");
+    return noteRefusal(CUDA_ERROR_INVALID_HANDLE, /*kernel=*/"", isDropped);
   }
   CUkernel handle = symbol->kernel;
   if (!handle) {
