@@ -124,6 +124,9 @@ static bool watchLoader() {
   auto *code = reinterpret_cast<char *>(_r_debug.r_brk);
   if (string_view(code + 1, kLandingPad.size()) == kLandingPad)
     code += 1 + kLandingPad.size();
+  // A debugger needs its breakpoint, and most clients do without the jump.
+  if (constexpr char kBreakpoint = '\xcc'; *code == kBreakpoint)
+    return true;
   auto protect = [](int access) {
     return systemCall(SYS_mprotect, _r_debug.r_brk - _r_debug.r_brk % PAGE_SIZE,
                       PAGE_SIZE, PROT_READ | PROT_EXEC | access) == 0;
