@@ -7,7 +7,6 @@
 #include "Refusals.h"
 
 #include "Runtime.h"
-#include "ptxjit/Runtime/Support/Log.h"
 
 #include <atomic>
 
@@ -18,8 +17,11 @@ static std::atomic<CUresult> unseen = CUDA_SUCCESS;
 /// drop it, as CuPy does.
 static std::atomic<CUresult> unseenInCub = CUDA_SUCCESS;
 
-CUresult noteRefusal(CUresult error, std::string_view kernel) {
-  (kernel.starts_with("_ZN3cub") ? unseenInCub : unseen) = error;
+CUresult noteRefusal(CUresult error, std::string_view kernel, bool isDropped) {
+  if (kernel.starts_with("_ZN3cub"))
+    unseenInCub = error;
+  else if (isDropped)
+    unseen = error;
   return error;
 }
 
@@ -34,11 +36,7 @@ CUresult prepareForResults() {
     if (*refusal)
       if (CUresult error = refusal->exchange(CUDA_SUCCESS))
         result = error;
-  if (!result)
-    return ensureContext();
-  runtime::log("error: the program waits for the results of a kernel that "
-               "could not run");
-  return result;
+  return result ? result : ensureContext();
 }
 
 } // namespace ptxjit::cudart

@@ -12,6 +12,7 @@
 #include "Refusals.h"
 #include "Runtime.h"
 #include "ptxjit/Runtime/Api/HostProgram.h"
+#include "ptxjit/Runtime/Support/Log.h"
 
 #include <atomic>
 #include <mutex>
@@ -164,20 +165,26 @@ static bool isHandle(CUfunction handle) {
          cuFuncGetName(&name, handle) != CUDA_ERROR_INVALID_HANDLE;
 }
 
-CUresult findKernel(const void *entry, CUfunction &kernel) {
+CUresult findKernel(const void *entry, CUfunction &kernel, bool isDropped) {
   Symbol *symbol = kernels.find(entry);
   if (!symbol) {
     if (!entry)
       return cudaErrorInvalidDeviceFunction;
     kernel = static_cast<CUfunction>(const_cast<void *>(entry));
-    return isHandle(kernel) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+    if (isHandle(kernel))
+      return CUDA_SUCCESS;
+    if (isDropped)
+      runtime::log("error: a kernel's library was loaded before ptx-jit was "
+                   "activated, and cannot register it again; activate sooner");
+    return noteRefusal(CUDA_ERROR_INVALID_HANDLE, /*kernel=*/"", isDropped);
   }
   CUkernel handle = symbol->kernel;
   if (!handle) {
     if (CUresult result = symbol->fatbin.load())
-      return noteRefusal(result, symbol->name);
+      return noteRefusal(result, symbol->name, isDropped);
     if (cuLibraryGetKernel(&handle, symbol->fatbin.library, symbol->name))
-      return noteRefusal(cudaErrorInvalidDeviceFunction, symbol->name);
+      return noteRefusal(cudaErrorInvalidDeviceFunction, symbol->name,
+                         isDropped);
     symbol->kernel = handle;
   }
   return store(&kernel, reinterpret_cast<CUfunction>(handle));
