@@ -45,7 +45,7 @@ if(TARGET ptxjit-wheel)
   set_tests_properties(package PROPERTIES TIMEOUT 900)
 else()
   add_test(NAME package COMMAND ${CMAKE_COMMAND} -E echo
-           "Skipped: the build has no nanobind; see utils/setup.sh --test.")
+           "Skipped: the build has no Python; see utils/setup.sh --test.")
   set_tests_properties(package PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endif()
 

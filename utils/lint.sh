@@ -21,6 +21,6 @@ mypy test/conformance test/conformance/run || status=1
 mypy test/differential test/differential/run || status=1
 mypy test/faults/run || status=1
 mypy test/lit/Emit/Inputs || status=1
-mypy python/ptxjit examples/clients || status=1
+mypy python/ptxjit examples/clients benchmarks/pytorch || status=1
 list '*.cpp' | xargs -0 python utils/tidy.py build || status=1
 exit $status

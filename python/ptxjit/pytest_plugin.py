@@ -14,11 +14,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--ptx-jit", action="store_true", help="run CUDA kernels on the CPU, with ptx-jit")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    # A conftest.py may look for a GPU as it is imported.
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+    # A conftest.py may look for a GPU as it is imported, and so may a package that a warning filter names.
     if early_config.known_args_namespace.ptx_jit:
         ptxjit.activate()
+    return (yield)
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:

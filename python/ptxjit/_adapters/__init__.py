@@ -6,15 +6,27 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from . import leaks
+
 # For each client's module, ours that has an `adapt` for it.
 _ADAPTERS = {
     "cuda.bindings.cyruntime": ".cuda_bindings",
     "cuda.core": ".cuda_core",
-    "cupy": ".cupy",
+    "cupy": ".cupy_checks",
+    "cupy_backends.cuda.libs.cusolver": ".cupy_errors",
+    "cupy_backends.cuda.libs.cusparse": ".cupy_errors",
+    "cupy_backends.cuda.libs.nccl": ".cupy_errors",
     "pycuda.compiler": ".pycuda",
     "torch": ".torch",
+    "torch._inductor.codecache": ".inductor",
+    "torch._inductor.compile_fx": ".torch.checks",
+    "torch._inductor.fx_passes.pad_mm": ".inductor",
+    "torch._inductor.runtime.triton_heuristics": ".inductor",
+    "torch._inductor.select_algorithm": ".inductor",
     "triton": ".triton",
 }
+# Ours that has a `prepare`, which must come before the client's module runs.
+_PREPARERS = {"torch": ".torch.checks"}
 
 
 def _adapt(name: str) -> None:
@@ -33,6 +45,8 @@ class _Finder:
             execute = spec.loader.exec_module
 
             def execute_and_adapt(module: ModuleType) -> None:
+                if name in _PREPARERS:
+                    importlib.import_module(_PREPARERS[name], __name__).prepare()
                 execute(module)
                 if sys.modules.get(name) is module:
                     _adapt(name)
@@ -47,6 +61,7 @@ _FINDER = _Finder()
 def install() -> None:
     if _FINDER in sys.meta_path:
         return
+    leaks.ignore_allocators()
     sys.meta_path.insert(0, _FINDER)
     for name in _ADAPTERS:
         if sys.modules.get(name):

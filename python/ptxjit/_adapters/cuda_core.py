@@ -3,6 +3,8 @@
 from types import ModuleType
 from typing import Any
 
+from . import leaks
+
 
 def _add_line_information(options_class: Any) -> None:
     finish = options_class.__post_init__
@@ -17,6 +19,7 @@ def _add_line_information(options_class: Any) -> None:
 
 
 def adapt(core: ModuleType) -> None:
+    leaks.ignore_bindings()
     # Before release 0.5, these were only in `cuda.core.experimental`.
     for name in {"LinkerOptions", "ProgramOptions"} & set(dir(core)):
         _add_line_information(getattr(core, name))

@@ -57,8 +57,9 @@ def adapt(torch: ModuleType) -> None:
     def install() -> None:
         for name in _PRIVATE_NAMES:
             _require(torch, name)
-        from . import registry
+        from . import checks, registry
 
+        checks.warn_if_too_late()
         registry.install()
 
     _require(torch, "autograd._supported_activities")

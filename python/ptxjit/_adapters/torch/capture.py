@@ -9,7 +9,7 @@ from torch.utils._pytree import tree_leaves
 
 from . import graphs
 from .host import HostOperator
-from .operands import Arguments, Keywords, Operands, get_tensors, map_tensors, pick
+from .operands import Arguments, Keywords, Operands, get_tensors, map_tensors, pick, put
 from .views import forget_views, is_dense, view_alone
 
 # Their operands' values decide the shapes of their results, or go to the host. A GPU cannot capture them either.
@@ -80,7 +80,7 @@ def capture(
             results, *trial = _rehearse(operator, lent, named, 1)
         for key in unsized:
             tensor = pick(key, args, kwargs).resize_(pick(key, *trial).shape)
-            (named if isinstance(key, str) else lent)[key] = operator.view(tensor)  # type: ignore[index]
+            put(key, lent, named, operator.view(tensor))
 
     places: list[Tensor] = []
 

@@ -7,7 +7,6 @@ other allocator, `cudaMallocAsync`, leaves each to our runtime, and keeps statis
 import functools
 import os
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 from ... import _native
@@ -26,8 +25,8 @@ def _get_settings() -> str:
     return next((os.environ[name] for name in _VARIABLES if name in os.environ), "")
 
 
-def choose_allocator() -> None:
-    """PyTorch reads the choice as it is imported."""
+def prepare() -> None:
+    """PyTorch reads the choice of its allocator as it is imported."""
     if _needs_exact_allocations() and "backend" not in _get_settings():
         os.environ[_VARIABLES[0]] = ",".join(filter(None, [_get_settings(), f"backend:{_BACKEND}"]))
 
@@ -64,16 +63,10 @@ def tracks_writes() -> bool:
     return _native.describe_checks()["init"]
 
 
-def noting_writes(view: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def note_written(tensor: Any, size: int) -> None:
     """From its lending on, a CUDA tensor counts as written, since a CPU kernel may write it."""
     from . import graphs, streams
 
-    def view_and_note(tensor: Any) -> Any:
-        if tensor.numel():
-            if not graphs.is_capturing():
-                streams.wait([tensor.get_device()])
-            last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride()))
-            _native.note_host_write(tensor.data_ptr(), (last + 1) * tensor.element_size())
-        return view(tensor)
-
-    return view_and_note
+    if not graphs.is_capturing():
+        streams.wait([tensor.get_device()])
+    _native.note_host_write(tensor.data_ptr(), size)

@@ -9,7 +9,7 @@ from torch._C import DisableTorchFunction, _cuda_isCurrentStreamCapturing, _Disa
 from . import streams
 from .capture import capture
 from .host import HostOperator
-from .operands import Arguments, Keywords, pick
+from .operands import Arguments, Keywords, pick, put
 from .views import CPU, forget_views, is_dense, to_device, view_any
 
 
@@ -17,7 +17,7 @@ def run(operator: HostOperator, args: Arguments, kwargs: Keywords) -> Any:
     operands = operator.operands
     with DisableTorchFunction(), _DisableAutocast():
         devices: set[int] = set()
-        lent = operator.lend(args, devices)
+        lent: Any = operator.lend(args, devices)
         named = dict(zip(kwargs, operator.lend(kwargs.values(), devices))) if kwargs else {}
         if len(devices) > 1:
             if operands.name.startswith("_foreach_"):
@@ -52,7 +52,7 @@ def _compute_in_copies(operator: HostOperator, args: Arguments, kwargs: Keywords
     """An `out` of the wrong size has to grow, which its view cannot."""
     written = {key: tensor for key in operator.reshaped if isinstance(tensor := pick(key, args, kwargs), Tensor)}
     for key, tensor in written.items():
-        (named if isinstance(key, str) else lent)[key] = view_any(tensor).clone()
+        put(key, lent, named, view_any(tensor).clone())
     results = operator.compute_in_any_type(lent, named)
     for key, tensor in written.items():
         _replace(tensor, pick(key, lent, named))

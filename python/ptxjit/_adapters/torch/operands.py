@@ -125,3 +125,10 @@ def pick(key: int | str, args: Arguments, kwargs: Keywords) -> Any:
     if isinstance(key, str):
         return kwargs.get(key)
     return args[key] if key < len(args) else None
+
+
+def put(key: int | str, args: list[Any], kwargs: Keywords, value: object) -> None:
+    if isinstance(key, str):
+        kwargs[key] = value
+    else:
+        args[key] = value

@@ -59,7 +59,7 @@ def _widen(value: Any) -> Any:
 
 
 def _narrow(result: Any, dtype: torch.dtype | None) -> Any:
-    if not isinstance(result, Tensor) or dtype not in _WIDER or result.dtype not in _WIDER.values():
+    if not isinstance(result, Tensor) or dtype is None or dtype not in _WIDER or result.dtype not in _WIDER.values():
         return result
     if result.is_complex():
         return result.to(torch.complex32) if dtype != torch.bfloat16 else result

@@ -1,7 +1,7 @@
 """Device memory is host memory, so a CUDA tensor can be lent to a CPU kernel as it is."""
 
 import functools
-from typing import Any
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -13,6 +13,12 @@ CPU = torch.device("cpu")
 # The tensors that each compressed layout consists of, besides its values.
 _ROWS, _COLUMNS = (Tensor.crow_indices, Tensor.col_indices), (Tensor.ccol_indices, Tensor.row_indices)
 _INDICES = {torch.sparse_csr: _ROWS, torch.sparse_bsr: _ROWS, torch.sparse_csc: _COLUMNS, torch.sparse_bsc: _COLUMNS}
+
+
+def _measure(shape: torch.Size, strides: tuple[int, ...], dtype: torch.dtype) -> int:
+    """The bytes from a tensor's first element to the end of its last."""
+    last = sum((size - 1) * stride for size, stride in zip(shape, strides))
+    return 0 if 0 in shape else (last + 1) * dtype.itemsize
 
 
 # Views of one storage share one here too, which is how kernels tell that operands overlap.
@@ -31,9 +37,7 @@ def _get_view(
 
 @functools.lru_cache(maxsize=4096)
 def _get_lone_view(address: int, shape: torch.Size, strides: tuple[int, ...], dtype: torch.dtype) -> Tensor:
-    last = sum((size - 1) * stride for size, stride in zip(shape, strides))
-    size = 0 if 0 in shape else (last + 1) * dtype.itemsize
-    return _get_view.__wrapped__(address, size, 0, shape, strides, dtype)
+    return _get_view.__wrapped__(address, _measure(shape, strides, dtype), 0, shape, strides, dtype)
 
 
 def forget_views() -> None:
@@ -58,11 +62,18 @@ def view_alone(tensor: Tensor) -> Tensor:
     return _get_lone_view(tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype)
 
 
+def _note_and_view(view: Callable[[Tensor], Tensor], tensor: Tensor) -> Tensor:
+    if size := _measure(tensor.shape, tensor.stride(), tensor.dtype):
+        checks.note_written(tensor, size)
+    return view(tensor)
+
+
 if checks.tracks_writes():
-    view_in_storage, view_alone = checks.noting_writes(view_in_storage), checks.noting_writes(view_alone)
+    view_in_storage = functools.partial(_note_and_view, view_in_storage)
+    view_alone = functools.partial(_note_and_view, view_alone)
 
 
-def _rebuild(tensor: Tensor, convert: Any) -> Tensor:
+def _rebuild(tensor: Tensor, convert: Callable[[Tensor], Tensor]) -> Tensor:
     """A sparse or nested tensor like this one, of its converted parts."""
     if tensor.is_nested:
         structure = tensor._nested_tensor_size(), tensor._nested_tensor_strides()
