@@ -14,7 +14,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 # These binaries are only used once installed; see Install.cmake.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
-add_library(ptxjit-python MODULE Interrupts.cpp Loans.cpp Native.cpp Random.cpp)
+add_library(ptxjit-python MODULE Interrupts.cpp Loans.cpp Native.cpp Random.cpp Views.cpp)
 target_compile_definitions(ptxjit-python PRIVATE
   PTXJIT_VERSION="${PROJECT_VERSION}" Py_LIMITED_API=0x030B0000)
 target_link_libraries(ptxjit-python PRIVATE ptxjit ptxjit-llvm Python::Module)

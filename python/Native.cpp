@@ -13,6 +13,7 @@
 #include "Interrupts.h"
 #include "Loans.h"
 #include "Random.h"
+#include "Views.h"
 #include "ptxjit/Frontend/DisplayName.h"
 #include "ptxjit/Runtime/Api/Environment.h"
 #include "ptxjit/Runtime/Inspection/Clients.h"
@@ -222,7 +223,9 @@ PyMODINIT_FUNC PyInit__native() {
       define<listExecEnvironment>("get_exec_environment"),
       define<getWarnings>("get_warnings"),
       define<ignoreLeaks>("ignore_leaks_of"),
+      define<isStillView>("is_still_view"),
       define<launch>("launch"),
+      define<lendTensors>("lend_tensors"),
       define<listKernels>("list_kernels"),
       define<load>("load"),
       define<markWritten>("note_host_write"),

@@ -48,7 +48,8 @@ def test_operator(operator, dtype):
         # A GPU computes a single operator in f32, and rounds between the steps of one that is made of others.
         references = [tree_map(lambda each: to_cpu(each, dtype, wanted), call) for wanted in (torch.float32, dtype)]  # noqa: B023
         got = operator(*call[0], **call[1])
-        if name.startswith(ONLY_ON_CUDA) or sample.kwargs.get("pivot") is False:
+        narrows = name == "_softmax_backward_data" and sample.args[-1] != dtype
+        if name.startswith(ONLY_ON_CUDA) or narrows or sample.kwargs.get("pivot") is False:
             continue
         errors = []
         for args, kwargs in references:

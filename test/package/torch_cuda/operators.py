@@ -26,6 +26,22 @@ def test_views_are_written_in_place():
     assert whole.tolist() == [[0] * 6, [0] * 6, [1, 0] * 3, [0] * 6]
 
 
+@pytest.mark.parametrize("rows", [3, 300])
+def test_small_and_large_operands_agree_with_the_cpu(rows):
+    def run(values):
+        return values.t() @ values, (values.t() % 2).softmax(0), values.sum(1), *values.max(0)
+
+    values = torch.randn(rows, 100)
+    torch.testing.assert_close(
+        run(values.cuda()), run(values), check_device=False, check_stride=True, atol=1e-3, rtol=0
+    )
+
+
+def test_memory_may_come_back_as_another_type():
+    for dtype in (torch.uint8, torch.bool, torch.int8, torch.float16, torch.bfloat16, torch.int16):
+        assert torch.empty(4, dtype=dtype, device="cuda").fill_(3).tolist() == torch.full([4], 3, dtype=dtype).tolist()
+
+
 def test_results_come_from_the_allocator_and_can_grow():
     values = torch.ones(1000, device="cuda")
     before = torch.cuda.memory_allocated()

@@ -21,6 +21,7 @@ _PRIVATE_NAMES = [
     "_C._dispatch_has_kernel_for_dispatch_key",
     "_C._dynamo.eval_frame.set_code_exec_strategy",
     "_C._get_schema",
+    "_C._is_any_autocast_enabled",
     "_C._set_conj",
     "_C._set_cudnn_enabled",
     "_C._set_neg",

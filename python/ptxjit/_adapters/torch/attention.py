@@ -2,11 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from .host import Prepare
 from .operands import Compute
@@ -14,6 +15,8 @@ from .philox import Place
 from .random import make_cpu_generator, reserving
 
 aten = torch.ops.aten
+
+_UNUSED = Place(0, 0)
 
 
 class _Attention(NamedTuple):
@@ -102,42 +105,46 @@ class _Attention(NamedTuple):
         return [of_query, of_key, of_value, of_scores]
 
 
-class _Part(NamedTuple):
-    """Sequences of one length, within tensors that are indexed by batch, position, head and feature."""
-
-    batches: slice
-    queries: slice
-    keys: slice
-    # Sets the parts' dropouts apart.
-    number: int = 0
-
-    def of_queries(self, tensor: Tensor) -> Tensor:
-        return tensor[:, self.queries].transpose(1, 2)
-
-    def of_keys(self, tensor: Tensor) -> Tensor:
-        return tensor[:, self.keys].transpose(1, 2)
-
-    def attend(self, operands: tuple[Tensor, ...], scale: float | None, dropout: float, place: Place) -> _Attention:
-        query, key, value = operands
-        place = place._replace(seed=place.seed + (self.number << 64))
-        return _Attention(self.of_queries(query), self.of_keys(key), self.of_keys(value), scale, dropout, place)
-
-    def store_gradients(self, places: list[Tensor], gradients: list[Any]) -> None:
-        for select, place, gradient in zip((self.of_queries, self.of_keys, self.of_keys), places, gradients):
-            select(place).copy_(gradient)
-
-
 def _divide(
-    query_starts: Tensor | None, key_starts: Tensor | None, key_counts: Tensor | None = None
-) -> Iterator[_Part]:
-    """Sequences of different lengths are packed into one batch."""
+    operands: Sequence[Tensor], query_starts: Tensor | None, key_starts: Tensor | None, counts: Tensor | None = None
+) -> list[list[Tensor]]:
+    """The operands of each group of equally long sequences, from tensors indexed by batch, position, head and feature.
+
+    Sequences of different lengths are packed into one batch. The first two operands are the keys and the values.
+    """
+    operands = [each.transpose(1, 2) for each in operands]
     if query_starts is None or key_starts is None:
-        yield _Part(slice(None), slice(None), slice(None))
-        return
-    bounds = zip(itertools.pairwise(query_starts.tolist()), itertools.pairwise(key_starts.tolist()))
-    for number, (queries, (start, end)) in enumerate(bounds):
-        keys = slice(start, end if key_counts is None else start + int(key_counts[number]))
-        yield _Part(slice(number, number + 1), slice(*queries), keys, number)
+        return [operands]
+    starts = key_starts.tolist()
+    ends = starts[1:] if counts is None else (key_starts[:-1] + counts).tolist()
+    return [
+        [each[:, :, start:end] for each in operands[:2]] + [each[:, :, slice(*queries)] for each in operands[2:]]
+        for start, end, queries in zip(starts, ends, itertools.pairwise(query_starts.tolist()))
+    ]
+
+
+def _join(parts: Sequence[Tensor], starts: Tensor | None, like: Tensor) -> Tensor:
+    """Undoes `_divide` for one tensor, which has the positions of `like`."""
+    if starts is None:
+        return parts[0].transpose(1, 2)
+    joined = torch.cat(list(parts), 2).transpose(1, 2)
+    return functional.pad(joined, (0, 0, 0, 0, int(starts[0]), like.size(1) - int(starts[-1])))
+
+
+def _join_gradients(
+    parts: list[list[Any]], query_starts: Tensor | None, key_starts: Tensor | None, query: Tensor, key: Tensor
+) -> list[Tensor]:
+    return list(map(_join, zip(*parts), (query_starts, key_starts, key_starts), (query, key, key)))
+
+
+def _set_apart(place: Place, part: int) -> Place:
+    return Place(place.seed + (part << 64), place.offset)
+
+
+def _lay_out_as(tensor: Tensor, like: Tensor) -> Tensor:
+    """With the order of axes that `like` has."""
+    order = sorted(range(like.dim()), key=like.stride, reverse=True)
+    return tensor.permute(order).contiguous().permute([order.index(axis) for axis in range(like.dim())])
 
 
 def _refuse_given(operator: str, **arguments: object) -> None:
@@ -156,13 +163,6 @@ def _save_apart(place: Place, like: Tensor) -> tuple[Tensor, ...]:
 
 def _load(*numbers: Tensor) -> Place:
     return Place(*(number % 2**64 for each in numbers for number in each.flatten().tolist()))
-
-
-def _allocate_output(query: Tensor, value: Tensor) -> Tensor:
-    """With the order of axes that the query has."""
-    order = sorted(range(query.dim()), key=query.stride, reverse=True)
-    shape = (*query.shape[:-1], value.size(-1))
-    return torch.empty_permuted(shape, order, dtype=query.dtype, device=query.device).zero_()
 
 
 def _limit_flash(attention: _Attention, causal: bool, left: int | None, right: int | None) -> _Attention:
@@ -192,15 +192,17 @@ def _flash(
     **others: object,
 ) -> tuple[Tensor, ...]:
     _refuse_given("_flash_attention_forward", return_debug_mask=return_debug_mask, **others)
-    output = _allocate_output(query, value)
-    logs = query.new_zeros(*query.shape[:-3], query.size(-2), query.size(-3))
-    batched = [each if query_starts is None else each[None] for each in (query, key, value, output, logs)]
-    for part in _divide(query_starts, key_starts, seqused_k):
-        attention = part.attend(tuple(batched[:3]), scale, dropout, place)
-        results = _limit_flash(attention, causal, window_size_left, window_size_right).forward()
-        part.of_queries(batched[3]).copy_(results[0])
-        batched[4][..., part.queries] = results[1]
-    return output, logs, _save(place, query), query.new_zeros((), dtype=torch.uint64), query.new_empty(0)
+    operands = [each if query_starts is None else each[None] for each in (key, value, query)]
+    results = []
+    for part, (keys, values, queries) in enumerate(_divide(operands, query_starts, key_starts, seqused_k)):
+        attention = _Attention(queries, keys, values, scale, dropout, _set_apart(place, part))
+        output, logs = _limit_flash(attention, causal, window_size_left, window_size_right).forward()
+        results.append((output, logs[..., None]))
+    output, logs = (_join(each, query_starts, operands[2]) for each in zip(*results))
+    if query_starts is not None:
+        output, logs = output[0], logs[0]
+    state, unused = _save(place, query), query.new_zeros((), dtype=torch.uint64)
+    return _lay_out_as(output, query), logs[..., 0].mT.contiguous(), state, unused, query.new_empty(0)
 
 
 def _flash_backward(
@@ -224,21 +226,20 @@ def _flash_backward(
     window_size_right: int | None = None,
     grad_logsumexp: Tensor | None = None,
 ) -> tuple[Tensor, ...]:
-    gradients = [torch.zeros_like(each) for each in (query, key, value)]
-    given = [gradient, query, key, value, output, logs, grad_logsumexp, *gradients]
+    given = [key, value, query, gradient, output]
+    given += [each.mT[..., None] for each in (logs, grad_logsumexp) if each is not None]
     if query.dim() == 3:
-        given = [None if each is None else each[None] for each in given]
-    gradient, query, key, value, output, logs, of_logs, *places = given
-    for part in _divide(query_starts, key_starts):
-        attention = part.attend((query, key, value), scale, dropout, _load(state) if dropout else Place(0, 0))
-        results = _limit_flash(attention, causal, window_size_left, window_size_right).backward(
-            part.of_queries(gradient),
-            part.of_queries(output),
-            logs[..., part.queries],
-            None if of_logs is None else of_logs[..., part.queries],
-        )
-        part.store_gradients(places, results)
-    return tuple(gradients)
+        given = [each[None] for each in given]
+    else:
+        query_starts = key_starts = None
+    place = _load(state) if dropout else _UNUSED
+    results = []
+    for part, (keys, values, queries, gradient, output, *rows) in enumerate(_divide(given, query_starts, key_starts)):
+        attention = _Attention(queries, keys, values, scale, dropout, _set_apart(place, part))
+        attention = _limit_flash(attention, causal, window_size_left, window_size_right)
+        results.append(attention.backward(gradient, output, *(each[..., 0] for each in rows)))
+    gradients = _join_gradients(results, query_starts, key_starts, given[2], given[0])
+    return tuple(_lay_out_as(each.view_as(like), like) for each, like in zip(gradients, (query, key, value)))
 
 
 def _limit_efficient(attention: _Attention, bias: Tensor | None, mask_type: int, window: int | None) -> _Attention:
@@ -267,20 +268,17 @@ def _efficient(
     seqlen_k: Tensor | None = None,
     window_size: int | None = None,
 ) -> tuple[Any, ...]:
-    batches, max_queries = (
-        (query.size(0), query.size(1)) if query_starts is None else (len(query_starts) - 1, max_queries)
-    )
-    assert max_queries is not None
-    output = query.new_zeros(*query.shape[:-1], value.size(-1))
-    logs = query.new_full((batches, query.size(2), -(-max_queries // 32) * 32 if keep_logs else 0), math.inf)
-    for part in _divide(query_starts, key_starts, seqlen_k):
-        attention = part.attend((query, key, value), scale, dropout, place)
-        results = _limit_efficient(attention, bias, mask_type, window_size).forward()
-        part.of_queries(output).copy_(results[0])
-        if keep_logs:
-            logs[part.batches, :, : results[1].size(-1)] = results[1]
-    seed, offset = _save_apart(place, query)
-    return output, logs, seed, offset, max_queries, max_keys or key.size(1)
+    if query_starts is None or max_queries is None:
+        max_queries = query.size(1)
+    width = -(-max_queries // 32) * 32 if keep_logs else 0
+    outputs, rows = [], []
+    for part, (keys, values, queries) in enumerate(_divide((key, value, query), query_starts, key_starts, seqlen_k)):
+        attention = _Attention(queries, keys, values, scale, dropout, _set_apart(place, part))
+        output, logs = _limit_efficient(attention, bias, mask_type, window_size).forward()
+        outputs.append(output)
+        rows.append(functional.pad(logs, (0, width - logs.size(-1)), value=math.inf))
+    output, logs = _join(outputs, query_starts, query).contiguous(), torch.cat(rows).contiguous()
+    return output, logs, *_save_apart(place, query), max_queries, max_keys or key.size(1)
 
 
 def _efficient_backward(
@@ -307,14 +305,15 @@ def _efficient_backward(
     shared_storage_dqdkdv: bool = False,
 ) -> tuple[Tensor | None, ...]:
     _refuse_given("_efficient_attention_backward", shared_storage_dqdkdv=shared_storage_dqdkdv)
-    gradients = [each.new_zeros(each.shape) for each in (query, key, value)]
-    for part in _divide(query_starts, key_starts):
-        attention = part.attend((query, key, value), scale, dropout, _load(seed, offset) if dropout else Place(0, 0))
-        results = _limit_efficient(attention, bias, mask_type, window_size).backward(
-            part.of_queries(gradient), part.of_queries(output), logs[part.batches, :, : attention.query.size(2)]
-        )
-        part.store_gradients(gradients, results)
-    return *gradients, results[3] if bias is not None and bias_needs_gradient else None
+    place = _load(seed, offset) if dropout else _UNUSED
+    parts = _divide((key, value, query, gradient, output), query_starts, key_starts)
+    results = []
+    for part, ((keys, values, queries, gradient, output), row) in enumerate(zip(parts, logs.chunk(len(parts)))):
+        attention = _Attention(queries, keys, values, scale, dropout, _set_apart(place, part))
+        attention = _limit_efficient(attention, bias, mask_type, window_size)
+        results.append(attention.backward(gradient, output, row[..., : queries.size(2)]))
+    gradients = (each.contiguous() for each in _join_gradients(results, query_starts, key_starts, query, key))
+    return *gradients, results[0][3] if bias is not None and bias_needs_gradient else None
 
 
 def _cudnn(
@@ -333,7 +332,7 @@ def _cudnn(
     _refuse_given("_scaled_dot_product_cudnn_attention", return_debug_mask=return_debug_mask)
     output, logs = _Attention(query, key, value, scale, dropout, place, bias, right=0 if causal else None).forward()
     seed, offset = _save_apart(place, query)
-    output = _allocate_output(query, value).copy_(output)
+    output = _lay_out_as(output, query)
     return output, logs[..., None].contiguous(), None, None, query.size(2), key.size(2), seed, offset, None
 
 
@@ -353,7 +352,7 @@ def _cudnn_backward(
     *_, dropout, causal = rest
     attention = _Attention(query, key, value, scale, dropout, _load(seed, offset), bias, right=0 if causal else None)
     gradients = attention.backward(gradient, output, logs.view(query.shape[:-1]))
-    return tuple(torch.empty_like(operand).copy_(each) for operand, each in zip((query, key, value), gradients))
+    return tuple(_lay_out_as(each, operand) for operand, each in zip((query, key, value), gradients))
 
 
 def _dropping(position: int) -> Prepare:

@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_leaves
 from . import graphs
 from .host import HostOperator
 from .operands import Arguments, Keywords, Operands, get_tensors, map_tensors, pick, put
-from .views import forget_views, is_dense, view_alone
+from .views import forget_views, is_dense, view_any
 
 # Their operands' values decide the shapes of their results, or go to the host. A GPU cannot capture them either.
 _NEED_VALUES = ("_unique", "bincount", "equal", "masked_select", "nonzero", "repeat_interleave", "unique")
@@ -80,13 +80,13 @@ def capture(
             results, *trial = _rehearse(operator, lent, named, 1)
         for key in unsized:
             tensor = pick(key, args, kwargs).resize_(pick(key, *trial).shape)
-            put(key, lent, named, operator.view(tensor))
+            put(key, lent, named, view_any(tensor))
 
     places: list[Tensor] = []
 
     def allocate(result: Tensor) -> Tensor:
         tensor = torch.empty_like(result, device=device)
-        places.append(view_alone(tensor))
+        places.append(view_any(tensor))
         return tensor
 
     def begin() -> graphs.Task:

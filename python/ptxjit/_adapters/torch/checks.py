@@ -59,6 +59,7 @@ def adapt(inductor: Any) -> None:
     inductor.compile_fx = compile_without_graphs
 
 
+@functools.cache
 def tracks_writes() -> bool:
     return _native.describe_checks()["init"]
 

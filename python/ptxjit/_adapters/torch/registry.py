@@ -14,7 +14,6 @@ from torch._C._dynamo import eval_frame
 from . import attention, compositions, corrections, graphs, kernel, precision, random, streams
 from .host import HostOperator, Prepare
 from .operands import Compute, Operands
-from .views import view_alone, view_any, view_in_storage
 
 _NAMESPACES = ("aten", "fsdp", "quantization", "quantized")
 
@@ -50,17 +49,17 @@ def _call(overload: Any, key: DispatchKey, operands: Operands) -> Compute:
     call = functools.partial(overload._op_dk, key)
     if torch._C._should_allow_numbers_as_tensors(operands.name) or len(operands.plain_tensors) < 2:
         return call
-    return lambda *args, **kwargs: call(*operands.wrap_numbers(args), **kwargs)
 
+    def call_with_numbers(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return call(*args, **kwargs)
+        except RuntimeError:
+            # A call with a number fails before its kernel starts.
+            if (wrapped := operands.wrap_numbers(args)) is args:
+                raise
+        return call(*wrapped, **kwargs)
 
-def _choose_view(name: str, key: str, is_reshaping: bool) -> Callable[[torch.Tensor], torch.Tensor]:
-    """The quickest that will do. The dispatcher resolves a tensor's flags, unless the operator has a kernel for them."""
-    if key != "CUDA" or has_kernel(name, "Negative") or has_kernel(name, "ZeroTensor"):
-        return view_any
-    view = view_in_storage if is_reshaping else view_alone
-    if has_kernel(name, "Conjugate"):
-        return lambda tensor: view_any(tensor) if tensor.is_conj() else view(tensor)
-    return view
+    return call_with_numbers
 
 
 def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
@@ -68,10 +67,6 @@ def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
     packet, _, form = short.partition(".")
     overload = getattr(getattr(getattr(torch.ops, namespace), packet), form or "default")
     operands = Operands(overload._schema)
-
-    if key == "CUDA" and not operands.written and has_kernel(name, _THROUGH_OUT) and has_kernel(name, "CPU"):
-        allocate_and_call = _call(overload, _THROUGH_OUT, operands)
-        return lambda args, kwargs: allocate_and_call(*args, **kwargs)
 
     if key == "CUDA" and short in _OWN:
         compute, prepare = _OWN[short]
@@ -86,7 +81,12 @@ def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
     # The kernels of optimisers keep the shapes in their long lists.
     reshaped = [] if re.fullmatch(r"_(foreach|fused)_\w+_", packet) else operands.written
     compute = precision.with_wide_sums(operands, compute)
-    operator = HostOperator(operands, compute, _choose_view(name, key, bool(reshaped)), prepare, reshaped)
+    operator = HostOperator(operands, compute, key != "CUDA", has_kernel(name, "Negative"), prepare, reshaped)
+    if key == "CUDA" and not operands.written and has_kernel(name, _THROUGH_OUT) and has_kernel(name, "CPU"):
+        through_out = _call(overload, _THROUGH_OUT, operands)
+        if operands.plain_tensors[:1] != [0] or f"{packet}.out" in _OWN:
+            return lambda args, kwargs: through_out(*args, **kwargs)
+        return functools.partial(kernel.run_or_allocate, operator, through_out)
     return functools.partial(kernel.run, operator)
 
 

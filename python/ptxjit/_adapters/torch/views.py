@@ -1,11 +1,13 @@
 """Device memory is host memory, so a CUDA tensor can be lent to a CPU kernel as it is."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
+from ... import _native
 from . import checks
 
 CPU = torch.device("cpu")
@@ -14,63 +16,57 @@ CPU = torch.device("cpu")
 _ROWS, _COLUMNS = (Tensor.crow_indices, Tensor.col_indices), (Tensor.ccol_indices, Tensor.row_indices)
 _INDICES = {torch.sparse_csr: _ROWS, torch.sparse_bsr: _ROWS, torch.sparse_csc: _COLUMNS, torch.sparse_bsc: _COLUMNS}
 
+_PROPERTIES = Tensor.size, Tensor.stride, Tensor.data_ptr, Tensor.is_conj
+_MOST_VIEWS = 4096
 
-def _measure(shape: torch.Size, strides: tuple[int, ...], dtype: torch.dtype) -> int:
+# PyTorch has it from 2.10.
+_exchange = None if checks.tracks_writes() else getattr(Tensor, "__dlpack_c_exchange_api__", None)
+# A view owns nothing, so it serves any later tensor of the same description. The allocator makes those the rule.
+_lone_views: dict[bytes, Tensor] = {}
+
+
+def _measure(tensor: Tensor) -> int:
     """The bytes from a tensor's first element to the end of its last."""
-    last = sum((size - 1) * stride for size, stride in zip(shape, strides))
-    return 0 if 0 in shape else (last + 1) * dtype.itemsize
+    last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride()))
+    return (last + 1) * tensor.element_size()
 
 
 # Views of one storage share one here too, which is how kernels tell that operands overlap.
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(_MOST_VIEWS)
 def _get_storage(address: int, size: int) -> torch.UntypedStorage:
     return torch._C._construct_storage_from_data_pointer(address, CPU, size)
 
 
-# A view owns nothing, so it serves any later tensor of this description. The allocator makes those the rule.
-@functools.lru_cache(maxsize=4096)
-def _get_view(
-    address: int, size: int, offset: int, shape: torch.Size, strides: tuple[int, ...], dtype: torch.dtype
-) -> Tensor:
-    return torch.empty(0, dtype=dtype, device=CPU).set_(_get_storage(address, size), offset, shape, strides)
+def _make_view(tensor: Tensor, address: int, size: int, offset: int) -> Tensor:
+    view = torch.empty(0, dtype=tensor.dtype, device=CPU)
+    return view.set_(_get_storage(address, size), offset, tensor.shape, tensor.stride())
 
 
-@functools.lru_cache(maxsize=4096)
-def _get_lone_view(address: int, shape: torch.Size, strides: tuple[int, ...], dtype: torch.dtype) -> Tensor:
-    return _get_view.__wrapped__(address, _measure(shape, strides, dtype), 0, shape, strides, dtype)
+def _make_lone_view(tensor: Tensor) -> Tensor:
+    if len(_lone_views) >= _MOST_VIEWS:
+        forget_views()
+    return _make_view(tensor, tensor.data_ptr(), _measure(tensor), 0)
 
 
 def forget_views() -> None:
-    """For when a kernel may have changed the shape of a view from `view_in_storage`."""
-    _get_view.cache_clear()
+    """For when a kernel may have changed more of a view than its elements."""
+    _lone_views.clear()
 
 
-def view_in_storage(tensor: Tensor) -> Tensor:
-    """A CPU tensor with the memory of a strided CUDA tensor, which it does not keep alive."""
-    shape = tensor.shape
-    if 0 in shape:
-        # With no memory to share, it can be one that a kernel may resize.
-        return torch.empty_strided(shape, tensor.stride(), dtype=tensor.dtype, device=CPU)
-    storage = tensor.untyped_storage()
-    return _get_view(
-        storage.data_ptr(), storage.nbytes(), tensor.storage_offset(), shape, tensor.stride(), tensor.dtype
-    )
+def lend_quickly(
+    args: Sequence[Any], kwargs: dict[str, Any], may_overlap: bool
+) -> tuple[list[Any], dict[str, Any], int] | None:
+    """The arguments with views for their dense tensors, and the device, unless some tensor is unusual."""
+    if _exchange is None:
+        return None
+    return _native.lend_tensors(_exchange, Tensor, _lone_views, _make_lone_view, may_overlap, args, kwargs)
 
 
-def view_alone(tensor: Tensor) -> Tensor:
-    """The same in half the time, for a kernel that neither reshapes it nor asks what it overlaps."""
-    return _get_lone_view(tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype)
-
-
-def _note_and_view(view: Callable[[Tensor], Tensor], tensor: Tensor) -> Tensor:
-    if size := _measure(tensor.shape, tensor.stride(), tensor.dtype):
-        checks.note_written(tensor, size)
-    return view(tensor)
-
-
-if checks.tracks_writes():
-    view_in_storage = functools.partial(_note_and_view, view_in_storage)
-    view_alone = functools.partial(_note_and_view, view_alone)
+def is_still_view(tensor: Tensor, view: Tensor) -> bool:
+    """Whether a kernel has changed only the elements of a view."""
+    if _exchange is not None and _native.is_still_view(_exchange, tensor, view):
+        return True
+    return is_dense(tensor) and all(get(tensor) == get(view) for get in _PROPERTIES)
 
 
 def _rebuild(tensor: Tensor, convert: Callable[[Tensor], Tensor]) -> Tensor:
@@ -95,16 +91,20 @@ def is_dense(tensor: Tensor) -> bool:
 
 
 def view_any(tensor: Tensor) -> Tensor:
-    """As `view_in_storage`, for any layout, and for a tensor whose conjugation or negation is still to be done."""
+    """A CPU tensor with the memory of a CUDA tensor, which it does not keep alive."""
     if not is_dense(tensor):
         return _rebuild(tensor, view_any)
+    if not tensor.numel():
+        # With no memory to share, it can be one that a kernel may resize.
+        return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=CPU)
     if tensor._is_zerotensor():
         return torch.zeros(tensor.shape, dtype=tensor.dtype, device=CPU)
-    view = view_in_storage(tensor)
-    if tensor.is_conj() or tensor.is_neg():
-        view = view.detach()
-        torch._C._set_conj(view, tensor.is_conj())
-        torch._C._set_neg(view, tensor.is_neg())
+    if checks.tracks_writes():
+        checks.note_written(tensor, _measure(tensor))
+    storage = tensor.untyped_storage()
+    view = _make_view(tensor, storage.data_ptr(), storage.nbytes(), tensor.storage_offset())
+    torch._C._set_conj(view, tensor.is_conj())
+    torch._C._set_neg(view, tensor.is_neg())
     return view
 
 
@@ -115,5 +115,6 @@ def to_device(tensor: Tensor, device: int) -> Tensor:
     if tensor.is_quantized:
         raise NotImplementedError("ptx-jit has no quantized CUDA tensors")
     result = torch.empty_like(tensor, device=device)
-    view_alone(result).copy_(tensor)
+    loan = lend_quickly((result,), {}, True)
+    (loan[0][0] if loan else view_any(result)).copy_(tensor)
     return result
