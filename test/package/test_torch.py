@@ -13,7 +13,7 @@ CASES = Path(__file__).parent / "torch_cuda"
 PYTHON = ["env", "PTXJIT_ACTIVATE=1", "PTXJIT_DEVICE_COUNT=2", sys.executable]
 
 ONLY_THE_CPU = """
-import sys, torch
+import torch
 torch.manual_seed(0)
 layer = torch.nn.Linear(3, 1)
 optimizer = torch.optim.Adam(layer.parameters())
@@ -24,7 +24,7 @@ with torch.profiler.profile():
 torch.distributed.init_process_group(store=torch.distributed.HashStore(), rank=0, world_size=1)
 torch.distributed.all_reduce(layer.weight.data)
 torch.distributed.destroy_process_group()
-print(layer.weight.tolist(), torch.backends.cudnn.enabled)
+print(layer.weight.tolist(), torch.backends.cudnn.enabled, torch.autograd.is_multithreading_enabled())
 """
 
 
@@ -49,7 +49,9 @@ def test_activation_may_follow_the_import():
 def test_a_program_that_uses_only_the_cpu_is_left_alone():
     alone, activated = (run(*python, "-W", "error", "-c", ONLY_THE_CPU) for python in ([sys.executable], PYTHON))
     assert alone.returncode == 0, alone.stderr
-    assert (activated.stdout, activated.stderr) == (alone.stdout, alone.stderr)
+    assert activated.stdout == alone.stdout
+    # The profiler has lines of its own, with times in them.
+    assert [line for line in activated.stderr.splitlines() if not line.startswith("USDT:")] == []
 
 
 def test_a_missing_private_call_is_named():

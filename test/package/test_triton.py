@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -20,11 +22,11 @@ from triton.tools.tensor_descriptor import TensorDescriptor
 
 
 @pytest.fixture(autouse=True)
-def adapted(monkeypatch: pytest.MonkeyPatch) -> None:
+def adapted() -> Iterator[None]:
     # Restored afterwards, so that other tests' children are not activated.
-    for variable in ("PTXJIT_ACTIVATE", "LD_LIBRARY_PATH"):
-        monkeypatch.setenv(variable, "")
-    ptxjit.activate()
+    with mock.patch.dict(os.environ):
+        ptxjit.activate()
+        yield
 
 
 class Tensor:

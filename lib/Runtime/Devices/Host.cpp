@@ -18,7 +18,8 @@ Host::Host(const Options &options)
   prepareThreads();
   forkHook = std::make_unique<ForkHook>([this] { prepareThreads(); });
   if (settings.checks != Checks())
-    checked = std::make_unique<CheckedHost>(*this, settings.checks);
+    checked =
+        std::make_unique<CheckedHost>(memory, dispatcher, settings.checks);
 }
 
 Host::~Host() = default;

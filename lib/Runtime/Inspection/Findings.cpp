@@ -8,8 +8,8 @@
 
 #include "Leaks.h"
 #include "Runtime/Threads/Dispatcher.h"
-#include "ptxjit/Runtime/Devices/Host.h"
 #include "ptxjit/Runtime/Inspection/Clients.h"
+#include "ptxjit/Runtime/Memory/Memory.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -81,8 +81,10 @@ bool forgiveFault(const Error &fault, Checks checks) {
   return true;
 }
 
-CheckedHost::CheckedHost(Host &host, Checks checks)
-    : host(host), checks(checks) {
+CheckedHost::CheckedHost(Memory &memory,
+                         const std::unique_ptr<Dispatcher> &dispatcher,
+                         Checks checks)
+    : memory(memory), dispatcher(dispatcher), checks(checks) {
   std::scoped_lock lock(getFindings().hostsMutex);
   getFindings().hosts.push_back(this);
 }
@@ -92,23 +94,23 @@ CheckedHost::~CheckedHost() {
   std::erase(getFindings().hosts, this);
 }
 
-static void forEachHost(llvm::function_ref<void(Host &, Checks)> visit) {
+static void forEachHost(llvm::function_ref<void(const CheckedHost &)> visit) {
   std::shared_lock lock(getFindings().hostsMutex);
   for (const CheckedHost *each : getFindings().hosts)
-    visit(each->host, each->checks);
+    visit(*each);
 }
 
 void noteHostWrite(const void *address, size_t bytes) {
-  forEachHost([&](Host &host, Checks) {
-    host.getMemory().markWritten(address, bytes);
+  forEachHost([&](const CheckedHost &host) {
+    host.memory.markWritten(address, bytes);
   });
 }
 
 void collectReports() { collector = getpid(); }
 
 std::vector<std::string> takeReports() {
-  forEachHost([](Host &host, Checks) {
-    host.getDispatcher().wait(host.getDispatcher().getBacklog());
+  forEachHost([](const CheckedHost &host) {
+    host.dispatcher->wait(host.dispatcher->getBacklog());
   });
   Findings &findings = getFindings();
   std::scoped_lock lock(findings.mutex);
@@ -129,9 +131,9 @@ static void failIfSuccessful(int status, void *) {
 /// This runs after the program's own handlers and destructors, which may free
 /// memory, and the handler that it adds runs after everything else.
 [[gnu::destructor]] static void summarize() {
-  forEachHost([](Host &host, Checks checks) {
-    if (checks.leak)
-      reportLeaks(host.getMemory(), /*owner=*/nullptr, {});
+  forEachHost([](const CheckedHost &host) {
+    if (host.checks.leak)
+      reportLeaks(host.memory, /*owner=*/nullptr, {});
   });
   Findings &findings = getFindings();
   std::scoped_lock lock(findings.mutex);

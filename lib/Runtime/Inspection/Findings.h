@@ -15,11 +15,13 @@
 #include "ptxjit/Pipeline/CompileOptions.h"
 #include "ptxjit/Runtime/Error.h"
 
+#include <memory>
 #include <string_view>
 
 namespace ptxjit::runtime {
 
-class Host;
+class Dispatcher;
+class Memory;
 
 /// Returns whether this is the first with these arguments.
 bool countFinding(std::string_view what, std::string_view kernel = {},
@@ -36,11 +38,14 @@ bool forgiveFault(const Error &fault, Checks checks);
 /// Makes a host known to the functions of Clients.h, and to the leak check at
 /// the end of the process.
 struct CheckedHost {
-  CheckedHost(Host &host, Checks checks);
+  CheckedHost(Memory &memory, const std::unique_ptr<Dispatcher> &dispatcher,
+              Checks checks);
   CheckedHost(const CheckedHost &) = delete;
   ~CheckedHost();
 
-  Host &host;
+  Memory &memory;
+  /// A forked child gets a new one.
+  const std::unique_ptr<Dispatcher> &dispatcher;
   const Checks checks;
 };
 

@@ -69,6 +69,5 @@ def adapt(torch: ModuleType) -> None:
         from . import distributed
 
         distributed.install()
-    # A program that only uses the CPU never gets as far as `install`.
     _require(torch, "cuda._lazy_call")
     torch.cuda._lazy_call(install)

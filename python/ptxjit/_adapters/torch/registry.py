@@ -62,7 +62,18 @@ def _call(overload: Any, key: DispatchKey, operands: Operands) -> Compute:
     return call_with_numbers
 
 
+@functools.cache
+def _change_settings() -> None:
+    """Not before the first operator, since PyTorch's optimisers start CUDA in programs for the CPU too."""
+    # For good, since many programs turn it on. Its operators then give way to ATen's own.
+    torch._C._set_cudnn_enabled(False)
+    torch._C._set_cudnn_enabled = type(torch.backends.cudnn).__dict__["enabled"].setter = lambda enabled: None
+    # A thread for each device would bring a second team of OpenMP's, which fights the first for the cores.
+    torch.autograd.set_multithreading_enabled(False)
+
+
 def _make_kernel(name: str, key: str) -> Callable[[Any, Any], Any]:
+    _change_settings()
     namespace, _, short = name.partition("::")
     packet, _, form = short.partition(".")
     overload = getattr(getattr(getattr(torch.ops, namespace), packet), form or "default")
@@ -135,18 +146,9 @@ def _register_kernels() -> None:
     _hide_from_dynamo(_defer("", ""))
 
 
-def _turn_off_cudnn() -> None:
-    """For good, since many programs turn it on. Its operators then give way to ATen's own."""
-    torch._C._set_cudnn_enabled(False)
-    torch._C._set_cudnn_enabled = type(torch.backends.cudnn).__dict__["enabled"].setter = lambda enabled: None
-
-
 def install() -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
         _register_kernels()
-    _turn_off_cudnn()
     graphs.install()
     torch._C._cuda_sleep = streams.sleep
-    # A thread for each device would bring a second team of OpenMP's, which fights the first for the cores.
-    torch.autograd.set_multithreading_enabled(False)
