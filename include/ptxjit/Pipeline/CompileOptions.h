@@ -30,7 +30,7 @@ struct Checks {
   bool operator==(const Checks &) const = default;
 };
 
-/// No option but `truncatesMad` and `debug` changes a result.
+/// No option but `truncatesMad`, `exact` and `debug` changes a result.
 struct CompileOptions {
   /// From 0 to 3.
   unsigned optLevel = 2;
@@ -43,6 +43,8 @@ struct CompileOptions {
   unsigned stackBytes = 16 * 1024;
   /// Whether `mad.f32` in sm_1x code truncates its product, as on such a GPU.
   bool truncatesMad = false;
+  /// Whether results have a GPU's bits even where PTX leaves them open.
+  bool exact = false;
 
   /// The options of `ptx-unroll`; `UnrollMode::parse` reads the first.
   std::string unroll = "auto";
@@ -68,7 +70,7 @@ struct CompileOptions {
 
   /// Every option that changes the code, for the cache's key.
   auto getCodeChoices() const {
-    return std::tie(optLevel, cpu, vectorWidth, stackBytes, truncatesMad,
+    return std::tie(optLevel, cpu, vectorWidth, stackBytes, truncatesMad, exact,
                     unroll, unrollThreshold, unrollIgnorePragmas,
                     unrollStrategy, checks.memory, checks.race, checks.sync,
                     checks.init, profile, debug, alwaysResumable, verify);

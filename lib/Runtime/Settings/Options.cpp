@@ -108,6 +108,11 @@ static constexpr OptionSpec kOptionSpecs[] = {
      [](std::string_view text, Options &options) {
        return parseNumber(text, 1, kMaxDevices, options.deviceCount);
      }},
+    {"--exact", "PTXJIT_EXACT", "",
+     "give a GPU's last bits, at some cost in speed",
+     [](std::string_view text, Options &options) {
+       return parseSwitch(text, options.compile.exact);
+     }},
     {"-O", "PTXJIT_OPT", "LEVEL", "optimisation level, 0 to 3 (default: 2)",
      [](std::string_view text, Options &options) {
        return parseNumber(text, 0, 3, options.compile.optLevel);
