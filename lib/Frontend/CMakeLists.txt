@@ -17,6 +17,7 @@ ptxjit_add_component(PtxJitParser
   Parse/ParseOperands.cpp
   Parse/ParseReferences.cpp
   Parse/ParseVariables.cpp
+  Parse/Recovery.cpp
   Parse/Scopes.cpp
   Parse/SplitModule.cpp
   Syntax/Calls.cpp
@@ -36,19 +37,23 @@ ptxjit_add_component(PtxJitImport MLIR
   Import/EmitProbes.cpp
   Import/Floats.cpp
   Import/Import.cpp
+  Import/TinyFloats.cpp
   Instructions/Async.cpp
   Instructions/Atomic.cpp
   Instructions/Bits.cpp
   Instructions/Bulk.cpp
+  Instructions/ByteTiles.cpp
   Instructions/Compare.cpp
   Instructions/Control.cpp
   Instructions/Convert.cpp
+  Instructions/ConvertPacked.cpp
   Instructions/FloatArithmetic.cpp
   Instructions/FloatCompare.cpp
   Instructions/Integer.cpp
   Instructions/Logic.cpp
   Instructions/Matrix.cpp
   Instructions/Memory.cpp
+  Instructions/MixedArithmetic.cpp
   Instructions/Mma.cpp
   Instructions/SpecialRegisters.cpp
   Instructions/Surface.cpp

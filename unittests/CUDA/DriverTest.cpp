@@ -120,7 +120,7 @@ TEST_F(DriverTest, FailedLoadFillsTheLog) {
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER,
                             CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, std::bit_cast<void *>(sizeof(log))};
-  std::string text = std::string(kModule) + ".entry bad() { frobnicate; }";
+  std::string text = std::string(kModule) + ".entry bad() { bra frobnicate; }";
   EXPECT_EQ(cuModuleLoadDataEx(&module, text.c_str(), 2, options, values),
             CUDA_ERROR_INVALID_PTX);
   EXPECT_NE(std::string_view(log).find("frobnicate"), std::string_view::npos);
@@ -135,7 +135,7 @@ TEST_F(DriverTest, ErrorsReachTheLogAndItsCallbacks) {
   CUlogIterator next = 0;
   ASSERT_EQ(cuLogsRegisterCallback(hear, &heard, &handle), CUDA_SUCCESS);
   ASSERT_EQ(cuLogsCurrent(&next, 0), CUDA_SUCCESS);
-  std::string text = std::string(kModule) + ".entry bad() { frobnicate; }";
+  std::string text = std::string(kModule) + ".entry bad() { bra frobnicate; }";
   EXPECT_EQ(cuModuleLoadData(&module, text.c_str()), CUDA_ERROR_INVALID_PTX);
   EXPECT_NE(heard.find("frobnicate"), heard.npos);
   EXPECT_EQ(cuLogsUnregisterCallback(handle), CUDA_SUCCESS);

@@ -54,7 +54,7 @@ TEST_F(LargeModuleTest, TextIsCheckedWhenItIsLoaded) {
   // The second time, the cache may know of the text.
   for (unsigned digit : {1, 2}) {
     EXPECT_EQ(
-        cuModuleLoadData(&module, (text + ".entry bad() { oops; }").c_str()),
+        cuModuleLoadData(&module, (text + ".entry bad() { bra oops; }").c_str()),
         CUDA_ERROR_INVALID_PTX);
     ASSERT_OK(cuModuleLoadData(&module, (text + ".entry good() {}").c_str()));
     unsigned count = 0;

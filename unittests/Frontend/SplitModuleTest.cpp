@@ -45,7 +45,7 @@ TEST(SplitModuleTest, OnlyTheKernelThatIsAskedForIsParsed) {
 TEST(SplitModuleTest, PlacesAreRightWhereverTheTextFalls) {
   for (size_t blanks = 0; blanks < 130; ++blanks) {
     auto module = split(std::string(blanks, ' ') +
-                        ".entry a() {\n/*}\n*/ } .entry b() { oops; }");
+                        ".entry a() {\n/*}\n*/ } .entry b() { 1234; }");
     EXPECT_EQ(getParsed(*llvm::cantFail(module->parseKernel("a"))),
               Names({"a"}));
     std::string error = toString(module->parseKernel("b").takeError());

@@ -33,8 +33,9 @@ FloatMode ptxjit::getFloatMode(Emitter &e, DataType type) {
   mode.saturate = e.has("sat");
   mode.relu = e.has("relu");
   mode.satfinite = e.has("satfinite");
+  mode.positiveZero = e.has("pzo");
   mode.contract = !rounding && !mode.flush && !mode.saturate &&
-                  (type == DataType::F32 || type == DataType::F64);
+                  (type.element() == DataType::F32 || type == DataType::F64);
   return mode;
 }
 
@@ -101,6 +102,8 @@ Value ptxjit::encodeFloat(ptx::IntBuilder &b, DataType type, Value value,
     value = toSingle(b, value, mode.rounding);
   else if (value.getType().isF32())
     value = arith::ExtFOp::create(b, b.getF64Type(), value);
+  if (mode.positiveZero)
+    value = b.select(b.eq(value, llvm::minIntN(type.bits())), 0, value);
   return mode.flush ? flushSubnormal(b, type, value) : value;
 }
 

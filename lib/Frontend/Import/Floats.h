@@ -30,6 +30,8 @@ struct FloatMode {
   bool saturate = false;
   bool relu = false;
   bool satfinite = false;
+  /// Whether +0 takes the place of a narrow -0.
+  bool positiveZero = false;
   /// Whether a product and a sum may fuse.
   bool contract = false;
 };

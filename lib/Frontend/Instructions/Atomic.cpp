@@ -53,7 +53,8 @@ static void emitFloat(Emitter &e) {
   DataType type = e.type();
   Emitter::Address place = e.address('a');
   // An `.f32` sum flushes subnormals in global memory, but not in shared.
-  bool flushes = type == DataType::F32 && place.space != ptx::Space::Shared;
+  bool flushes = type == DataType::F32 && !e.has("noftz") &&
+                 place.space != ptx::Space::Shared;
   Value isShared;
   if (flushes && place.space == ptx::Space::Generic)
     isShared = ptx::InSpaceOp::create(e, ptx::Space::Shared, place.value);
@@ -78,8 +79,8 @@ static void emitFloat(Emitter &e) {
         e, place.space, getOrdering(e, ptx::Ordering::Relaxed), place.value,
         ptx::AtomicKind::AddF, e.bits(value), e.guard());
   };
-  bool isPlainSum =
-      !isShared && (type == DataType::F32 || type == DataType::F64);
+  bool isPlainSum = !isShared && !e.has("noftz") &&
+                    (type == DataType::F32 || type == DataType::F64);
 
   // Each element of a vector is atomic on its own.
   SmallVector<Value> values = e.readVector('b');
@@ -127,6 +128,7 @@ static constexpr Row kRows[] = {
     ATOM(".cas.$bits|b128", "b, c", "@sm_11", emitCompareAndSwap),
     ATOM_AND_RED(".add.f64", "b", "@sm_60 @5.0", emitFloat),
     ATOM_AND_RED(".add{.v2|v4}.f32", "b:T0*v", "@sm_20 @2.0", emitFloat),
+    ATOM_AND_RED(".add.noftz{.v2|v4}.f32", "b:T0*v", "@sm_90 @9.4", emitFloat),
     ATOM_AND_RED(".add.noftz.$half", "b", "@sm_60 @6.2", emitFloat),
     ATOM_AND_RED(".add|min|max.noftz.v2|v4|v8.$half", "b:T0*v", "@sm_90 @8.1",
                  emitFloat),

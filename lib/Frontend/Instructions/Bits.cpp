@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Frontend/Import/Emitter.h"
+#include "Bits.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -17,7 +17,7 @@ static Value countLeadingZeros(Emitter &e, Value a) {
   return e.resize(e.createOrFold<math::CountLeadingZerosOp>(a), 32);
 }
 
-static Value reverseBits(Emitter &e, Value a) {
+Value ptxjit::reverseBits(Emitter &e, Value a) {
   uint64_t mask = llvm::maxUIntN(Emitter::widthOf(a));
   for (unsigned step = Emitter::widthOf(a) / 2; step; step /= 2) {
     mask ^= mask << step;
@@ -140,6 +140,34 @@ static void emitPrmt(Emitter &e) {
   e.write('d', ptx::PermuteOp::create(e, a, b, readSelector(e)));
 }
 
+/// The lower half of the product of two polynomials over GF(2).
+static Value multiplyCarryless(Emitter &e, Value a, Value b) {
+  // With only every fourth bit set in both factors, a column of their product
+  // has at most 15 ones to add, or 16 if its carry leaves the word. So no
+  // carry reaches the next such column.
+  constexpr unsigned kSpacing = 4;
+  constexpr uint64_t kComb = 0x1111111111111111;
+  Value product = e.i64(0);
+  for (unsigned column = 0; column < kSpacing; ++column) {
+    Value sum = e.i64(0);
+    for (unsigned i = 0; i < kSpacing; ++i) {
+      Value part = e.bitAnd(a, kComb << i);
+      Value other = e.bitAnd(b, kComb << ((column - i) % kSpacing));
+      sum = e.bitXor(e.mul(part, other), sum);
+    }
+    product = e.bitOr(e.bitAnd(sum, kComb << column), product);
+  }
+  return product;
+}
+
+static void emitClmad(Emitter &e) {
+  auto orient = [&](Value x) { return e.has("hi") ? reverseBits(e, x) : x; };
+  Value a = orient(e.read('a'));
+  Value product = orient(multiplyCarryless(e, a, orient(e.read('b'))));
+  // The whole product has 127 bits, so the reversed one starts at bit 63.
+  e.write('d', e.bitXor(e.shr(product, e.has("hi") ? 1 : 0), e.read('c')));
+}
+
 static constexpr Row kRows[] = {
     {"popc.b32|b64 d:u32, a @sm_20 @2.0", emitPopc},
     {"clz.b32|b64 d:u32, a @sm_20 @2.0", emitClz},
@@ -151,6 +179,7 @@ static constexpr Row kRows[] = {
     {"szext.clamp|wrap.$word d, a, b:u32 @sm_70 @7.6", emitSzext},
     {"bmsk.clamp|wrap.b32 d:u32, a:u32, b:u32 @sm_70 @7.6", emitBmsk},
     {"prmt.b32{.f4e|b4e|rc8|ecl|ecr|rc16} d, a, b, c @sm_20 @2.0", emitPrmt},
+    {"clmad.lo|hi.u64 d, a, b, c @sm_80 @9.3", emitClmad},
 };
 
 static constexpr llvm::StringLiteral kFieldRange =

@@ -50,11 +50,15 @@ Value ptxjit::encodeOutcome(Emitter &e, DataType type, Value outcome) {
   return e.select(outcome, e.constant(e.getType(type), one), 0);
 }
 
+static Value compareValues(Emitter &e, Value a, Value b) {
+  // The comparison is the first modifier of every row.
+  return compareIntegers(e, e.opcode().modifiers.front().word, a, b,
+                         e.operand('a').type.isSigned());
+}
+
 static Value compareOperands(Emitter &e) {
   Value a = e.read('a');
-  // The comparison is the first modifier of every row.
-  return compareIntegers(e, e.opcode().modifiers.front().word, a, e.read('b'),
-                         e.operand('a').type.isSigned());
+  return compareValues(e, a, e.read('b'));
 }
 
 static void emitSetp(Emitter &e) { writePredicates(e, compareOperands(e)); }
@@ -62,6 +66,15 @@ static void emitSetp(Emitter &e) { writePredicates(e, compareOperands(e)); }
 static void emitSet(Emitter &e) {
   e.write('d',
           encodeOutcome(e, e.type(), combineOutcome(e, compareOperands(e))));
+}
+
+static void emitPackedSet(Emitter &e) {
+  DataType element = e.type().element();
+  SmallVector<Value> results = e.unpack(e.read('a'), element.bits());
+  SmallVector<Value> others = e.unpack(e.read('b'), element.bits());
+  for (auto [result, other] : llvm::zip_equal(results, others))
+    result = encodeOutcome(e, element, compareValues(e, result, other));
+  e.write('d', e.pack(results));
 }
 
 static void writeSelected(Emitter &e, Value condition) {
@@ -94,6 +107,9 @@ static constexpr Row kRows[] = {
     {"set.eq|ne.$bool.$result.$bits|$int d, a:T1, b:T1, {!}c:pred", emitSet},
     {"set.$order.$bool.$result.$int d, a:T1, b:T1, {!}c:pred", emitSet},
     {"set.$uorder.$bool.$result.$unsigned d, a:T1, b:T1, {!}c:pred", emitSet},
+    {"set.eq|ne|$order.u8x4|s8x4|u16x2|s16x2 d, a, b @sm_107f @9.4",
+     emitPackedSet},
+    {"set.$uorder.u8x4|u16x2 d, a, b @sm_107f @9.4", emitPackedSet},
     {"selp.$value d, a, b, {!}c:pred", emitSelp},
     {"slct.$value.s32 d, a, b, c:T1", emitSlct},
 };

@@ -298,6 +298,7 @@ static constexpr Row kRows[] = {
     {"trap|brkpt", emitTrap},
     {"nanosleep.u32 t @sm_70 @6.2", emitNothing},
     {"pmevent{.mask} a:imm", emitNothing},
+    {"trace.mark... @sm_107f @9.5", emitNothing},
     // Kernels of one stream never overlap, and registers are not rationed.
     {"griddepcontrol.launch_dependents|wait @sm_90 @7.8", emitNothing},
     {"setmaxnreg.inc|dec.sync.aligned.$word a:imm @sm_90a @8.0", emitNothing},

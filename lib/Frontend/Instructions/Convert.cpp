@@ -101,17 +101,6 @@ static void emitFloatToFloat(Emitter &e) {
   e.write('d', encodeFloat(e, to, value, mode));
 }
 
-/// Converts the elements of `a`, or `a` and `b` as the upper and lower one.
-static void emitToPair(Emitter &e) {
-  DataType to = e.type(0).element();
-  SmallVector<Value> parts = decodeFloats(e, e.type(1), e.read('a'));
-  if (e.hasOperand('b'))
-    parts.insert(parts.begin(), e.read('b'));
-  for (Value &part : parts)
-    part = encodeFloat(e, to, part, getMode(e, to));
-  e.write('d', e.pack(parts));
-}
-
 static std::string checkModifiers(const ast::Instruction &instruction,
                                   const ast::Module &) {
   const ast::Opcode &opcode = *instruction.opcode;
@@ -151,23 +140,16 @@ static constexpr Row kRows[] = {
     {"cvt{.$irnd}{.sat}.f16.f16 d:T0+, a:T1+", emitFloatToFloat},
     {"cvt{.$irnd}{.ftz}{.sat}.f32.f32 d:T0+, a:T1+", emitFloatToFloat},
     {"cvt{.$irnd}{.sat}.f64.f64 d, a", emitFloatToFloat},
-    {"cvt.rn|rz{.relu}{.satfinite}.f16|bf16|tf32.f32 d:T0+, a:T1+",
+    {"cvt.rn|rz{.relu}{.satfinite}{.pzo}.f16|bf16|tf32.f32 d:T0+, a:T1+",
      emitFloatToFloat},
     {"cvt.rna{.satfinite}.tf32.f32 d, a:T1", emitFloatToFloat},
-    {"cvt.rn|rz{.relu}{.satfinite}.f16x2|bf16x2.f32 d:T0+, a:T1+, b:T1+ @sm_80 "
-     "@7.0",
-     emitToPair},
-    {"cvt.rn.satfinite{.relu}.$fp8x2.f32 d:T0+, a:T1, b:T1 @sm_89 @7.8",
-     emitToPair},
-    {"cvt.rn.satfinite{.relu}.$fp8x2.f16x2 d:T0+, a:T1 @sm_89 @7.8",
-     emitToPair},
-    {"cvt.rn{.relu}.f16x2.$fp8x2 d, a:T1+ @sm_89 @7.8", emitToPair},
 };
 
 static constexpr ModifierSet kSets[] = {
-    {"rnd", "rn|rz|rm|rp"},     {"irnd", "rni|rzi|rmi|rpi"},
-    {"integer", "u8|s8|$int"},  {"real", "f16|bf16|$float"},
-    {"fp8x2", "e4m3x2|e5m2x2"},
+    {"rnd", "rn|rz|rm|rp"},
+    {"irnd", "rni|rzi|rmi|rpi"},
+    {"integer", "u8|s8|$int"},
+    {"real", "f16|bf16|$float"},
 };
 
 // The roundings are those of a cast in C.
@@ -196,19 +178,6 @@ static bool widensBFloat(const ast::Instruction &instruction,
   return instruction.opcode->type(1) == DataType::BF16;
 }
 
-static bool isBeforeHopper(const ast::Instruction & /*instruction*/,
-                           const ast::Module &module) {
-  return module.target < 90;
-}
-
-static bool hasWiderRegister(const ast::Instruction &instruction,
-                             const ast::Module & /*module*/) {
-  return llvm::any_of(instruction.operands, [](const ast::Operand &operand) {
-    return operand.is(ast::Operand::Kind::Register) &&
-           operand.declaredType.bits() > operand.type.bits();
-  });
-}
-
 /// Only a special register may be converted, and only to an integer.
 static bool convertsName(const ast::Instruction &instruction,
                          const ast::Module & /*module*/) {
@@ -222,12 +191,10 @@ static constexpr Rule kRules[] = {
     {"cvt.bf16.~f32 @sm_90 @7.8"},
     {"cvt.bf16.ftz @sm_90 @7.8", "", widensBFloat},
     {"cvt.relu @sm_80 @7.0"},
-    {"cvt.satfinite.~$fp8x2 @sm_70 @8.1"},
+    {"cvt.satfinite @sm_70 @8.1"},
     {"cvt.rn|rz.tf32 @sm_90 @7.8"},
     {"cvt.rn|rz.tf32.satfinite @sm_100 @8.6"},
-    {"cvt.$fp8x2 @8.1", "", isBeforeHopper},
-    {"cvt.bf16|bf16x2|tf32|$fp8x2", "no register may be wider than its type",
-     hasWiderRegister},
+    {"cvt.bf16|tf32", kNoWiderRegister, hasWiderRegister},
     {"cvt", "'mov' the operand to a register first", convertsName},
 };
 

@@ -34,15 +34,16 @@ static void writeMapped(Emitter &e,
                          compute));
 }
 
-/// The sign bit of each element of a 16-bit float type.
-static int64_t getHalfSigns(DataType type) {
-  return type.elements() == 2 ? 0x80008000 : 0x8000;
+/// The sign bit of each element of a type that is held in an integer.
+static int64_t getSigns(DataType type) {
+  return APInt::getSplat(type.bits(), APInt::getSignMask(type.element().bits()))
+      .getSExtValue();
 }
 
 static Value negate(Emitter &e, Value value) {
   if (isa<FloatType>(value.getType()))
     return e.createOrFold<arith::NegFOp>(value);
-  return e.bitXor(value, getHalfSigns(e.type()));
+  return e.bitXor(value, getSigns(e.type()));
 }
 
 template <Arithmetic kKind>
@@ -111,7 +112,7 @@ static void emitSignChange(Emitter &e) {
   else if (isa<FloatType>(value.getType()))
     value = math::AbsFOp::create(e, value);
   else
-    value = e.bitAnd(value, ~getHalfSigns(e.type()));
+    value = e.bitAnd(value, ~getSigns(e.type()));
   e.write('d', value);
 }
 
@@ -137,12 +138,18 @@ static void emitExtremum(Emitter &e) {
       result = math::CopySignOp::create(e, size, sign);
       result = e.select(isNaN(e, size), getNaN(), result);
     } else {
-      result = choose(x[0], x[1]);
+      for (Value value : x) {
+        if (e.has("abs"))
+          value = math::AbsFOp::create(e, value);
+        result = result ? choose(result, value) : value;
+      }
     }
     if (!e.has("NaN"))
       return result;
-    return e.select(arith::CmpFOp::create(e, CmpFPredicate::UNO, x[0], x[1]),
-                    getNaN(), result);
+    Value anyNaN = arith::CmpFOp::create(e, CmpFPredicate::UNO, x[0], x[1]);
+    if (x.size() == 3)
+      anyNaN = e.bitOr(anyNaN, isNaN(e, x[2]));
+    return e.select(anyNaN, getNaN(), result);
   });
 }
 
@@ -168,6 +175,21 @@ static void emitApprox(Emitter &e) {
           mapFloats(e, e.type(), e.read('a'), mode, [&](ArrayRef<Value> x) {
             return ptx::ApproxOp::create(e, kFunction, x[0], flush);
           }));
+}
+
+/// The operand counts turns, of which the whole ones drop out exactly.
+template <ApproxFunction kFunction>
+static void emitOfTurns(Emitter &e) {
+  Value turns = flushSubnormal(e, e.type(), e.read('a'));
+  Value part =
+      arith::SubFOp::create(e, turns, math::RoundEvenOp::create(e, turns));
+  // The difference has lost the sign of a zero.
+  Value zero = e.constant(turns.getType(), 0);
+  part = e.select(arith::CmpFOp::create(e, CmpFPredicate::OEQ, turns, zero),
+                  turns, part);
+  Value angle = arith::MulFOp::create(
+      e, part, e.floatConstant(part.getType(), 2 * llvm::numbers::pi));
+  e.write('d', ptx::ApproxOp::create(e, kFunction, angle, /*ftz=*/true));
 }
 
 /// With `.ftz`, only the upper words of the operand and the result count.
@@ -201,18 +223,22 @@ static constexpr auto kSqrt = emitArithmetic<Arithmetic::Sqrt>;
 
 static constexpr Row kRows[] = {
     {"add{.$rnd}{.ftz}{.sat}.f32 d, a, b", kAdd},
+    {"add{.$rnd}{.ftz}.f32x2 d, a, b", kAdd},
     {"add{.$rnd}.f64 d, a, b", kAdd},
     {"add{.rn}{.ftz}{.sat}.$half d, a, b @sm_53 @4.2", kAdd},
     {"add{.rn}.$bfloat d, a, b @sm_90 @7.8", kAdd},
     {"sub{.$rnd}{.ftz}{.sat}.f32 d, a, b", emitSub},
+    {"sub{.$rnd}{.ftz}.f32x2 d, a, b", emitSub},
     {"sub{.$rnd}.f64 d, a, b", emitSub},
     {"sub{.rn}{.ftz}{.sat}.$half d, a, b @sm_53 @4.2", emitSub},
     {"sub{.rn}.$bfloat d, a, b @sm_90 @7.8", emitSub},
     {"mul{.$rnd}{.ftz}{.sat}.f32 d, a, b", kMul},
+    {"mul{.$rnd}{.ftz}.f32x2 d, a, b", kMul},
     {"mul{.$rnd}.f64 d, a, b", kMul},
     {"mul{.rn}{.ftz}{.sat}.$half d, a, b @sm_53 @4.2", kMul},
     {"mul{.rn}.$bfloat d, a, b @sm_90 @7.8", kMul},
     {"fma|mad.$rnd{.ftz}{.sat}.f32 d, a, b, c @sm_20 @2.0", emitSingleMad},
+    {"fma.$rnd{.ftz}.f32x2 d, a, b, c", kFma},
     {"fma|mad.$rnd.f64 d, a, b, c", kFma},
     {"fma.rn{.ftz}{.sat|relu}.$half d, a, b, c @sm_53 @4.2", kFma},
     {"fma.rn{.relu}.$bfloat d, a, b, c", kFma},
@@ -231,11 +257,14 @@ static constexpr Row kRows[] = {
      Guarding::Blend, checkExtremum},
     {"min|max{.NaN}{.xorsign}{.abs}.$bfloat d, a, b", emitExtremum,
      Guarding::Blend, checkExtremum},
+    {"min|max{.ftz}{.NaN}{.abs}.f32 d, a, b, c @sm_100 @8.8", emitExtremum},
     {"min|max.f64 d, a, b", emitExtremum},
     {"rsqrt.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Rsqrt>},
     {"rsqrt.approx{.ftz}.f64 d, a", emitDoubleApprox},
     {"sin.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Sin>},
     {"cos.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Cos>},
+    {"sin.approx.2pi.ftz.f32 d, a @9.5", emitOfTurns<ApproxFunction::Sin>},
+    {"cos.approx.2pi.ftz.f32 d, a @9.5", emitOfTurns<ApproxFunction::Cos>},
     {"lg2.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Lg2>},
     {"ex2.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Ex2>},
     {"ex2.approx.$half d, a @sm_75 @7.0", emitApprox<ApproxFunction::Ex2>},
@@ -244,15 +273,10 @@ static constexpr Row kRows[] = {
     {"tanh.approx.f32|$half|$bfloat d, a @sm_75 @7.0",
      emitApprox<ApproxFunction::Tanh>},
 
-    // Forms of later GPUs, and some that the manual leaves out.
-    {"add|sub|mul{.$rnd}{.ftz}.f32x2 d, a, b"},
-    {"fma.$rnd{.ftz}.f32x2 d, a, b, c"},
-    {"add|sub{.$rnd}{.sat}.f32.f16|bf16 d, a:T1, c @sm_100 @8.6"},
-    {"fma.$rnd{.sat}.f32.f16|bf16 d, a:T1, b:T1, c @sm_100 @8.6"},
+    // The manual leaves these out, or does not say which NaN `.oob` looks for.
     {"fma.rz|rm|rp{.relu}.$bfloat d, a, b, c"},
     {"fma.rn.oob{.sat|relu}.$half d, a, b, c @sm_90 @8.1"},
     {"fma.$rnd.oob{.relu}.$bfloat d, a, b, c @sm_90 @8.1"},
-    {"min|max{.ftz}{.NaN}{.abs}.f32 d, a, b, c @sm_100 @8.8"},
 };
 
 static constexpr ModifierSet kSets[] = {

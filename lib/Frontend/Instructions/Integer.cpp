@@ -9,15 +9,16 @@
 using namespace mlir;
 using namespace ptxjit;
 
-/// `a + b` or `a - b`, which `.sat` limits to the range of `.s32`.
+/// `a + b` or `a - b`, which `.sat` limits to the range of the type.
 static Value accumulate(Emitter &e, Value a, Value b, bool subtract) {
   if (!e.has("sat"))
     return subtract ? e.sub(a, b) : e.add(a, b);
-  a = e.resize(a, 64, /*isSigned=*/true);
-  b = e.resize(b, 64, /*isSigned=*/true);
+  unsigned width = Emitter::widthOf(a);
+  bool isSigned = e.type().isSigned();
+  a = e.resize(a, 2 * width, isSigned);
+  b = e.resize(b, 2 * width, isSigned);
   return e.resize(
-      e.saturate(subtract ? e.sub(a, b) : e.add(a, b), 32, /*isSigned=*/true),
-      32);
+      e.saturate(subtract ? e.sub(a, b) : e.add(a, b), width, isSigned), width);
 }
 
 /// Writes `compute` of the operands, or of each pair of their elements.
@@ -109,7 +110,12 @@ static void emitDivision(Emitter &e) {
   e.write('d', e.select(byZero, -1, result));
 }
 
-static void emitNeg(Emitter &e) { e.write('d', e.sub(0, e.read('a'))); }
+static void emitNeg(Emitter &e) {
+  SmallVector<Value> parts = e.unpack(e.read('a'), e.type().element().bits());
+  for (Value &part : parts)
+    part = e.sub(0, part);
+  e.write('d', e.pack(parts));
+}
 
 static void emitAbs(Emitter &e) {
   Value a = e.read('a');
@@ -174,12 +180,15 @@ static constexpr ModifierSet kSets[] = {
     {"narrow", "u16|u32|s16|s32"},
     {"long", "u32|u64|s32|s64"},
     {"pair", "u16x2|s16x2"},
+    {"bytes", "u8x4|s8x4"},
 };
 
 static constexpr Row kRows[] = {
     {"add.$int|$pair d, a, b", emitAddOrSub},
     {"sub.$int d, a, b", emitAddOrSub},
     {"add|sub.sat.s32 d, a, b", emitAddOrSub},
+    {"add.sat.u32|$pair d, a, b @sm_107f @9.2", emitAddOrSub},
+    {"add|sub{.sat}.$bytes d, a, b", emitAddOrSub},
     {"mul.lo|hi.$int d, a, b", emitMul},
     {"mul.wide.$narrow d:wide, a, b", emitMul},
     {"mul24.lo|hi.$word d, a, b", emitMul},
@@ -191,9 +200,9 @@ static constexpr Row kRows[] = {
     {"div.$int d, a, b", emitDivision<arith::DivSIOp, arith::DivUIOp>},
     {"rem.$int d, a, b", emitDivision<arith::RemSIOp, arith::RemUIOp>},
     {"abs.$signed d, a", emitAbs},
-    {"neg.$signed d, a", emitNeg},
-    {"min|max.$int|$pair d, a, b", emitMinOrMax},
-    {"min|max.relu.s32|s16x2 d, a, b @sm_90 @8.0", emitMinOrMax},
+    {"neg.$signed|s8x4 d, a", emitNeg},
+    {"min|max.$int|$pair|$bytes d, a, b", emitMinOrMax},
+    {"min|max.relu.s32|s16x2|s8x4 d, a, b @sm_90 @8.0", emitMinOrMax},
     {"dp4a.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDp4a},
     {"dp2a.lo|hi.$word.$word d, a, b:T1, c @sm_61 @5.0", emitDp2a},
     {"add|sub.cc.$long d, a, b", emitCarrying},

@@ -7,6 +7,8 @@
 #include "Memory.h"
 #include "Frontend/Syntax/Diagnostics.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
 using namespace mlir;
 using namespace ptxjit;
 
@@ -53,6 +55,35 @@ static void emitStore(Emitter &e) {
       ptx::StoreOp::create(e, space, ordering,
                            e.add(address, index * e.type().bytes()),
                            e.read(element), e.guard());
+}
+
+static constexpr int64_t kClearedBytes = 8;
+static constexpr int64_t kMaxClearedBytes = 1 << 24;
+
+static void emitClear(Emitter &e) {
+  auto [space, start] = e.address('a');
+  Value size = e.resize(e.read('n'), 32);
+  Block *exit = e.addBlock(), *body = e.addBlock(),
+        *header = e.addBlock(size.getType());
+  cf::BranchOp::create(e, header, e.i32(0));
+  e.continueIn(header);
+  Value offset = header->getArgument(0);
+  cf::CondBranchOp::create(e, e.less(offset, size, /*isSigned=*/false), body,
+                           exit);
+  e.continueIn(body);
+  e.store(space, e.add(start, e.resize(offset, Emitter::widthOf(start))),
+          e.i64(0));
+  cf::BranchOp::create(e, header, e.add(offset, kClearedBytes));
+  e.continueIn(exit);
+}
+
+static std::string checkClear(const ast::Instruction &instruction,
+                              const ast::Module &module) {
+  if (isConstantOutside<'n', 0, kMaxClearedBytes, kClearedBytes>(instruction,
+                                                                 module))
+    return "the size must be a multiple of " + std::to_string(kClearedBytes) +
+           ", up to " + std::to_string(kMaxClearedBytes);
+  return instruction.findConstant('z') == 0 ? "" : "the value must be 0";
 }
 
 static unsigned countBits(const ast::Opcode &opcode) {
@@ -185,7 +216,9 @@ static constexpr Row kRows[] = {
     access("ld.relaxed|acquire.$scope{.$coherent}{.$L1}{.$L2}{.L2::cache_hint}{"
            ".$size}{.$vec}.$type d:T0+*v, [a]{, c:u64} @sm_70 @6.0",
            emitLoad),
-    access("ld.mmio.relaxed.sys{.global}.$type d:T0+, [a] @sm_70 @8.2",
+    access("ld.proxy::readonly{.global}{.$vec}.$type d:T0+*v, [a] @sm_90 @9.4",
+           emitLoad),
+    access("ld.mmio.relaxed|acquire.sys{.global}.$type d:T0+, [a] @sm_70 @8.2",
            emitLoad),
     access("ldu{.global}{.v2|v4}.$type d:T0+*v, [a] @sm_20 @2.0", emitLoad),
     access("st{.weak}{.$coherent|local|param|param::func}{.wb|cg|cs|wt|$L1}{.$"
@@ -196,8 +229,12 @@ static constexpr Row kRows[] = {
     access("st.relaxed|release.$scope{.$coherent}{.$L1}{.$L2}{.L2::cache_hint}{"
            ".$vec}.$type [a], b:T0+*v?{, c:u64} @sm_70 @6.0",
            emitStore),
-    access("st.mmio.relaxed.sys{.global}.$type [a], b:T0+ @sm_70 @8.2",
+    access("st.mmio.relaxed|release.sys{.global}.$type [a], b:T0+ @sm_70 @8.2",
            emitStore),
+    {"st.bulk{.weak}{.shared::cta} [a], n:u64, z:imm @sm_100 @8.6", emitClear,
+     Guarding::Branch, checkClear},
+    {"st.bulk{.weak}{.shared::cta} [a], n:u32, z:imm @sm_100 @9.0", emitClear,
+     Guarding::Branch, checkClear},
     {"cvta.$space.u64 d, a:T0& @sm_20 @2.0", emitToGeneric},
     {"cvta.to.$space.u64 d, a @sm_20 @2.0", emitFromGeneric},
     {"isspacep.$space p, a:u64 @sm_20 @2.0", emitIsSpace},
@@ -230,6 +267,7 @@ static constexpr Row kRows[] = {
     {"prefetch{.global|local}.L1|L2|L2::evict_last|L2::evict_normal [a] @sm_20 "
      "@2.0",
      emitNothing},
+    {"prefetch{.global}.L1::32B.valid_addr [a] @sm_90 @9.4", emitNothing},
     {"prefetchu.L1 [a] @sm_20 @2.0", emitNothing},
     {"applypriority{.global}.L2::evict_normal [a], b:imm @sm_80 @7.4",
      emitNothing},
@@ -263,6 +301,7 @@ static constexpr Rule kRules[] = {
     {"ld|st.$L1 @sm_70 @7.4"},
     {"ld|st.v4|v8 @sm_100 @8.8", "", isWidest<true>},
     {"ld|st.volatile.local @9.1"},
+    {"ld|st.mmio.acquire|release @sm_75 @9.3"},
     {"st.param|param::func @sm_20 @2.0"},
     {".param::entry|param::func @8.3"},
     {"cvta|isspacep.const @3.1"},

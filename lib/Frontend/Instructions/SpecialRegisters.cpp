@@ -157,6 +157,12 @@ static constexpr SpecialRegister kSpecialRegisters[] = {
     numbered({"%pm#", DataType::U32, emitNumber<0>}, 0, 3),
     numbered({"%pm#", DataType::U32, emitNumber<0>, {20, 30}}, 4, 7),
     numbered({"%pm#_64", DataType::U64, emitNumber<0>, {50, 40}}, 0, 7),
+    // All workers are equally near to all memory.
+    {"%locality_domain_id", DataType::U32, emitNumber<0>, {100, 95}},
+    {"%locality_domain_supplemental_sm",
+     DataType::U32,
+     emitNumber<0>,
+     {100, 95}},
     // No graph is launched from the device.
     {"%current_graph_exec", DataType::U64, emitNumber<0>, {50, 80}},
     {"%reserved_smem_offset_begin", DataType::B32, emitReservedOffset,

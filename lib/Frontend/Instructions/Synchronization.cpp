@@ -139,6 +139,25 @@ static void emitReduce(Emitter &e) {
                    e.read('a'), nullptr));
 }
 
+/// Reduces integers that have the order of the floats. A NaN becomes the one
+/// that wins or, without `.NaN`, the one that loses.
+static void emitFloatReduce(Emitter &e) {
+  // This is its own inverse.
+  auto reorder = [&](Value bits) {
+    return e.bitXor(bits, e.shr(e.shr(bits, 31, /*isSigned=*/true), 1));
+  };
+  Value a = e.read('a');
+  Value key =
+      e.has("abs") ? e.bitAnd(e.bits(a), INT32_MAX) : reorder(e.bits(a));
+  int64_t keyOfNaN = e.has("min") == e.has("NaN") ? INT32_MIN : INT32_MAX;
+  key = e.select(isNaN(e, a), keyOfNaN, key);
+  Value members = e.read('m');
+  key = ptx::ReduceOp::create(
+      e, members, e.has("min") ? ptx::ReduceKind::MinS : ptx::ReduceKind::MaxS,
+      key, nullptr);
+  e.write('d', e.select(e.eq(key, keyOfNaN), INT32_MAX, reorder(key)));
+}
+
 static void emitElect(Emitter &e) {
   Value leader =
       math::CountTrailingZerosOp::create(e, presentLanes(e, e.read('m')));
@@ -189,6 +208,8 @@ static constexpr Row kRows[] = {
      Guarding::Branch},
     {"redux.sync.and|or|xor.b32 d:u32, a:u32, m:u32 @sm_80 @7.0", emitReduce,
      Guarding::Branch},
+    {"redux.sync.min|max{.abs}{.NaN}.f32 d, a, m:u32 @sm_100a @8.6",
+     emitFloatReduce, Guarding::Branch},
     {"elect.sync d:b32?|p, m:u32 @sm_90 @8.0", emitElect, Guarding::Branch},
 };
 

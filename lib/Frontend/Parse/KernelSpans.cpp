@@ -87,6 +87,8 @@ void Scanner::visitDirective(size_t at) {
 /// Gives the offset from which on there may be further events.
 size_t Scanner::visit(size_t at) {
   StringRef rest = source.substr(at);
+  if (rest.starts_with(kSourceBegin))
+    return source.find(kSourceEnd, at);
   if (rest.front() == '.') {
     visitDirective(at);
   } else if (rest.front() == '{') {

@@ -45,10 +45,18 @@ ParseResult Parser::parseStatement() {
     return parseLabel();
   if (at(Token::Name) || at("@")) {
     ast::Instruction instruction;
-    return failure(parseGuard(instruction) || parseInstruction(instruction));
+    if (!parseGuard(instruction) && !parseInstruction(instruction))
+      return success();
+    culprit = std::max(culprit, Culprit::Statement);
+    return failure();
   }
   if (consumeIf(".loc"))
     return parseLocation();
+  if (at(".loc_intermediate")) {
+    uint32_t ignored = 0;
+    return failure(consumeSince({.version = 94}) || parseCount(ignored) ||
+                   parseCount(ignored) || parseCount(ignored));
+  }
   if (consumeIf(".file"))
     return parseFile();
   ast::Position position = token.position;
@@ -66,6 +74,7 @@ ParseResult Parser::parseStatement() {
     return parseFunction();
   if (atSpace())
     return parseVariables(isExtern);
+  culprit = Culprit::Statement;
   return expected("an instruction, a declaration or '}'");
 }
 
@@ -185,11 +194,14 @@ ParseResult Parser::parseInstruction(ast::Instruction &instruction) {
   StringRef text = textFrom(first);
 
   ArrayRef<Candidate> candidates = matcher.match(spelling, text);
-  if (candidates.empty())
+  if (candidates.empty()) {
+    culprit = Culprit::UnknownWord;
     return failure();
+  }
   const Candidate &front = candidates.front();
-  if (front.syntax->open && !front.opcode->row->emit) {
-    markUnsupported(*function, text, quote(spelling));
+  if (front.syntax->open) {
+    if (!front.opcode->row->emit)
+      markUnsupported(*function, text, quote(spelling));
     return failure(matcher.applyRules(front, instruction, text) ||
                    skipPast(";"));
   }

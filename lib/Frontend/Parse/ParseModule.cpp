@@ -25,7 +25,7 @@ ParseResult Parser::parseModule() {
       return failure();
   module.target = newestTarget.target;
   module.targetIsSpecific = newestTarget.isSpecific;
-  return success();
+  return checkSomeKernelIsLeft();
 }
 
 ParseResult Parser::parseVersion() {
@@ -120,6 +120,10 @@ ParseResult Parser::parseTopLevel() {
   // Debug sections hold only data, so the first closing brace ends them.
   if (at(".section"))
     return failure(consumeSince({.version = 20}) || skipPast("}"));
+  if (at(".nv_intermediate_source_section"))
+    return failure(consumeSince({.version = 94}) || skipBraces());
+  if (consumeIf(".metadata_section"))
+    return skipBraces();
   if (at(".alias"))
     return failure(consumeSince({30, 63}) || parseAlias());
   if (at(".pragma"))
@@ -275,16 +279,32 @@ static constexpr FunctionDirective kFunctionDirectives[] = {
     {".explicitcluster", true, 0, {90, 78}},
     {".maxclusterrank", true, 1, {90, 78}},
     {".blocksareclusters", true, 0, {90, 90}},
+    {".minperctamemory", true, 1, {80, 94}},
     {".noreturn", false, 0, {30, 64}},
     {".abi_preserve", false, 1, {80, 90}},
     {".abi_preserve_control", false, 1, {80, 90}},
     {".local_maxnreg", std::nullopt, 1, {.version = 88}},
 };
 
+ParseResult Parser::parseLanguages() {
+  auto parseOne = [&]() -> ParseResult {
+    if (!at(Token::String) && !at(Token::Number))
+      return expected("the name or the number of a language");
+    consume();
+    return success();
+  };
+  return failure(consumeSince({.version = 93}) || parseList(parseOne));
+}
+
 ParseResult Parser::parseFunctionDirectives(ast::Function &target) {
   while (true) {
     if (at(".pragma")) {
       if (parsePragma([&](uint32_t count) { target.noUnroll |= count == 1; }))
+        return failure();
+      continue;
+    }
+    if (at(".language")) {
+      if (parseLanguages())
         return failure();
       continue;
     }
@@ -314,6 +334,8 @@ ParseResult Parser::parseFunctionDirectives(ast::Function &target) {
       target.requiredThreads = shape;
     else if (text == ".maxnreg")
       target.maxRegisters = shape[0];
+    else if (text == ".minperctamemory")
+      markUnsupported(target, text, quote(text));
     else if (text == ".reqnctapercluster" && shape != kOne)
       markUnsupported(target, text, "a cluster of several blocks");
     if (text.ends_with("ntid") && target.maxThreads && target.requiredThreads &&
@@ -357,6 +379,8 @@ ParseResult Parser::parseFunction() {
   header.text = header.name;
   if (parseFunctionDirectives(header))
     return failure();
+  if (header.isKernel && module.version > kNewestKnownVersion)
+    skipUnknownDirectives(header);
   // A prototype's `;` may be missing in front of whatever comes next.
   if (!at("{") && !at(";") && !at(Token::Directive) && !at(Token::End))
     return expected("'{' or ';'");
@@ -372,7 +396,7 @@ ParseResult Parser::parseFunction() {
   SaveAndRestore enterFunction(function, declared);
   SaveAndRestore enterScopes(scopes, &functionScopes);
   declared->target = module.target;
-  if (parseBody())
+  if (parseOrRefuseBody())
     return failure();
   declared->definition = textFrom(declared->name);
   return success();

@@ -166,6 +166,9 @@ Scopes::Binding Parser::lookUpInFunction(StringRef name) {
 
 ParseResult Parser::undeclared(StringRef name) {
   (void)error(name, quote(name) + " is not declared");
+  // Compilers number their registers, so this may be a special one.
+  if (name.starts_with("%") && !isDigit(name.back()))
+    culprit = Culprit::UnknownWord;
   auto [range, count] = scopes ? scopes->findRangeFor(name)
                                : std::pair<const ast::Variable *, uint32_t>();
   if (range && count)

@@ -16,7 +16,7 @@
 
 namespace ptxjit {
 
-/// Stops at the first error.
+/// Stops at the first error, unless Recovery.cpp confines that to a function.
 class Parser : TokenParser {
 public:
   /// The `skipped` kernels are in order.
@@ -43,6 +43,7 @@ private:
   ParseResult parseFunction();
   ParseResult parseParameters(std::vector<ast::Variable *> &parameters,
                               bool isKernel);
+  ParseResult parseLanguages();
   ParseResult parseFunctionDirectives(ast::Function &target);
   ParseResult declareFunction(ast::Function &header, bool defines,
                               ast::Function *&declared);
@@ -58,6 +59,11 @@ private:
   /// Refuses the kernels that reach `symbol`, because of `what`.
   void markUnsupported(ast::Symbol &symbol, StringRef text,
                        const llvm::Twine &what);
+
+  // Recovery.cpp
+  ParseResult parseOrRefuseBody();
+  void skipUnknownDirectives(ast::Function &kernel);
+  ParseResult checkSomeKernelIsLeft();
 
   // ParseVariables.cpp
   std::optional<ast::Space> atSpace() const;
@@ -133,6 +139,13 @@ private:
   uint64_t expandedBytes = 0;
   /// Linked text has a target for each unit.
   Since newestTarget;
+
+  /// The first error that was confined, but is likely the program's fault.
+  std::string suspectError;
+
+  /// What the error is about.
+  enum class Culprit : uint8_t { Other, Statement, UnknownWord };
+  Culprit culprit = Culprit::Other;
 
   // Of the function whose body is being parsed.
   ast::Function *function = nullptr;

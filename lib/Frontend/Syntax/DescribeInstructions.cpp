@@ -21,6 +21,10 @@ This page is generated from the frontend's instruction table by `ptx-translate -
 ptx-jit runs the forms listed here. A module that uses a refused form still loads. Launching a kernel that
 can reach the form fails, with a message that names it.
 
+The table covers PTX up to 9.5, and later 9.x is taken on trust. An instruction, a modifier or a special register
+that it lacks is refused in the same way. So is any statement that cannot be read in a module for a later PTX than 9.0,
+or a later target than sm_90. Where such an error is likely a mistake and leaves no kernel to run, the module does not load.
+
 A loose spelling is one that NVIDIA's tools refuse. The command line runs it with a warning; `--strict` and
 the Driver API refuse it. The same holds for an integer constant where a float is wanted, and for a register
 of the right size but the wrong kind, as in `add.f32` on `.u32` registers.

@@ -80,11 +80,28 @@ ParseResult Diagnostics::note(StringRef text, const Twine &message) {
 
 ParseResult Diagnostics::loose(StringRef text, const Twine &message,
                                ParseError::Kind kind) {
-  if (strict)
+  if (strict) {
+    errorIsLoose = true;
     return error(text, message, kind);
+  }
+  warn(text, message);
+  return success();
+}
+
+void Diagnostics::warn(StringRef text, const Twine &message) {
   if (warnings.size() < kMaxWarnings)
     warnings.push_back(format(text, SourceMgr::DK_Warning, message));
-  return success();
+}
+
+std::optional<std::string> Diagnostics::withdrawError() {
+  if (errorIsLoose)
+    return std::nullopt;
+  return std::exchange(errorText, {});
+}
+
+ParseResult Diagnostics::restoreError(std::string withdrawn) {
+  errorText = std::move(withdrawn);
+  return failure();
 }
 
 std::string Diagnostics::describeUnsupported(StringRef text,

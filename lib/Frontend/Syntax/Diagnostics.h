@@ -29,9 +29,15 @@ public:
   /// Reports a loose spelling, which fails only in strict mode.
   llvm::ParseResult loose(llvm::StringRef text, const llvm::Twine &message,
                           ParseError::Kind kind = ParseError::Kind::Invalid);
+  void warn(llvm::StringRef text, const llvm::Twine &message);
   /// The message for valid PTX that is not implemented.
   std::string describeUnsupported(llvm::StringRef text,
                                   const llvm::Twine &what) const;
+
+  /// Forgets the error and returns it, unless it is about a loose spelling.
+  std::optional<std::string> withdrawError();
+  /// Makes what was withdrawn the error again, and fails.
+  llvm::ParseResult restoreError(std::string withdrawn);
 
   llvm::Error takeError();
   std::vector<std::string> takeWarnings() { return std::move(warnings); }
@@ -47,6 +53,7 @@ private:
   llvm::StringRef name;
   bool strict;
   std::string errorText;
+  bool errorIsLoose = false;
   ParseError::Kind errorKind = ParseError::Kind::Invalid;
   std::vector<std::string> warnings;
 };

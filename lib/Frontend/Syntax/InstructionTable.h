@@ -12,7 +12,8 @@
 // `x|y` is a choice of mnemonics or modifiers, `{.x}` is optional, and `$name`
 // stands for a set of the family, or one of `kCommonSets`. A program may write
 // modifiers in any order; each goes to the first free place that takes it. A
-// final `...` accepts any further modifiers and any operands.
+// final `...` accepts any further modifiers and any operands. Such a row is
+// either refused, or emits nothing.
 //
 // Operands are named by one letter. `d`, `p` and `q` are written, and all
 // others are read. `p` and `q` are predicates, and the others have the
@@ -112,6 +113,17 @@ bool lacksOperand(const ast::Instruction &instruction,
   return !instruction.find(Name);
 }
 
+inline bool hasWiderRegister(const ast::Instruction &instruction,
+                             const ast::Module & /*module*/) {
+  return llvm::any_of(instruction.operands, [](const ast::Operand &operand) {
+    return operand.is(ast::Operand::Kind::Register) &&
+           operand.declaredType.bits() > operand.type.bits();
+  });
+}
+
+inline constexpr llvm::StringLiteral kNoWiderRegister =
+    "no register may be wider than its type";
+
 template <unsigned Version>
 bool isFromVersion(const ast::Instruction & /*instruction*/,
                    const ast::Module &module) {
@@ -143,6 +155,8 @@ inline constexpr Rule kCommonRules[] = {
     {".bf16|bf16x2|tf32 @sm_80 @7.0"},
     {".u16x2|s16x2 @sm_90 @8.0"},
     {".f32x2 @sm_100 @8.6"},
+    {".u8x4|s8x4 @sm_107f @9.2"},
+    {".pzo @sm_107f @9.4"},
     {".b128 @sm_70 @8.3"},
     {".b128.sys @8.4"},
     {".weak|relaxed|acquire|release|acq_rel @sm_70 @6.0"},

@@ -68,6 +68,18 @@ void Lexer::skipDottedWord() {
   }
 }
 
+Token::Kind Lexer::lexDirective() {
+  const char *start = at;
+  skipDottedWord();
+  if (StringRef(start, at - start) != kSourceBegin)
+    return Token::Directive;
+  size_t close = rest().find(kSourceEnd);
+  if (close == StringRef::npos)
+    return Token::Invalid;
+  advanceTo(at + close + kSourceEnd.size());
+  return Token::Directive;
+}
+
 Token::Kind Lexer::lexNumber() {
   // In `0x1e+2` and `0f0000001e+2` the sign belongs to no exponent.
   bool prefixed = *at == '0' && isAlpha(at[1]) && toLower(at[1]) != 'e';
@@ -116,20 +128,17 @@ Token::Kind Lexer::lexToken() {
       skipDottedWord();
     return Token::Name;
   }
-  if (*at == '.' && isWordChar(at[1])) {
-    skipDottedWord();
-    return Token::Directive;
-  }
+  if (*at == '.' && isWordChar(at[1]))
+    return lexDirective();
   return *at == '"' ? lexString() : lexPunctuation();
 }
 
 Token Lexer::next() {
   skipBlanks();
   const char *start = at;
+  ast::Position position = {line, static_cast<uint32_t>(start - lineStart) + 1};
   Token::Kind kind = lexToken();
-  return {kind,
-          StringRef(start, at - start),
-          {line, static_cast<uint32_t>(start - lineStart) + 1}};
+  return {kind, StringRef(start, at - start), position};
 }
 
 /// Consumes what follows a backslash, if that makes an escape.

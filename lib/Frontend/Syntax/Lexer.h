@@ -49,6 +49,7 @@ private:
   void skipWord();
   void skipDottedWord();
   Token::Kind lexToken();
+  Token::Kind lexDirective();
   Token::Kind lexNumber();
   Token::Kind lexString();
   Token::Kind lexPunctuation();
@@ -59,6 +60,10 @@ private:
   const char *lineStart;
   uint32_t line = 1;
 };
+
+/// Text in another language lies between these, and the whole is one token.
+inline constexpr llvm::StringLiteral kSourceBegin = ".source_begin",
+                                     kSourceEnd = ".source_end";
 
 /// The bytes that a `String` token stands for. It has the escapes of C; any
 /// other backslash is kept, as in a path of Windows.

@@ -14,14 +14,17 @@
 using namespace llvm;
 using namespace ptxjit;
 
-static std::string spellTarget(unsigned target, bool isSpecific) {
-  return ("sm_" + Twine(target) + (isSpecific ? "a" : "")).str();
+static std::string spellTarget(Since since) {
+  StringRef letter = since.isFamily ? "f" : "a";
+  return ("sm_" + Twine(since.target) + (since.isSpecific ? letter : "")).str();
 }
 
 std::optional<Since> Since::parse(StringRef text) {
   Since since;
-  if (text.consume_front("@sm_") && !text.consumeInteger(10, since.target))
-    since.isSpecific = text.consume_front("a");
+  if (text.consume_front("@sm_") && !text.consumeInteger(10, since.target)) {
+    since.isFamily = text.consume_front("f");
+    since.isSpecific = since.isFamily || text.consume_front("a");
+  }
   text = text.ltrim();
   unsigned major = 0;
   unsigned minor = 0;
@@ -34,11 +37,13 @@ std::optional<Since> Since::parse(StringRef text) {
 }
 
 std::string Since::str() const {
-  return (target ? " @" + spellTarget(target, isSpecific) : "") +
+  return (target ? " @" + spellTarget(*this) : "") +
          (version ? " @" + spellVersion(version) : "");
 }
 
 void Since::raiseTo(Since other) {
+  if (other.isSpecific && (!isSpecific || other.target > target))
+    isFamily = other.isFamily;
   target = std::max(target, other.target);
   version = std::max(version, other.version);
   isSpecific |= other.isSpecific;
@@ -52,8 +57,8 @@ ParseResult Since::require(StringRef text, const ast::Module &module,
                                        found);
   };
   if (module.target < target || (isSpecific && !module.targetIsSpecific))
-    return refuse(".target " + spellTarget(target, isSpecific),
-                  spellTarget(module.target, module.targetIsSpecific));
+    return refuse(".target " + spellTarget(*this),
+                  spellTarget({module.target, 0, module.targetIsSpecific}));
   if (module.version < version)
     return refuse(".version " + spellVersion(version),
                   spellVersion(module.version));
@@ -63,8 +68,9 @@ ParseResult Since::require(StringRef text, const ast::Module &module,
 bool ptxjit::isReleasedVersion(unsigned version) {
   static constexpr unsigned kLastOfEachMajor[] = {15, 23, 32, 43,
                                                   51, 65, 78, 88};
-  return version >= kNewestKnownVersion ||
-         version <= kLastOfEachMajor[(version / 10) - 1];
+  unsigned index = (version / 10) - 1;
+  return index >= std::size(kLastOfEachMajor) ||
+         version <= kLastOfEachMajor[index];
 }
 
 std::optional<unsigned> ptxjit::findFirstVersion(StringRef name) {
@@ -93,5 +99,6 @@ std::optional<unsigned> ptxjit::findFirstVersion(StringRef name) {
       .Cases({"100f", "101f", "103", "103a", "103f"}, 88)
       .Cases({"120f", "121", "121a", "121f"}, 88)
       .Cases({"110", "110a", "110f"}, 90)
+      .Cases({"107", "107a", "107f"}, 94)
       .Default(std::nullopt);
 }

@@ -30,10 +30,17 @@ struct Since {
   unsigned version = 0;
   /// Whether the target must end in a letter.
   bool isSpecific = false;
+  /// Whether that letter is spelt `f`.
+  bool isFamily = false;
 };
 
 /// Later versions of 9.x are taken on trust, and so are their targets.
-inline constexpr unsigned kNewestKnownVersion = 90;
+inline constexpr unsigned kNewestKnownVersion = 95;
+
+/// Whether the table has a row for every instruction that `module` may use.
+inline bool isCoveredByTable(const ast::Module &module) {
+  return module.version <= 90 && module.target <= 90;
+}
 
 bool isReleasedVersion(unsigned version);
 /// The first version that has the target `sm_` + `name`, if any has.

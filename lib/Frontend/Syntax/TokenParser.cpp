@@ -54,6 +54,18 @@ ParseResult TokenParser::skipPast(StringRef text) {
   return expect(text);
 }
 
+ParseResult TokenParser::skipBraces() {
+  if (expect("{"))
+    return failure();
+  for (size_t open = 1; open > 0; consume()) {
+    if (at(Token::End) || at(Token::Invalid))
+      return expected("'}'");
+    open += at("{");
+    open -= at("}");
+  }
+  return success();
+}
+
 ParseResult TokenParser::parseList(function_ref<ParseResult()> parseElement) {
   do {
     if (parseElement())

@@ -56,6 +56,8 @@ protected:
   ParseResult expect(StringRef text);
   /// Consumes everything up to and including `text`.
   ParseResult skipPast(StringRef text);
+  /// Consumes a `{`, and everything up to and including its `}`.
+  ParseResult skipBraces();
   /// Goes on at `place`, which lies ahead on line number `line`.
   void skipTo(const char *place, uint32_t line);
   /// One or more elements with commas between them.
