@@ -24,8 +24,11 @@ ptxjit_add_component(PtxJitConversion MLIR
   Math/Halves.cpp
   Math/Integers.cpp
   Math/Rounding.cpp
+  Matrix/ExactProducts.cpp
   Matrix/Matrix.cpp
   Matrix/MatrixRoutines.cpp
+  Matrix/OrderWarpgroups.cpp
+  Matrix/Products.cpp
   Mbarrier/LowerMbarriers.cpp
   Texture/Descriptor.cpp
   Texture/ExpandTextures.cpp

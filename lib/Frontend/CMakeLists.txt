@@ -60,4 +60,5 @@ ptxjit_add_component(PtxJitImport MLIR
   Instructions/Synchronization.cpp
   Instructions/Texture.cpp
   Instructions/Video.cpp
+  Instructions/Wgmma.cpp
   Instructions/Wmma.cpp)

@@ -130,6 +130,7 @@ Error Compilation::transform(EmitStage stage) {
     TimingScope scope = timer.nest("Import");
     module = importKernel(request.module, request.kernel, context,
                           {.truncatesMad = options.truncatesMad,
+                           .exact = options.exact,
                            .profile = options.profile,
                            .namesInstructions = options.hasProbes(),
                            .tracksCopies = options.checks.race,

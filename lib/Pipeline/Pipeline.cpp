@@ -53,6 +53,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     onFunctions(createCheckAlignment());
     onFunctions(createUntangleFlow());
     pm.addPass(createLowerCalls({options.stackBytes}));
+    onFunctions(createOrderWarpgroups());
     onFunctions(createLowerMbarriers());
     onFunctions(createSpecialize({llvm::to_vector(request.block),
                                   getWidth(options), /*jam=*/level >= 2,

@@ -13,7 +13,11 @@ namespace ptxjit::abi {
 
 /// A block is its own cluster, whose barrier follows those that PTX numbers.
 inline constexpr unsigned kClusterBarrier = kBarrierCount;
-inline constexpr unsigned kAllBarriers = kClusterBarrier + 1;
+/// Then comes one for each warpgroup, which the compiler uses for `wgmma`.
+inline constexpr unsigned kFirstWarpgroupBarrier = kClusterBarrier + 1;
+inline constexpr unsigned kWarpgroupSize = 4 * kWarpSize;
+inline constexpr unsigned kAllBarriers =
+    kFirstWarpgroupBarrier + kMaxThreadsPerBlock / kWarpgroupSize;
 
 } // namespace ptxjit::abi
 

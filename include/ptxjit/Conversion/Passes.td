@@ -43,6 +43,20 @@ def LowerMbarriers : PTX_Pass<"ptx-lower-mbarriers",
   }];
 }
 
+def OrderWarpgroups : PTX_Pass<"ptx-order-warpgroups",
+    ["Thread", "Lowering"], "Lowering"> {
+  let summary = "Keep a warp from releasing tiles that its warpgroup still needs";
+  let description = [{
+    On a GPU, the four warps of a warpgroup perform a `wgmma` together, and
+    programs let one thread announce that its tiles may be overwritten. Here
+    each warp computes its rows when its turn comes. So a barrier of the
+    warpgroup follows a `ptx.wgmma` from which a thread can get to something
+    that may overwrite shared memory or tell another thread to, before the next
+    `ptx.wgmma` or barrier of the whole block. The pass also drops the ops that
+    commit products and wait for them.
+  }];
+}
+
 def Vectorize : PTX_ModulePass<"ptx-vectorize", ["Masked"], "Vector"> {
   let summary = "Turn a gang's masked program into vector code";
   let description = [{

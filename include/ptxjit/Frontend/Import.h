@@ -18,6 +18,8 @@ struct ImportOptions {
   /// Whether `mad.f32` for an sm_1x target is what those GPUs ran, rather than
   /// an FMA.
   bool truncatesMad = false;
+  /// Whether matrix products add as a GPU does.
+  bool exact = false;
   /// Whether to add the profiler's probes of instructions and branches.
   bool profile = false;
   /// Whether an op's location also names its instruction, such as `bar.sync`.

@@ -189,7 +189,7 @@ LogicalResult Vectorizer::lower(Operation *op) {
       .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>(
           [&](auto atomic) { lowerAtomic(lowering, atomic); })
       .Case([&](ptx::CopyOp copy) { lowerCopy(lowering, copy); })
-      .Case<ptx::MmaOp, ptx::LoadTilesOp, ptx::StoreTilesOp>(
+      .Case<ptx::MmaOp, ptx::WgmmaOp, ptx::LoadTilesOp, ptx::StoreTilesOp>(
           [&](auto onTiles) { matrices.lower(onTiles); })
       .Case(
           [&](ptx::PrefetchOp prefetch) { lowerPrefetch(lowering, prefetch); })

@@ -35,6 +35,10 @@ void ptxjit::callOutlined(GangBuilder &b, const Twine &name,
     entry->eraseArgument(0);
     for (Type type : arguments.getTypes())
       entry->addArgument(type, b.getLoc());
+    // The entry block is for stack memory.
+    Block *body = inner.addBlock();
+    cf::BranchOp::create(inner, body);
+    inner.setInsertionPointToEnd(body);
     build(inner, entry->getArguments());
     func::ReturnOp::create(inner);
   }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Matrix.h"
+#include "Products.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -101,22 +102,63 @@ void MatrixLowering::lower(ptx::MmaOp op) {
   for (auto [index, tile] : llvm::enumerate(op.getB()))
     factor.transposed |= unsigned(transposes.contains(tile)) << index;
   Value right = unpack(op, factor, op.getB());
-  multiply(b, op, sums.pointer, left, right);
+  multiply(b, Product(op), {sums.pointer, left, right});
   defineResults(op, sums);
+}
+
+/// For a value that the program promises to be the same in all lanes.
+Value MatrixLowering::getScalar(Value value) {
+  return values.shapeOf(value).isUniform()
+             ? values.base(value)
+             : b.extract(values.vector(value, 0), 0);
+}
+
+void MatrixLowering::performIfActive(ptx::GuardedOpInterface op,
+                                     function_ref<void()> perform) {
+  Value any = values.anyLane(op);
+  if (!any)
+    return perform();
+  b.choosePath(
+      any, [&] { return perform(), GangBuilder::Values(); },
+      [] { return GangBuilder::Values(); });
+}
+
+void MatrixLowering::lower(ptx::WgmmaOp op) {
+  size_t count = op.getC().size();
+  uint64_t bytes = count * getRegisterBytes(op.getC().front());
+  Value adds = getScalar(op.getAdds());
+  Slot &slot = GangBuilder::asConstant(adds) == 0 ? allocate(op, bytes)
+                                                  : spill(op, op.getC());
+  slot.hold(op, {});
+  Value start = getScalar(op.getStart());
+  Value descriptor = getScalar(op.getDescriptor());
+  Value left = unpack(op, {/*isRight=*/false, op.getAElement()}, op.getA());
+  Factor factor{/*isRight=*/true, op.getBElement()};
+  Value right =
+      b.scratch(factor.getUnpackedBytes() * op.getDepth() * op.getWidth());
+  Value sums = op.hasPackedSums() ? b.scratch(2 * bytes) : slot.pointer;
+  performIfActive(op, [&] {
+    b.branch(
+        adds, [] { return GangBuilder::Values(); },
+        [&] {
+          clearRegisters(b, count, slot.pointer);
+          return GangBuilder::Values();
+        });
+    if (op.hasPackedSums())
+      widenSums(b, count, slot.pointer, sums);
+    unpackShared(b, op, right, start, descriptor);
+    multiply(b, Product(op), {sums, left, right});
+    if (op.hasPackedSums())
+      narrowSums(b, count, slot.pointer, sums);
+  });
+  defineResults(op, slot);
 }
 
 void MatrixLowering::transfer(ptx::GuardedOpInterface op, TileTransfer what,
                               Value registers) {
   GangBuilder::LaneArray addresses =
       b.spill(values.vectors(ptx::getAccesses(op).front().address));
-  auto perform = [&] {
-    transferTiles(b, what, registers, addresses);
-    return GangBuilder::Values();
-  };
-  if (Value any = values.anyLane(op))
-    b.choosePath(any, perform, [] { return GangBuilder::Values(); });
-  else
-    perform();
+  performIfActive(op, [&] { transferTiles(b, what, registers, addresses); });
 }
 
 /// Whether `use` takes a tile from its slot, as B with elements of 16 bits.

@@ -26,6 +26,7 @@ public:
   MatrixLowering(GangBuilder &b, LaneValues &values) : b(b), values(values) {}
 
   void lower(ptx::MmaOp op);
+  void lower(ptx::WgmmaOp op);
   void lower(ptx::LoadTilesOp op);
   void lower(ptx::StoreTilesOp op);
 
@@ -52,6 +53,9 @@ private:
   mlir::Value unpack(mlir::Operation *op, Factor factor,
                      mlir::ValueRange tiles);
   void defineResults(mlir::Operation *op, Slot &slot);
+  mlir::Value getScalar(mlir::Value value);
+  void performIfActive(ptx::GuardedOpInterface op,
+                       llvm::function_ref<void()> perform);
   void transfer(ptx::GuardedOpInterface op, TileTransfer what,
                 mlir::Value registers);
 

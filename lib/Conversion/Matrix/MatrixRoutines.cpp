@@ -1,75 +1,27 @@
-//===- MatrixRoutines.cpp - The arithmetic of tiles -----------------------===//
+//===- MatrixRoutines.cpp - Moving and unpacking tiles --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-//===----------------------------------------------------------------------===//
-//
-// Sums stay in the lanes where the program has them: the lane for word t of row
-// r adds up D[r][2t] and D[r][2t + 1]. For each k it needs A[r][k], which is in
-// one of the row's own four lanes, and so a cheap shuffle away. It also needs
-// B[k][2t] and B[k][2t + 1], whatever its row. B is therefore unpacked into
-// groups of four that a load can repeat across a vector.
-//
-// Bytes and bits stay in their words. Integers of 4 bits are multiplied as f32,
-// since no shape has a sum that reaches 2^24.
 //
 //===----------------------------------------------------------------------===//
 
 #include "MatrixRoutines.h"
 #include "Conversion/Lanes/Outline.h"
-#include "ptxjit/Dialect/PTX/NarrowFormats.h"
+#include "Tiles.h"
 
 using namespace mlir;
 using namespace ptxjit;
+using namespace ptxjit::tiles;
 using abi::kWarpSize;
 using ptx::kLanesPerRow;
 using ptx::kTileRows;
 using ptx::MatrixElement;
-using ptx::MmaMode;
 
 /// Of 16 bits.
 static constexpr int64_t kTileElements = int64_t(kTileRows) * kTileRows;
 
-static std::optional<ptx::NarrowFormat> getNarrowFormat(MatrixElement element) {
-  return ptx::symbolizeNarrowFormat(stringifyEnum(element));
-}
-
-static bool isByte(MatrixElement element) {
-  return element == MatrixElement::S8 || element == MatrixElement::U8;
-}
-
-static bool staysPacked(MatrixElement element) {
-  return isByte(element) || element == MatrixElement::B1;
-}
-
-/// The values that a lane's register unpacks into.
-static unsigned countParts(MatrixElement element) {
-  unsigned width = ptx::getWidth(element);
-  return staysPacked(element) || width > 32 ? 1 : 32 / width;
-}
-
-static Type getUnpackedType(Builder &b, MatrixElement element) {
-  if (staysPacked(element))
-    return b.getI32Type();
-  return element == MatrixElement::F64 ? b.getF64Type() : b.getF32Type();
-}
-
 uint64_t Factor::getUnpackedBytes() const {
   return uint64_t(kWarpSize) * countParts(element) *
          (element == MatrixElement::F64 ? sizeof(double) : sizeof(float));
-}
-
-/// The address of `lane` of register `index`, among registers of `type`.
-static Value locate(GangBuilder &b, Value registers, Type type, int64_t index,
-                    int64_t lane) {
-  return b.advance(registers,
-                   (index * kWarpSize + lane) * ptx::getStoredBytes(type));
-}
-
-static Value shuffle(GangBuilder &b, Value source, int64_t length,
-                     function_ref<int64_t(int64_t)> pick) {
-  return vector::ShuffleOp::create(
-      b, source, source, llvm::map_to_vector<64>(llvm::seq(length), pick));
 }
 
 //===----------------------------------------------------------------------===//
@@ -106,12 +58,6 @@ static Value unpackPart(GangBuilder &b, MatrixElement element, Value words,
                                      : b.shr(top, 32 - width));
 }
 
-/// Where B's word `word` of `column` goes, among the 32 of a tile. No word
-/// leaves its half of a vector of eight, which would take a slower shuffle.
-static unsigned placeInRight(unsigned word, unsigned column) {
-  return (word * 2 + column % 2) * kLanesPerRow + column / 2;
-}
-
 static Parts arrangeRight(GangBuilder &b, ArrayRef<Value> words) {
   std::array<int64_t, kWarpSize> picks{};
   for (unsigned lane : llvm::seq<unsigned>(kWarpSize))
@@ -122,15 +68,18 @@ static Parts arrangeRight(GangBuilder &b, ArrayRef<Value> words) {
   });
 }
 
-/// Row k of `tile` has B[k], in elements of 16 bits.
-static void unpackTransposed(GangBuilder &b, MatrixElement element, Value tile,
-                             Value unpacked) {
+static VectorType getHalves(GangBuilder &b, int64_t count) {
+  return VectorType::get(count, b.getI16Type());
+}
+
+/// Row k of `halves` has B[k], in elements of 16 bits.
+static void unpackTransposed(GangBuilder &b, MatrixElement element,
+                             Value halves, Value unpacked) {
   std::array<int64_t, kTileElements> picks{};
   for (unsigned k : llvm::seq<unsigned>(kTileRows))
     for (unsigned column : llvm::seq<unsigned>(kTileRows))
       picks[k % 2 * kWarpSize + placeInRight(k / 2, column)] =
           k * kTileRows + column;
-  Value halves = b.read(tile, VectorType::get(kTileElements, b.getI16Type()));
   b.write(unpacked, ptx::WidenOp::create(
                         b, VectorType::get(kTileElements, b.getF32Type()),
                         *getNarrowFormat(element),
@@ -138,25 +87,29 @@ static void unpackTransposed(GangBuilder &b, MatrixElement element, Value tile,
                                 [&](int64_t i) { return picks[i]; })));
 }
 
+static void unpackWords(GangBuilder &b, Factor factor, Parts words,
+                        Value unpacked) {
+  Type type = getUnpackedType(b, factor.element);
+  if (factor.isRight)
+    words = arrangeRight(b, words);
+  for (unsigned part : llvm::seq(countParts(factor.element)))
+    for (auto [chunk, word] : llvm::enumerate(words))
+      b.write(locate(b, unpacked, type, part, int64_t(chunk) * b.gang.chunk),
+              unpackPart(b, factor.element, word, part));
+}
+
 static void buildUnpack(GangBuilder &b, Factor factor, Value unpacked,
                         ValueRange tiles) {
-  Type type = getUnpackedType(b, factor.element);
+  Type word = factor.element == MatrixElement::F64 ? Type(b.getF64Type())
+                                                   : b.getI32Type();
   for (auto [number, tile] : llvm::enumerate(tiles)) {
-    int64_t index = int64_t(number) * countParts(factor.element);
-    if (factor.transposed >> number & 1) {
-      unpackTransposed(b, factor.element, tile,
-                       locate(b, unpacked, type, index, 0));
-      continue;
-    }
-    Parts words = b.reload({tile, type.isF64() ? type : b.getI32Type()});
-    if (factor.isRight)
-      words = arrangeRight(b, words);
-    for (unsigned part : llvm::seq(countParts(factor.element))) {
-      for (auto [chunk, word] : llvm::enumerate(words))
-        b.write(locate(b, unpacked, type, index, int64_t(chunk) * b.gang.chunk),
-                unpackPart(b, factor.element, word, part));
-      ++index;
-    }
+    Value target =
+        b.advance(unpacked, int64_t(number * factor.getUnpackedBytes()));
+    if (factor.transposed >> number & 1)
+      unpackTransposed(b, factor.element,
+                       b.read(tile, getHalves(b, kTileElements)), target);
+    else
+      unpackWords(b, factor, b.reload({tile, word}), target);
   }
 }
 
@@ -175,182 +128,16 @@ void ptxjit::unpackFactor(GangBuilder &b, Factor factor, Value unpacked,
 }
 
 //===----------------------------------------------------------------------===//
-// Multiplying
-//===----------------------------------------------------------------------===//
-
-namespace {
-
-class ProductBuilder {
-public:
-  ProductBuilder(GangBuilder &b, ptx::MmaOp op, ValueRange arguments)
-      : b(b), sums(arguments[0]), left(arguments[1]), right(arguments[2]),
-        aElement(op.getAElement()), bElement(op.getBElement()),
-        mode(op.getMode()), type(getUnpackedType(b, op.getAElement())),
-        sumType(op.getC().front().getType()),
-        parts(countParts(op.getAElement())), depth(op.getB().size()),
-        height(op.getA().size() / depth) {}
-
-  void build();
-
-private:
-  /// A chunk's worth of lanes of the two sums that go with a tile of A.
-  struct Strip {
-    unsigned tile;
-    unsigned firstLane;
-    std::array<Value, 2> totals = {};
-  };
-
-  void buildStrips(MutableArrayRef<Strip> strips);
-  void addProducts(MutableArrayRef<Strip> strips, unsigned step, unsigned part);
-  Value multiplyAdd(Value lhs, Value rhs, Value total);
-  Value addToInteger(Value sum, Value total);
-
-  GangBuilder &b;
-  Value sums, left, right;
-  MatrixElement aElement, bElement;
-  MmaMode mode;
-  Type type, sumType;
-  unsigned parts;
-  /// Of A, in tiles.
-  unsigned depth, height;
-};
-
-} // namespace
-
-/// Directed rounding takes too much code to repeat for every product.
-static Value callRoundedFma(GangBuilder &b, ptx::Rounding rounding,
-                            ArrayRef<Value> operands) {
-  Type type = operands.front().getType();
-  b.releaseScratch();
-  auto pointers = llvm::map_to_vector(operands, [&](Value operand) {
-    Value pointer = b.scratch(b.gang.chunk * sizeof(double));
-    b.write(pointer, operand);
-    return pointer;
-  });
-  auto build = [&](GangBuilder &inner, ValueRange parameters) {
-    auto terms = llvm::map_to_vector(
-        parameters, [&](Value pointer) { return inner.read(pointer, type); });
-    inner.write(parameters.back(),
-                ptx::RoundedOp::create(inner, type, ptx::Arithmetic::Fma,
-                                       rounding, terms));
-  };
-  callOutlined(b,
-               "fma." + stringifyEnum(rounding) + ".f" +
-                   Twine(getElementTypeOrSelf(type).getIntOrFloatBitWidth()),
-               pointers, build);
-  return b.read(pointers.back(), type);
-}
-
-Value ProductBuilder::multiplyAdd(Value lhs, Value rhs, Value total) {
-  if (mode == MmaMode::And || mode == MmaMode::Xor) {
-    Value bits = mode == MmaMode::And ? b.bitAnd(lhs, rhs)
-                                      : b.binary<arith::XOrIOp>(lhs, rhs);
-    return b.add(total, Value(math::CtPopOp::create(b, bits)));
-  }
-  if (isByte(aElement))
-    return ptx::DotOp::create(b, lhs, rhs, total, aElement == MatrixElement::S8,
-                              bElement == MatrixElement::S8);
-  if (auto rounding = ptx::symbolizeRounding(stringifyEnum(mode)))
-    return callRoundedFma(b, *rounding, {lhs, rhs, total});
-  Value result = math::FmaOp::create(b, lhs, rhs, total);
-  if (mode != MmaMode::Sparse)
-    return result;
-  unsigned width = type.getIntOrFloatBitWidth();
-  Value bits = b.bitcast(lhs, b.chunkType(b.getIntegerType(width)));
-  return b.select(
-      b.compare(GangBuilder::Predicate::eq, bits, llvm::minIntN(width)), total,
-      result);
-}
-
-Value ProductBuilder::addToInteger(Value sum, Value total) {
-  if (type != sumType)
-    total = arith::FPToSIOp::create(b, sum.getType(), total);
-  return mode == MmaMode::Satfinite ? LLVM::SAddSat::create(b, sum, total)
-                                    : b.add(sum, total);
-}
-
-/// Adds the four products of one part of the words of one tile of B.
-void ProductBuilder::addProducts(MutableArrayRef<Strip> strips, unsigned step,
-                                 unsigned part) {
-  auto rows = llvm::map_to_vector(strips, [&](const Strip &strip) {
-    unsigned index = (step * height + strip.tile) * parts + part;
-    return b.read(locate(b, left, type, index, strip.firstLane),
-                  b.chunkType(type));
-  });
-  for (unsigned word : llvm::seq(kLanesPerRow)) {
-    auto columns = llvm::map_to_vector<2>(llvm::seq(2U), [&](unsigned column) {
-      Value group = b.read(locate(b, right, type, step * parts + part,
-                                  placeInRight(word, column)),
-                           VectorType::get(kLanesPerRow, type));
-      return shuffle(b, group, b.gang.chunk,
-                     [](int64_t lane) { return lane % kLanesPerRow; });
-    });
-    for (auto [strip, row] : llvm::zip(strips, rows)) {
-      Value lhs = shuffle(b, row, b.gang.chunk, [&](int64_t lane) {
-        return lane - lane % kLanesPerRow + word;
-      });
-      for (auto [total, rhs] : llvm::zip(strip.totals, columns))
-        total = multiplyAdd(lhs, rhs, total);
-    }
-  }
-}
-
-void ProductBuilder::buildStrips(MutableArrayRef<Strip> strips) {
-  auto forEachSum = [&](function_ref<void(Value &, Value)> visit) {
-    for (Strip &strip : strips)
-      for (auto [column, total] : llvm::enumerate(strip.totals))
-        visit(total, locate(b, sums, sumType, 2L * strip.tile + int64_t(column),
-                            strip.firstLane));
-  };
-  Type sumChunk = b.chunkType(sumType);
-  bool addsInPlace = type == sumType && mode != MmaMode::Satfinite;
-  forEachSum([&](Value &total, Value pointer) {
-    total = addsInPlace ? b.read(pointer, sumChunk) : b.zero(b.chunkType(type));
-  });
-  for (unsigned step : llvm::seq(depth))
-    for (unsigned part : llvm::seq(parts))
-      addProducts(strips, step, part);
-  forEachSum([&](Value &total, Value pointer) {
-    b.write(pointer, addsInPlace
-                         ? total
-                         : addToInteger(b.read(pointer, sumChunk), total));
-  });
-}
-
-void ProductBuilder::build() {
-  // Eight sums hide the latency of an FMA, and fit 16 registers with the rest.
-  constexpr size_t kStripsAtOnce = 4;
-  SmallVector<Strip> strips;
-  for (unsigned tile : llvm::seq(height))
-    for (unsigned chunk : llvm::seq(b.gang.chunks()))
-      strips.push_back({tile, chunk * b.gang.chunk});
-  for (size_t first = 0; first < strips.size(); first += kStripsAtOnce)
-    buildStrips(
-        MutableArrayRef(strips).drop_front(first).take_front(kStripsAtOnce));
-}
-
-void ptxjit::multiply(GangBuilder &b, ptx::MmaOp op, Value sums, Value left,
-                      Value right) {
-  callOutlined(b,
-               "mma." + stringifyEnum(op.getMode()) + "." +
-                   stringifyEnum(op.getAElement()) + "." +
-                   stringifyEnum(op.getBElement()) + ".a" +
-                   Twine(op.getA().size()) + "b" + Twine(op.getB().size()),
-               {sums, left, right},
-               [&](GangBuilder &inner, ValueRange parameters) {
-                 ProductBuilder(inner, op, parameters).build();
-               });
-}
-
-//===----------------------------------------------------------------------===//
 // Loading and storing
 //===----------------------------------------------------------------------===//
 
+static Value readRows(GangBuilder &b, ArrayRef<Value> rows) {
+  return b.concatenate(llvm::map_to_vector<kTileRows>(
+      rows, [&](Value row) { return b.read(row, getHalves(b, kTileRows)); }));
+}
+
 static void transferTile(GangBuilder &b, TileTransfer transfer, Value tile,
                          ArrayRef<Value> rows) {
-  auto halves = [&](int64_t count) {
-    return VectorType::get(count, b.getI16Type());
-  };
   auto orient = [&](Value elements) {
     if (!transfer.transposed)
       return elements;
@@ -358,12 +145,9 @@ static void transferTile(GangBuilder &b, TileTransfer transfer, Value tile,
       return i % kTileRows * kTileRows + i / kTileRows;
     });
   };
-  if (!transfer.isStore) {
-    auto loaded = llvm::map_to_vector<kTileRows>(
-        rows, [&](Value row) { return b.read(row, halves(kTileRows)); });
-    return b.write(tile, orient(b.concatenate(loaded)));
-  }
-  Value elements = orient(b.read(tile, halves(kTileElements)));
+  if (!transfer.isStore)
+    return b.write(tile, orient(readRows(b, rows)));
+  Value elements = orient(b.read(tile, getHalves(b, kTileElements)));
   for (auto [index, row] : llvm::enumerate(rows))
     b.write(row, shuffle(b, elements, kTileRows, [&](int64_t i) {
               return int64_t(index) * kTileRows + i;
@@ -397,4 +181,124 @@ void ptxjit::transferTiles(GangBuilder &b, TileTransfer transfer,
                    (transfer.transposed ? ".transposed.x" : ".x") +
                    Twine(transfer.count),
                arguments, build);
+}
+
+//===----------------------------------------------------------------------===//
+// The operands of wgmma
+//===----------------------------------------------------------------------===//
+
+/// Gives stack memory that holds the address of each row of B.
+static Value listRows(GangBuilder &b, ptx::WgmmaOp op, Value start,
+                      Value descriptor) {
+  ptx::SharedFactor factor(b, start, descriptor, op.getTransposed());
+  for (Value *field :
+       {&factor.start, &factor.leadingOffset, &factor.strideOffset,
+        &factor.baseOffset, &factor.swizzle})
+    *field = b.splat(*field);
+  unsigned count =
+      llvm::alignTo(op.getWidth() * op.getDepth() * kTileRows, b.gang.chunk);
+  Value list = b.allocateStack(count * sizeof(uint32_t));
+  Value lanes =
+      b.chunkConstant(b.getI32Type(), [](unsigned lane) { return lane; });
+  repeat(b, count, b.gang.chunk, [&](Value first) {
+    Value index = b.add(b.splat(b.resize(first, 32)), lanes);
+    b.write(b.advance(list, first, sizeof(uint32_t)),
+            factor.locate(b, index, op.getDepth()));
+  });
+  return list;
+}
+
+static void buildUnpackShared(GangBuilder &b, ptx::WgmmaOp op, Value unpacked,
+                              Value shared, Value list) {
+  Factor factor{/*isRight=*/true, op.getBElement()};
+  repeat(b, op.getWidth() * op.getDepth(), 1, [&](Value tile) {
+    Value addresses = b.advance(list, tile, kTileRows * sizeof(uint32_t));
+    auto findRow = [&](unsigned row) {
+      Value place = locate(b, addresses, b.getI32Type(), 0, row);
+      return b.advance(shared, b.read(place, b.getI32Type()), 1);
+    };
+    Value halves =
+        readRows(b, llvm::map_to_vector(llvm::seq(kTileRows), findRow));
+    Value target =
+        b.advance(unpacked, tile, int64_t(factor.getUnpackedBytes()));
+    if (op.getTransposed())
+      return unpackTransposed(b, factor.element, halves, target);
+    Value words = LLVM::BitcastOp::create(
+        b, VectorType::get(kWarpSize, b.getI32Type()), halves);
+    Parts chunks = b.forEachChunk([&](int64_t chunk) {
+      return shuffle(b, words, b.gang.chunk,
+                     [&](int64_t lane) { return chunk * b.gang.chunk + lane; });
+    });
+    unpackWords(b, factor, chunks, target);
+  });
+}
+
+void ptxjit::unpackShared(GangBuilder &b, ptx::WgmmaOp op, Value unpacked,
+                          Value start, Value descriptor) {
+  callOutlined(
+      b,
+      "unpack_shared_b." + stringifyEnum(op.getBElement()) +
+          (op.getTransposed() ? ".transposed.b" : ".b") + Twine(op.getDepth()) +
+          "n" + Twine(op.getWidth()),
+      {unpacked, b.windowPointer(ptx::Space::Shared), start, descriptor},
+      [&](GangBuilder &inner, ValueRange parameters) {
+        buildUnpackShared(inner, op, parameters[0], parameters[1],
+                          listRows(inner, op, parameters[2], parameters[3]));
+      });
+}
+
+/// Calls a routine that runs `body` for each chunk of `count` registers, with
+/// the addresses of that chunk in `words` and in two registers of `pairs`.
+static void forEachPair(
+    GangBuilder &b, const Twine &name, size_t count, Value words, Value pairs,
+    function_ref<void(GangBuilder &, Value, std::array<Value, 2>)> body) {
+  auto build = [&](GangBuilder &inner, ValueRange parameters) {
+    Type type = inner.getI32Type();
+    repeat(inner, count, 1, [&](Value index) {
+      Value word = inner.advance(parameters[0], index, kRegisterBytes);
+      Value pair = inner.advance(parameters[1], index, 2 * kRegisterBytes);
+      for (unsigned lane = 0; lane < kWarpSize; lane += inner.gang.chunk)
+        body(inner, locate(inner, word, type, 0, lane),
+             {locate(inner, pair, type, 0, lane),
+              locate(inner, pair, type, 1, lane)});
+    });
+  };
+  callOutlined(b, name + ".x" + Twine(count), {words, pairs}, build);
+}
+
+void ptxjit::widenSums(GangBuilder &b, size_t count, Value packed, Value sums) {
+  forEachPair(b, "widen_sums", count, packed, sums,
+              [](GangBuilder &inner, Value word, std::array<Value, 2> pair) {
+                Value both =
+                    inner.read(word, inner.chunkType(inner.getI32Type()));
+                for (unsigned part : {0, 1})
+                  inner.write(pair[part], unpackPart(inner, MatrixElement::F16,
+                                                     both, part));
+              });
+}
+
+void ptxjit::narrowSums(GangBuilder &b, size_t count, Value packed,
+                        Value sums) {
+  forEachPair(
+      b, "narrow_sums", count, packed, sums,
+      [](GangBuilder &inner, Value word, std::array<Value, 2> pair) {
+        auto narrow = [&](Value pointer) {
+          Value sum = inner.read(pointer, inner.chunkType(inner.getF32Type()));
+          return inner.resize(roundToHalf(inner, sum), 32);
+        };
+        Value low = narrow(pair[0]);
+        inner.write(word, inner.bitOr(low, inner.shl(narrow(pair[1]), 16)));
+      });
+}
+
+void ptxjit::clearRegisters(GangBuilder &b, size_t count, Value registers) {
+  callOutlined(
+      b, "clear.x" + Twine(count), registers,
+      [&](GangBuilder &inner, ValueRange parameters) {
+        repeat(inner, count, 1, [&](Value index) {
+          inner.write(
+              inner.advance(parameters[0], index, kRegisterBytes),
+              inner.zero(VectorType::get(kWarpSize, inner.getI32Type())));
+        });
+      });
 }

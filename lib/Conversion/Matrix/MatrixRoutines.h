@@ -1,4 +1,4 @@
-//===- MatrixRoutines.h - The arithmetic of tiles -------------------------===//
+//===- MatrixRoutines.h - Moving and unpacking tiles ----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -33,10 +33,6 @@ struct Factor {
 void unpackFactor(GangBuilder &b, Factor factor, mlir::Value unpacked,
                   mlir::ValueRange tiles);
 
-/// Adds the product of two unpacked factors to the registers at `sums`.
-void multiply(GangBuilder &b, ptx::MmaOp op, mlir::Value sums, mlir::Value left,
-              mlir::Value right);
-
 /// Which tiles a load or a store moves.
 struct TileTransfer {
   bool isStore;
@@ -47,6 +43,18 @@ struct TileTransfer {
 /// Moves tiles between `registers` and the rows at `addresses`.
 void transferTiles(GangBuilder &b, TileTransfer transfer, mlir::Value registers,
                    GangBuilder::LaneArray addresses);
+
+/// Unpacks all of the B of `op`, column after column. `start` and `descriptor`
+/// are scalars.
+void unpackShared(GangBuilder &b, ptx::WgmmaOp op, mlir::Value unpacked,
+                  mlir::Value start, mlir::Value descriptor);
+
+/// Converts `count` registers of f16 pairs to twice as many of f32, and back.
+void widenSums(GangBuilder &b, size_t count, mlir::Value packed,
+               mlir::Value sums);
+void narrowSums(GangBuilder &b, size_t count, mlir::Value packed,
+                mlir::Value sums);
+void clearRegisters(GangBuilder &b, size_t count, mlir::Value registers);
 
 } // namespace ptxjit
 

@@ -81,6 +81,10 @@ Accesses StoreTilesOp::getAccesses() {
   return describeRow(getAddress(), /*reads=*/false);
 }
 
+Accesses WgmmaOp::getAccesses() {
+  return describeRow(getStart(), /*reads=*/true);
+}
+
 static Value compare(ImplicitLocOpBuilder &builder,
                      arith::CmpIPredicate predicate, Value lhs, int64_t rhs) {
   return builder.createOrFold<arith::CmpIOp>(

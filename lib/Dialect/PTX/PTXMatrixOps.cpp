@@ -47,14 +47,25 @@ static bool suits(MmaMode mode, MatrixElement element) {
                              mode);
 }
 
+static LogicalResult verifyElements(auto op) {
+  MatrixElement element = op.getAElement();
+  if (getWidth(element) != getWidth(op.getBElement()) ||
+      isFloat(element) != isFloat(op.getBElement()))
+    return op.emitOpError("needs factors of one width and kind");
+  if (!suits(op.getMode(), element))
+    return op.emitOpError() << "has no mode '" << stringifyMmaMode(op.getMode())
+                            << "' for " << stringifyMatrixElement(element);
+  if (op.getExact() && (!isFloat(element) || element == MatrixElement::F64))
+    return op.emitOpError("can be exact only for floats of up to 32 bits");
+  return success();
+}
+
 LogicalResult MmaOp::verify() {
+  if (failed(verifyElements(*this)))
+    return failure();
+  if (getHalves() && !getExact())
+    return emitOpError("rounds to halves only if it is exact");
   MatrixElement element = getAElement();
-  if (getWidth(element) != getWidth(getBElement()) ||
-      isFloat(element) != isFloat(getBElement()))
-    return emitOpError("needs factors of one width and kind");
-  if (!suits(getMode(), element))
-    return emitOpError() << "has no mode '" << stringifyMmaMode(getMode())
-                         << "' for " << stringifyMatrixElement(element);
   size_t sums = getC().size();
   if ((sums != 2 && sums != 4) || getB().empty() ||
       getA().size() != getB().size() * sums / 2)
@@ -70,6 +81,82 @@ LogicalResult MmaOp::verify() {
   if (!allAre(getA(), tile) || !allAre(getB(), tile) || !allAre(getC(), sum))
     return emitOpError() << "needs tiles of " << tile << " and sums of " << sum;
   return success();
+}
+
+bool WgmmaOp::hasPackedSums() {
+  return isFloat(getAElement()) && getC().front().getType().isInteger();
+}
+
+LogicalResult WgmmaOp::verify() {
+  if (failed(verifyElements(*this)))
+    return failure();
+  unsigned width = ptx::getWidth(getAElement());
+  if (width > 32 || (getTransposed() && width != 16))
+    return emitOpError("cannot read such a B from shared memory");
+  if (getC().empty() || !llvm::all_equal(getC().getTypes()) ||
+      (!isFloat(getAElement()) && !getC().front().getType().isInteger()))
+    return emitOpError("needs sums of one type that suits its factors");
+  if ((getA().size() != 4 && getA().size() != 8) ||
+      getC().size() % (hasPackedSums() ? 2 : 4))
+    return emitOpError("needs matrices whose shapes fit each other");
+  return success();
+}
+
+SmallVector<Value> WgmmaOp::buildRows(IntBuilder &b) {
+  SharedFactor factor(b, getStart(), getDescriptor(), getTransposed());
+  Value lane = LaneIdOp::create(b);
+  unsigned count = getWidth() * getDepth() * kTileRows;
+  SmallVector<Value> rows;
+  for (unsigned first = 0; first < count; first += abi::kWarpSize)
+    rows.push_back(factor.locate(
+        b, b.min(b.add(lane, first), count - 1, /*isSigned=*/false),
+        getDepth()));
+  return rows;
+}
+
+/// A descriptor has 14 bits for an address, which count rows.
+static constexpr int64_t kAddressMask = 0x3fff * int64_t{kTileRowBytes};
+
+static Value decodeAddress(IntBuilder &b, Value descriptor, unsigned at) {
+  return b.bitAnd(b.mul(b.resize(b.shr(descriptor, at), 32), kTileRowBytes),
+                  kAddressMask);
+}
+
+Value SharedFactor::buildStart(IntBuilder &b, Value descriptor) {
+  return decodeAddress(b, descriptor, 0);
+}
+
+SharedFactor::SharedFactor(IntBuilder &b, Value start, Value descriptor,
+                           bool isTransposed)
+    : start(start), leadingOffset(decodeAddress(b, descriptor, 16)),
+      strideOffset(decodeAddress(b, descriptor, 32)),
+      baseOffset(b.resize(b.shr(descriptor, 49), 32)),
+      // The modes are none, and then 128, 64 and 32 bytes.
+      swizzle(b.bitAnd(b.sub(0, b.resize(b.shr(descriptor, 62), 32)), 3)),
+      isTransposed(isTransposed) {}
+
+Value SharedFactor::locate(IntBuilder &b, Value line, Value step,
+                           Value row) const {
+  // A swizzle holds neighbours in the direction that rows run.
+  Value along = step, across = line;
+  if (isTransposed) {
+    Value isSwizzled = b.ne(swizzle, 0);
+    along = b.select(isSwizzled, line, step);
+    across = b.select(isSwizzled, step, line);
+  }
+  Value mask = b.sub(b.shl(1, swizzle), 1);
+  Value within = b.add(b.shl(row, swizzle), b.bitAnd(along, mask));
+  Value address = b.add(b.add(start, b.mul(within, kTileRowBytes)),
+                        b.add(b.mul(across, strideOffset),
+                              b.mul(b.shr(along, swizzle), leadingOffset)));
+  Value flips = b.bitAnd(b.sub(b.shr(address, 7), baseOffset), mask);
+  return b.bitAnd(b.bitXor(address, b.mul(flips, kTileRowBytes)), kAddressMask);
+}
+
+Value SharedFactor::locate(IntBuilder &b, Value index, unsigned depth) const {
+  Value tile = b.shr(index, llvm::Log2_32(kTileRows));
+  return locate(b, b.shr(tile, llvm::Log2_32(depth)), b.bitAnd(tile, depth - 1),
+                b.bitAnd(index, kTileRows - 1));
 }
 
 static LogicalResult verifyTileCount(Operation *op, size_t count) {

@@ -1,4 +1,4 @@
-//===- Matrix.h - What mma and wmma share ---------------------------------===//
+//===- Matrix.h - What mma, wmma and wgmma share --------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -37,7 +37,7 @@ checkRegisterCounts(const ast::Instruction &instruction,
 bool hasWrongRegisters(const ast::Instruction &instruction,
                        const ast::Module &module);
 inline constexpr Rule kFragmentRule = {
-    "mma|wmma.~sp|sp::ordered_metadata",
+    "mma|wmma|wgmma.~sp|sp::ordered_metadata",
     "a register has the wrong type for its matrix; .b32 always fits",
     hasWrongRegisters};
 
@@ -53,9 +53,26 @@ struct Tiles {
   llvm::ArrayRef<mlir::Value> registers;
 };
 
-/// A `ptx.mma` in the mode that the instruction's modifiers name.
-mlir::ValueRange multiplyTiles(Emitter &e, Tiles a, Tiles b,
-                               mlir::ValueRange sums);
+/// Whether products of this type are to be added as on a GPU.
+bool addsExactly(Emitter &e, DataType factor);
+/// The mode that the instruction's modifiers name.
+ptx::MmaMode getMode(Emitter &e, DataType factor);
+ptx::MatrixElement getElement(DataType factor);
+ptx::MmaOp multiplyTiles(Emitter &e, Tiles a, Tiles b, mlir::ValueRange sums);
+
+/// The `value` of another lane, where the whole warp executes.
+mlir::Value takeFrom(Emitter &e, mlir::Value value, mlir::Value lane);
+/// A word with the sign bit of each of its elements set.
+mlir::Value getSigns(Emitter &e, DataType type);
+
+bool isSparse(const ast::Opcode &opcode);
+/// Says so if the selector `f` is too large for that many stored tiles.
+std::string checkSelector(const ast::Instruction &instruction, unsigned tiles);
+/// Turns -0, which would count as absent, into +0.
+mlir::Value dropNegativeZeros(Emitter &e, mlir::Value word, DataType type);
+/// The tiles of the whole of A, by the metadata `e` and the selector `f`.
+Registers spreadSparse(Emitter &e, DataType type,
+                       llvm::SmallVector<mlir::Value> stored);
 
 } // namespace ptxjit
 

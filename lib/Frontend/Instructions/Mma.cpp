@@ -17,12 +17,6 @@ namespace {
 enum TypeIndex : uint8_t { kD, kA, kB, kC };
 } // namespace
 
-static Value takeFrom(Emitter &e, Value value, Value lane) {
-  Value bits =
-      ptx::ShuffleOp::create(e, e.i32(-1), e.bits(value), lane, nullptr);
-  return e.bitcast(bits, value.getType());
-}
-
 /// Element `index` of the `values` of `lane`.
 static Value takeFrom(Emitter &e, ArrayRef<Value> values, Value lane,
                       Value index) {
@@ -43,76 +37,46 @@ static bool isFourfold(const ast::Opcode &opcode) {
 // Products
 //===----------------------------------------------------------------------===//
 
+/// An sm_90 has no `mma` of 8-bit floats. It adds up half of the products from
+/// zero, then the other half, and at last adds C with an ordinary rounding.
+static Registers multiplyInTwoSteps(Emitter &e, ArrayRef<Value> a, Tiles b,
+                                    ArrayRef<Value> c) {
+  constexpr int64_t kLowHalf = 0xffff;
+  // The halves are those of the words that the program gave.
+  Value first = e.i32(kLowHalf);
+  if (isSparse(e.opcode()))
+    first = e.sub(e.bitAnd(ptx::LaneIdOp::create(e), 1), 1);
+  Registers sums(c.size(), e.floatConstant(e.getF32Type(), 0));
+  for (Value mask : {first, e.bitNot(first)}) {
+    Value gaps = e.bitAnd(getSigns(e, b.type), e.bitNot(mask));
+    auto part = llvm::map_to_vector(a, [&](Value word) {
+      if (!isSparse(e.opcode()))
+        word = dropNegativeZeros(e, word, b.type);
+      return e.bitOr(e.bitAnd(word, mask), gaps);
+    });
+    ptx::MmaOp step = multiplyTiles(e, {e.type(kA), part}, b, sums);
+    step.setMode(ptx::MmaMode::Sparse);
+    sums = Registers(step.getD());
+  }
+  for (auto [sum, addend] : llvm::zip(sums, c))
+    sum = arith::AddFOp::create(e, sum, addend);
+  return sums;
+}
+
 static void emitProduct(Emitter &e, ArrayRef<Value> a) {
-  SmallVector<Value> b = e.readVector('b');
-  Registers sums(multiplyTiles(e, {e.type(kA), a}, {e.type(kB), b},
-                               readSums(e, e.type(kC))));
-  writeSums(e, e.type(kD), sums);
+  SmallVector<Value> right = e.readVector('b');
+  Tiles b{e.type(kB), right};
+  Registers c = readSums(e, e.type(kC));
+  writeSums(e, e.type(kD),
+            addsExactly(e, b.type) && b.type.bits() == 8
+                ? multiplyInTwoSteps(e, a, b, c)
+                : Registers(multiplyTiles(e, {e.type(kA), a}, b, c).getD()));
 }
 
 static void emitDense(Emitter &e) { emitProduct(e, e.readVector('a')); }
 
-/// Spreads the stored half of a sparse tile over one of the two that it stands
-/// for. `indices` has four bits for each pair of stored `unit`-bit pieces,
-/// which say where among four they belong. `absent` is a word of gaps.
-static Value spreadTile(Emitter &e, Value stored, Value indices, unsigned unit,
-                        unsigned half, Value absent) {
-  Value lane = ptx::LaneIdOp::create(e);
-  Value word = e.add(e.bitAnd(lane, kLanesPerRow - 1), half * kLanesPerRow);
-  Value source = e.bitOr(e.bitAnd(lane, ~(kLanesPerRow - 1)), e.shr(word, 1));
-  Value pair = takeFrom(e, stored, source), isOdd = e.bitAnd(word, 1);
-  // Four 16-bit pieces take two words, and a stored word has two 8-bit pairs.
-  Value first = unit == 16 ? e.mul(isOdd, 2) : e.i32(0);
-  if (unit == 8)
-    pair = e.shr(pair, e.mul(isOdd, 16));
-  indices = e.shr(indices, e.mul(unit == 16 ? e.shr(word, 1) : word, 4));
-
-  SmallVector<Value> pieces = e.unpack(absent, unit);
-  for (auto [place, piece] : llvm::enumerate(pieces))
-    for (unsigned i : {0, 1})
-      piece = e.select(
-          e.eq(e.bitAnd(e.shr(indices, 2 * i), 3), e.add(first, place)),
-          e.resize(e.shr(pair, i * unit), unit), piece);
-  return e.pack(pieces);
-}
-
-/// Turns -0, which would count as absent, into +0.
-static Value dropNegativeZeros(Emitter &e, Value word, unsigned width) {
-  SmallVector<Value> elements = e.unpack(word, width);
-  for (Value &element : elements)
-    element = e.select(e.eq(element, llvm::minIntN(width)), 0, element);
-  return e.pack(elements);
-}
-
 static void emitSparse(Emitter &e) {
-  DataType type = e.type(kA);
-  SmallVector<Value> stored = e.readVector('a');
-  Value absent = e.i32(0);
-  if (type.isFloat()) {
-    absent = e.pack(
-        Registers(32 / type.bits(), e.constant(e.getIntegerType(type.bits()),
-                                               llvm::minIntN(type.bits()))));
-    for (Value &word : stored)
-      word = dropNegativeZeros(e, word, type.bits());
-  }
-
-  // A row's indices are in one of its own lanes. For wide elements, the two
-  // tiles of a column share that lane's word.
-  unsigned unit = type.bits() >= 16 ? 16 : 8, tilesPerWord = unit / 8;
-  Value metadata = e.read('e');
-  Value firstLane =
-      e.add(e.bitAnd(ptx::LaneIdOp::create(e), ~(kLanesPerRow - 1)),
-            e.operand('f').value * int64_t(stored.size() / tilesPerWord));
-  Registers dense(2 * stored.size());
-  for (auto [tile, word] : llvm::enumerate(stored)) {
-    Value indices =
-        e.shr(takeFrom(e, metadata, e.add(firstLane, tile / tilesPerWord)),
-              tile % tilesPerWord * 16);
-    for (unsigned half : {0, 1})
-      dense[(tile / 2 * 2 + half) * 2 + tile % 2] =
-          spreadTile(e, word, indices, unit, half, absent);
-  }
-  emitProduct(e, dense);
+  emitProduct(e, spreadSparse(e, e.type(kA), e.readVector('a')));
 }
 
 namespace {
@@ -168,12 +132,14 @@ void FourfoldProduct::emit() {
     if (e.type(kC) != e.type(kD))
       sum = takeFrom(e, {c[i & 5], c[i | 2]}, laneOf(row),
                      e.shr(e.bitAnd(member, 2), 1));
+    // An sm_90 uses ordinary instructions for this form, and adds C last.
+    Value products = e.floatConstant(e.getF32Type(), 0);
     for (auto [lhs, rhs] : llvm::zip(a, b)) {
       Value fromRow = takeFrom(e, lhs, laneOf(row));
-      sum = math::FmaOp::create(e, fromRow, takeFrom(e, rhs, laneOf(column)),
-                                sum);
+      products = math::FmaOp::create(
+          e, fromRow, takeFrom(e, rhs, laneOf(column)), products);
     }
-    d.push_back(sum);
+    d.push_back(arith::AddFOp::create(e, sum, products));
   }
   writeSums(e, e.type(kD), d);
 }
@@ -184,17 +150,15 @@ static std::string checkProduct(const ast::Instruction &instruction,
                                 const ast::Module & /*module*/) {
   const ast::Opcode &opcode = *instruction.opcode;
   MatrixShape shape(opcode);
-  const ast::Operand *selector = instruction.find('f');
   auto count = [&](TypeIndex index, unsigned elements) {
     return countRegisters(opcode.type(index),
                           isFourfold(opcode) ? 4 * elements : elements);
   };
   if (isFourfold(opcode) && opcode.type(kC).bits() > opcode.type(kD).bits())
     return "D cannot be .f16 where C is .f32";
-  unsigned tiles = count(kA, shape.m * shape.k / (selector ? 2 : 1));
-  unsigned choices = (opcode.type(kA).bits() >= 16 ? 8 : 4) / tiles;
-  if (selector && uint64_t(selector->value) >= choices)
-    return "the sparsity selector must be less than " + std::to_string(choices);
+  unsigned tiles = count(kA, shape.m * shape.k / (isSparse(opcode) ? 2 : 1));
+  if (std::string problem = checkSelector(instruction, tiles); !problem.empty())
+    return problem;
   return checkRegisterCounts(instruction,
                              {{'d', count(kD, shape.m * shape.n)},
                               {'a', tiles},

@@ -16,7 +16,6 @@ static constexpr Row kRows[] = {
     {"mma.block_scale|kind::f8f6f4... @sm_100a @8.6"},
     {"wmma.mma.satfinite.f16|f32... @sm_70 @6.0"},
     {"cp.bulk... @sm_90 @8.0"},
-    {"wgmma... @sm_90a @8.0"},
     {"tcgen05... @sm_100a @8.6"},
     {"tensormap... @sm_90 @8.3"},
     {"multimem... @sm_90 @8.1"},

@@ -228,14 +228,21 @@ static void emitProduct(Emitter &e) {
   size_t height = std::min(shape.m / kTileRows, 2U);
   size_t depth = countRegisters(type, kTileRows * shape.k);
   Registers c = readSums(e, e.opcode().types.back()), d;
-  for (size_t row : llvm::seq(shape.m / kTileRows / height))
-    for (size_t column : llvm::seq(shape.n / kTileRows))
-      llvm::append_range(
-          d, multiplyTiles(e,
-                           {type, ArrayRef(left).slice(row * height * depth,
-                                                       height * depth)},
-                           {type, ArrayRef(right).slice(column * depth, depth)},
-                           ArrayRef(c).slice(d.size(), 2 * height)));
+  // A GPU takes the tiles of tf32 one by one, and rounds in between.
+  size_t stride = type == DataType::TF32 && addsExactly(e, type) ? 1 : depth;
+  for (size_t row : llvm::seq(shape.m / kTileRows / height)) {
+    for (size_t column : llvm::seq(shape.n / kTileRows)) {
+      ValueRange sums = ArrayRef(c).slice(d.size(), 2 * height);
+      for (size_t step = 0; step < depth; step += stride) {
+        ArrayRef<Value> a = ArrayRef(left).slice((row * depth + step) * height,
+                                                 stride * height);
+        ArrayRef<Value> b =
+            ArrayRef(right).slice(column * depth + step, stride);
+        sums = multiplyTiles(e, {type, a}, {type, b}, sums).getD();
+      }
+      llvm::append_range(d, sums);
+    }
+  }
   writeSums(e, e.type(), d);
 }
 

@@ -328,6 +328,8 @@ static std::string describeWait(Wait wait, uint32_t key, uint32_t operand) {
     return llvm::formatv("for the lanes {0:x8} of the warp", key);
   if (key == abi::kClusterBarrier)
     return "at the barrier of the cluster";
+  if (key >= abi::kFirstWarpgroupBarrier && key < abi::kAllBarriers)
+    return "for the whole warpgroup";
   if (operand == 0 || wait == Wait::Direct)
     return llvm::formatv("at barrier {0} for the whole block", key);
   return llvm::formatv("at barrier {0} for {1} threads", key, operand);

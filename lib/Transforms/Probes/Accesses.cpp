@@ -51,6 +51,7 @@ private:
   void probe(const Access &access);
   void probeBounds(const Access &access, ProbeSite site);
   void probeTiles();
+  void probeProduct(ptx::WgmmaOp product);
   void probeCopy(ptx::CopyOp copy);
   SmallVector<Value, 2> pack(ValueRange values);
   Value restrict(Value guard, Value condition) {
@@ -160,6 +161,14 @@ void AccessProber::probeTiles() {
   probe(access);
 }
 
+void AccessProber::probeProduct(ptx::WgmmaOp product) {
+  Access access = describe(op, ProbeSite::Reads);
+  for (Value row : product.buildRows(b)) {
+    access.address = row;
+    probe(access);
+  }
+}
+
 void AccessProber::probeCopy(ptx::CopyOp copy) {
   // A source that is cut short is checked only for its first byte.
   Value whole = b.compare(IntBuilder::Predicate::uge, copy.getAvailable(),
@@ -207,6 +216,7 @@ void AccessProber::run() {
         probe(describe(op, updates ? kUpdates : uint8_t{ProbeSite::Reads}));
       })
       .Case<ptx::LoadTilesOp, ptx::StoreTilesOp>([&](auto) { probeTiles(); })
+      .Case([&](ptx::WgmmaOp product) { probeProduct(product); })
       .Case([&](ptx::CopyOp copy) { probeCopy(copy); });
 }
 

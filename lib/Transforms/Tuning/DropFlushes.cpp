@@ -117,7 +117,7 @@ static bool toleratesMode(Operation *op, const DenseSet<Value> &subnormals) {
           op))
     return true;
   auto mayReadFloats = [](Operation *step) {
-    return isa<ptx::HostCallOp, ptx::MmaOp, ptx::HalfOp>(step) ||
+    return isa<ptx::HostCallOp, ptx::MmaOp, ptx::WgmmaOp, ptx::HalfOp>(step) ||
                    llvm::any_of(step->getOperands(), isFloat)
                ? WalkResult::interrupt()
                : WalkResult::advance();

@@ -37,3 +37,28 @@ func.func @count(%t: i32) {
   ptx.store_tiles [%t], %t, %t, %t, %t, %t : i32
   return
 }
+
+// -----
+
+func.func @exact_integers(%t: i32) {
+  // expected-error @+1 {{can be exact only for floats of up to 32 bits}}
+  %d:2 = ptx.mma plain exact s8(%t) s8(%t) + (%t, %t) : (i32) (i32) (i32, i32)
+  return
+}
+
+// -----
+
+func.func @transposed_bytes(%t: i32, %b: i64, %p: i1) {
+  // expected-error @+1 {{cannot read such a B from shared memory}}
+  %d:4 = ptx.wgmma plain s8(%t, %t, %t, %t) s8 transposed [%t, %b] + %p(%t, %t, %t, %t)
+      : i32, i32, i32, i32
+  return
+}
+
+// -----
+
+func.func @half_a_tile_of_sums(%t: i32, %b: i64, %p: i1, %c: f32) {
+  // expected-error @+1 {{needs matrices whose shapes fit each other}}
+  %d:2 = ptx.wgmma plain f16(%t, %t, %t, %t) f16 [%t, %b] + %p(%c, %c) : f32, f32
+  return
+}

@@ -7,7 +7,7 @@
 #ifndef PTXJIT_DIALECT_PTX_PTXMATRIXOPS_H
 #define PTXJIT_DIALECT_PTX_PTXMATRIXOPS_H
 
-#include "ptxjit/Dialect/PTX/PTXDialect.h"
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
 #include "ptxjit/Dialect/PTX/PTXMatrixEnums.h.inc"
 
@@ -31,6 +31,27 @@ inline bool isFloat(MatrixElement element) {
                               MatrixElement::B1},
                              element);
 }
+
+/// Where the tiles lie of a factor that `wgmma` reads from shared memory.
+struct SharedFactor {
+  SharedFactor(IntBuilder &b, mlir::Value start, mlir::Value descriptor,
+               bool isTransposed);
+
+  /// The start that `descriptor` gives.
+  static mlir::Value buildStart(IntBuilder &b, mlir::Value descriptor);
+
+  /// The address of `row` of the tile that is number `line` along M or N, and
+  /// `step` along K.
+  mlir::Value locate(IntBuilder &b, mlir::Value line, mlir::Value step,
+                     mlir::Value row) const;
+  /// The same for the rows counted through, with `depth` tiles along K.
+  mlir::Value locate(IntBuilder &b, mlir::Value index, unsigned depth) const;
+
+  mlir::Value start, leadingOffset, strideOffset, baseOffset;
+  /// The rows that lie side by side in a swizzle, as a power of two.
+  mlir::Value swizzle;
+  bool isTransposed;
+};
 
 } // namespace ptxjit::ptx
 

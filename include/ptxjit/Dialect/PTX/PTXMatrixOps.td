@@ -36,7 +36,9 @@ def PTX_MmaOp : PTX_Op<"mma", [Pure, PTX_Syncs<"WholeWarp">,
     columns and a tile of the odd ones.
 
     Each product is added with one rounding, in an order that is the same for
-    all elements of D, and for `f64` is that of the columns of A.
+    all elements of D, and for `f64` is that of the columns of A. With `exact`,
+    narrower floats are [added as on a GPU](exact.md#tensor-instructions), in one
+    step; `halves` then says that C and D are f16 numbers, held as f32.
 
     | Mode | Meaning |
     | --- | --- |
@@ -45,7 +47,7 @@ def PTX_MmaOp : PTX_Op<"mma", [Pure, PTX_Syncs<"WholeWarp">,
     | `satfinite` | An integer result is clamped, and does not wrap |
     | `and`, `xor` | What stands for the product of two bits |
   }];
-  let arguments = (ins PTX_MmaMode:$mode,
+  let arguments = (ins PTX_MmaMode:$mode, UnitAttr:$exact, UnitAttr:$halves,
                        PTX_MatrixElement:$aElement,
                        Variadic<AnyTypeOf<[I32, F64]>>:$a,
                        PTX_MatrixElement:$bElement,
@@ -53,10 +55,67 @@ def PTX_MmaOp : PTX_Op<"mma", [Pure, PTX_Syncs<"WholeWarp">,
                        Variadic<AnyTypeOf<[I32, F32, F64]>>:$c);
   let results = (outs Variadic<AnyTypeOf<[I32, F32, F64]>>:$d);
   let assemblyFormat = [{
-    $mode $aElement `(` $a `)` $bElement `(` $b `)` `+` `(` $c `)` attr-dict `:`
+    $mode (`exact` $exact^)? (`halves` $halves^)?
+    $aElement `(` $a `)` $bElement `(` $b `)` `+` `(` $c `)` attr-dict `:`
     `(` type($a) `)` `(` type($b) `)` `(` type($c) `)`
   }];
   let hasVerifier = 1;
+}
+
+def PTX_WgmmaOp : PTX_GuardedOp<"wgmma",
+    (ins PTX_MmaMode:$mode, UnitAttr:$exact,
+         PTX_MatrixElement:$aElement, Variadic<I32>:$a,
+         PTX_MatrixElement:$bElement, UnitAttr:$transposed, I32:$start,
+         I64:$descriptor, I1:$adds, Variadic<AnyTypeOf<[I32, F32]>>:$c),
+    [{$mode (`exact` $exact^)? $aElement `(` $a `)` $bElement
+      (`transposed` $transposed^)? ` ` `[` $start `,` $descriptor `]`
+      `+` $adds `(` $c `)`}], "type($c)",
+    [PTX_Syncs<"WholeWarp">, AttrSizedOperandSegments,
+     RangedTypesMatchWith<"results are like `c`", "c", "d", "$_self">,
+     DeclareOpInterfaceMethods<PTX_AccessOpInterface>]> {
+  let summary = "A warp's 16 rows of D = A B + C, with B in shared memory";
+  let description = [{
+    This is a `ptx.mma` for every 8 columns, whose sums follow each other in `c`
+    and `d`. Where floats have sums of type `i32`, each is a tile of f16. C
+    counts as zero unless `adds` holds.
+
+    B lies from `start` on, with the strides and the swizzle that `descriptor`
+    gives in the format of the PTX manual. Its rows of 16 bytes run along K, or
+    with `transposed` along N. The op's one `Access` is the row at `start`, and
+    stands for all that `buildRows` gives. `start`, `descriptor`, `adds` and the
+    guard are the same in all lanes.
+  }];
+  let results = (outs Variadic<AnyTypeOf<[I32, F32]>>:$d);
+  let extraClassDeclaration = [{
+    bool hasPackedSums();
+    /// The tiles of B along K and along N.
+    unsigned getDepth() { return getA().size() / 2; }
+    unsigned getWidth() { return getC().size() / (hasPackedSums() ? 2 : 4); }
+    /// Builds addresses, such that the lanes of a warp name every row of B.
+    ::llvm::SmallVector<::mlir::Value> buildRows(IntBuilder &b);
+  }];
+  let hasVerifier = 1;
+}
+
+class PTX_WgmmaMarkOp<string mnemonic, dag args, string format>
+    : PTX_GuardedOp<mnemonic, args, format, "",
+                    [PTX_Until<"Lowering", "ptx-order-warpgroups">]> {
+  let description = [{
+    A `ptx.wgmma` is complete at once, so only the checks have a use for this.
+  }];
+}
+
+def PTX_WgmmaFenceOp : PTX_WgmmaMarkOp<"wgmma_fence", (ins), ""> {
+  let summary = "Orders earlier uses of registers before later `ptx.wgmma`s";
+}
+
+def PTX_WgmmaCommitOp : PTX_WgmmaMarkOp<"wgmma_commit", (ins), ""> {
+  let summary = "Makes a group of the `ptx.wgmma`s that are in none";
+}
+
+def PTX_WgmmaWaitOp
+    : PTX_WgmmaMarkOp<"wgmma_wait", (ins I32Attr:$pending), "$pending"> {
+  let summary = "Waits for all groups but the last `pending`";
 }
 
 defvar PTX_PartialAccess =

@@ -1,0 +1,79 @@
+//===- OrderWarpgroups.cpp - Barriers after wgmma -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// All four warps must execute a `wgmma`, so a barrier of theirs behind it holds
+// up no valid program. It is left out only where no warp could tell.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ptxjit/ABI/Barriers.h"
+#include "ptxjit/Conversion/Passes.h"
+#include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
+
+namespace ptxjit {
+#define GEN_PASS_DEF_ORDERWARPGROUPS
+#include "ptxjit/Conversion/Passes.h.inc"
+} // namespace ptxjit
+
+using namespace mlir;
+using namespace ptxjit;
+
+/// Whether what follows `op` needs no barrier before it: all warps meet there,
+/// or it gets a barrier of its own.
+static bool takesOver(Operation *op) {
+  auto barrier = dyn_cast<ptx::BarrierOp>(op);
+  return isa<ptx::WgmmaOp>(op) ||
+         (barrier && !barrier.getCount() && !barrier.getArrive());
+}
+
+/// Whether `op` may overwrite shared memory, or let another thread do so.
+static bool mayRelease(Operation *op) {
+  return llvm::is_contained(
+             {ptx::Sync::Fence, ptx::Sync::Turns, ptx::Sync::Barrier},
+             ptx::getSync(op)) ||
+         llvm::any_of(ptx::getAccesses(op), [](const ptx::Access &access) {
+           return access.writes &&
+                  (access.mayAlias(ptx::Space::Shared) || !access.isWeak());
+         });
+}
+
+static bool needsBarrier(ptx::WgmmaOp product) {
+  DenseSet<Block *> seen;
+  for (SmallVector<Operation *> work{product->getNextNode()}; !work.empty();) {
+    for (Operation *op = work.pop_back_val(); op && !takesOver(op);
+         op = op->getNextNode()) {
+      if (mayRelease(op))
+        return true;
+      for (Block *next : op->getSuccessors())
+        if (seen.insert(next).second)
+          work.push_back(&next->front());
+    }
+  }
+  return false;
+}
+
+static void addBarrier(ptx::WgmmaOp product) {
+  ptx::IntBuilder b(product.getLoc(), product->getNextNode());
+  Value group = b.div(ptx::ThreadIdOp::create(b), abi::kWarpgroupSize);
+  Value id = b.add(group, abi::kFirstWarpgroupBarrier);
+  ptx::BarrierOp::create(b, Type(), id, b.i32(abi::kWarpgroupSize),
+                         /*vote=*/Value());
+}
+
+namespace {
+struct OrderWarpgroupsPass
+    : ptxjit::impl::OrderWarpgroupsBase<OrderWarpgroupsPass> {
+  void transform() override {
+    func::FuncOp kernel = getOperation();
+    for (Operation &op : llvm::make_early_inc_range(kernel.getOps()))
+      if (isa<ptx::WgmmaFenceOp, ptx::WgmmaCommitOp, ptx::WgmmaWaitOp>(op))
+        op.erase();
+    llvm::for_each(
+        llvm::filter_to_vector(kernel.getOps<ptx::WgmmaOp>(), needsBarrier),
+        addBarrier);
+  }
+};
+} // namespace
