@@ -55,6 +55,7 @@ ptxjit_add_component(PtxJitImport MLIR
   Instructions/Memory.cpp
   Instructions/MixedArithmetic.cpp
   Instructions/Mma.cpp
+  Instructions/Sparsity.cpp
   Instructions/SpecialRegisters.cpp
   Instructions/Surface.cpp
   Instructions/Synchronization.cpp

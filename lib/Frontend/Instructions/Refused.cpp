@@ -26,7 +26,6 @@ static constexpr Row kRows[] = {
     {"red.async... @sm_90 @8.1"},
     {"prefetch.tensormap... @sm_90 @8.0"},
     {"fabric... @sm_100 @9.3"},
-    {"spcompress|spdecompress... @sm_107a @9.4"},
 };
 
 constexpr Family ptxjit::kRefusedFamily = {"Not implemented", kRows};

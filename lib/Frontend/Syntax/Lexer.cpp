@@ -65,6 +65,9 @@ void Lexer::skipDottedWord() {
   while (rest().starts_with("::")) {
     ++at;
     skipWord();
+    // A ratio, as in `.sp::2:4`.
+    if (*at == ':' && isDigit(at[1]))
+      skipWord();
   }
 }
 
