@@ -107,13 +107,17 @@ static Executable::Bytes parseRange(PyObject *pair) {
 static Object launch(PyObject *arguments) {
   const char *kernel;
   LaunchShape shape;
+  Extents cluster;
   int cooperative, interruptible;
   PyObject *packed, *bounds;
   const Executable &executable = parseExecutable(
-      arguments, "Os(III)(III)IpOOp", &kernel, &shape.grid.x, &shape.grid.y,
-      &shape.grid.z, &shape.block.x, &shape.block.y, &shape.block.z,
-      &shape.sharedBytes, &cooperative, &packed, &bounds, &interruptible);
+      arguments, "Os(III)(III)(III)IpOOp", &kernel, &shape.grid.x,
+      &shape.grid.y, &shape.grid.z, &shape.block.x, &shape.block.y,
+      &shape.block.z, &cluster.x, &cluster.y, &cluster.z, &shape.sharedBytes,
+      &cooperative, &packed, &bounds, &interruptible);
   shape.cooperative = cooperative;
+  if (cluster.x || cluster.y || cluster.z)
+    shape.cluster = cluster;
   std::vector<Executable::Bytes> bytes, arrays;
   forEach(packed, [&](PyObject *argument) {
     bytes.push_back(std::as_bytes(std::span<const char>(viewBytes(argument))));

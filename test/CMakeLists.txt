@@ -76,12 +76,14 @@ foreach(suite IN LISTS suites)
     PROPERTIES ENVIRONMENT CUDA_CACHE_DISABLE=1
                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
 endforeach()
-foreach(name IN ITEMS wgmma matrix-rounding)
+foreach(name IN ITEMS copies hopper matrix-rounding tensor-rounding wgmma)
   set_property(TEST conformance-${name} conformance-${name}-rotated
                APPEND PROPERTY ENVIRONMENT PTXJIT_DEVICE=sm_90)
 endforeach()
-set_property(TEST conformance-matrix-rounding conformance-matrix-rounding-rotated
-             APPEND PROPERTY ENVIRONMENT PTXJIT_EXACT=1)
+foreach(name IN ITEMS matrix-rounding tensor-rounding)
+  set_property(TEST conformance-${name} conformance-${name}-rotated
+               APPEND PROPERTY ENVIRONMENT PTXJIT_EXACT=1)
+endforeach()
 # Most of its cases differ only in their textures, and can share a kernel.
 set_tests_properties(conformance-texture PROPERTIES
   ENVIRONMENT PTXJIT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ptxjit/Analysis/Synchronization.h"
+#include "ptxjit/ABI/Barriers.h"
 #include "ptxjit/Analysis/Divergence.h"
 #include "ptxjit/Analysis/Polling.h"
 
@@ -91,10 +92,24 @@ bool ptxjit::isWaitPoint(Operation *op) {
              });
 }
 
+static unsigned getConstantId(ptx::BarrierOp barrier) {
+  APInt id;
+  return matchPattern(barrier.getId(), m_ConstantInt(&id)) ? id.getZExtValue()
+                                                           : 0;
+}
+
+SmallVector<Operation *> ptxjit::findClusterBarriers(func::FuncOp kernel) {
+  SmallVector<Operation *> found;
+  for (ptx::BarrierOp barrier : kernel.getOps<ptx::BarrierOp>())
+    if (getConstantId(barrier) >= abi::kClusterBarrier)
+      found.push_back(barrier);
+  return found;
+}
+
 /// Whether `barrier` is one that every thread of the block takes part in.
 static bool isForWholeBlock(ptx::BarrierOp barrier, ptx::Kernel kernel,
                             const ShapeAnalysis &shapes) {
-  if (barrier.getArrive() ||
+  if (barrier.getArrive() || getConstantId(barrier) == abi::kClusterWait ||
       !shapes.get(barrier.getId()).isUniform(Level::Block))
     return false;
   APInt count;
@@ -175,7 +190,8 @@ bool ptxjit::needsScheduler(func::FuncOp kernel, const FlowOrder &order,
                             const ShapeAnalysis &shapes) {
   return !meetsAtBarriers(kernel, order, shapes) ||
          !findUncertainMeetings(kernel, order, shapes).empty() ||
-         !findPollingLoops(order).empty();
+         !findPollingLoops(order).empty() ||
+         !findClusterBarriers(kernel).empty();
 }
 
 /// Old programs count on a warp to write shared memory in step.

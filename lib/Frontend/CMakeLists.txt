@@ -43,6 +43,7 @@ ptxjit_add_component(PtxJitImport MLIR
   Instructions/Bits.cpp
   Instructions/Bulk.cpp
   Instructions/ByteTiles.cpp
+  Instructions/Cluster.cpp
   Instructions/Compare.cpp
   Instructions/Control.cpp
   Instructions/Convert.cpp
@@ -59,6 +60,7 @@ ptxjit_add_component(PtxJitImport MLIR
   Instructions/SpecialRegisters.cpp
   Instructions/Surface.cpp
   Instructions/Synchronization.cpp
+  Instructions/TensorMap.cpp
   Instructions/Texture.cpp
   Instructions/Video.cpp
   Instructions/Wgmma.cpp

@@ -25,6 +25,7 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/ThreadOrder.cpp
   Kernels/Build.cpp
   Kernels/Kernel.cpp
+  Kernels/KernelClusters.cpp
   Kernels/KernelLimits.cpp
   Kernels/Lookahead.cpp
   Kernels/MemoryFacts.cpp
@@ -37,6 +38,9 @@ ptxjit_add_component(ptxjit-runtime
   Launch/BlockScheduler.cpp
   Launch/BlockSlot.cpp
   Launch/BlockSupply.cpp
+  Launch/BulkCopies.cpp
+  Launch/BulkReductions.cpp
+  Launch/Cluster.cpp
   Launch/Collectives.cpp
   Launch/Crew.cpp
   Launch/Faults.cpp

@@ -99,12 +99,16 @@ Result<Executable> Executable::load(std::string_view image,
   if (!module)
     return module.takeError();
 
-  // Callers need not ask before they use all of the shared memory.
+  // Callers need not ask before they use all of the shared memory, or the
+  // largest clusters.
   uint32_t sharedBytes = (*device)->getLimits().sharedBytesPerBlockOptIn;
   for (const KernelInfo &info : program->getInfo().kernels) {
     Kernel &kernel = **(*module)->getKernel(info.name);
     if (Error error = kernel.setMaxDynamicSharedBytes(sharedBytes -
                                                       info.staticSharedBytes))
+      return error;
+    if (Error error = kernel.setClusterSetting(ClusterSetting::MayBeLarge, 1,
+                                               SettingScope::Function))
       return error;
   }
   auto state = std::make_shared<State>();
@@ -143,6 +147,8 @@ Error Executable::launchBytes(std::string_view kernel, const LaunchShape &shape,
                          .dynamicSharedBytes = shape.sharedBytes,
                          .cooperative = shape.cooperative,
                          .hostArrays = &hostArrays};
+  if (shape.cluster)
+    config.cluster = toDim3(*shape.cluster);
   std::optional<ForkDelay> untilQueued(std::in_place);
   std::shared_ptr<Context> context = state->getContext();
   // A stream of its own, so that it may wait for another thread's launch.

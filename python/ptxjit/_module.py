@@ -28,7 +28,7 @@ def _to_dim3(what: str, extents: Extents) -> tuple[int, int, int]:
 
 
 def _to_block_shape(block: Extents | None) -> tuple[int, int, int]:
-    return (0, 0, 0) if block is None else _to_dim3("block", block)
+    return (0, 0, 0) if block is None else _to_dim3("block", block), (0, 0, 0) if cluster is None else _to_dim3("cluster", cluster)
 
 
 def _raises_on_interrupt() -> bool:
@@ -58,7 +58,7 @@ class Kernel:
         return functools.partial(self.launch, *shape[:2], shared_bytes=shape[2] if len(shape) == 3 else 0)
 
     def launch(
-        self, grid: Extents, block: Extents, *arguments: object, shared_bytes: int = 0, cooperative: bool = False
+        self, grid: Extents, block: Extents, *arguments: object, shared_bytes: int = 0, cooperative: bool = False, cluster: Extents | None = None,
     ) -> None:
         """Runs the kernel on the arrays' own memory, and waits for it. Other Python threads go on meanwhile."""
         if len(arguments) != len(self.parameters):

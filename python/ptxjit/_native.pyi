@@ -49,6 +49,7 @@ def launch(
     kernel: str,
     grid: _Dim3,
     block: _Dim3,
+    cluster: _Dim3,
     shared: int,
     cooperative: bool,
     arguments: list[bytes],

@@ -11,13 +11,16 @@
 
 namespace ptxjit::abi {
 
-/// A block is its own cluster, whose barrier follows those that PTX numbers.
-inline constexpr unsigned kClusterBarrier = kBarrierCount;
-/// Then comes one for each warpgroup, which the compiler uses for `wgmma`.
-inline constexpr unsigned kFirstWarpgroupBarrier = kClusterBarrier + 1;
+/// After the barriers that PTX numbers comes one for each warpgroup, which the
+/// compiler uses for `wgmma`.
+inline constexpr unsigned kFirstWarpgroupBarrier = kBarrierCount;
 inline constexpr unsigned kWarpgroupSize = 4 * kWarpSize;
-inline constexpr unsigned kAllBarriers =
+/// Each thread arrives at the cluster's barrier by itself, with no count.
+inline constexpr unsigned kClusterBarrier =
     kFirstWarpgroupBarrier + kMaxThreadsPerBlock / kWarpgroupSize;
+/// Stands for a wait there, after an earlier arrival.
+inline constexpr unsigned kClusterWait = kClusterBarrier + 1;
+inline constexpr unsigned kAllBarriers = kClusterWait + 1;
 
 } // namespace ptxjit::abi
 

@@ -46,6 +46,11 @@ inline constexpr unsigned kWindowAlignment = 1024;
 /// memory when a generic address is classified.
 inline constexpr unsigned kSharedWindowBytes = 256 * 1024;
 
+/// The shared windows of a cluster's blocks lie `1 << kRankShift` bytes apart,
+/// in the order of their ranks, as they do on a GPU.
+inline constexpr unsigned kRankShift = 24;
+inline constexpr unsigned kMaxClusterBlocks = 16;
+
 /// The generic addresses of every thread's local memory. No host memory lies
 /// there, so a kernel moves them to the thread's own before it uses them.
 inline constexpr uint64_t kLocalWindow = uint64_t{1} << 47;
@@ -154,6 +159,10 @@ struct BlockContext {
   /// `%envreg1` and `%envreg2`: where a cooperative grid keeps its barrier.
   uint32_t workspaceHigh;
   uint32_t workspaceLow;
+  /// `%cluster_nctaid`, `%cluster_ctarank` and `%is_explicit_cluster`.
+  uint32_t cluster[3];
+  uint32_t clusterRank;
+  uint32_t isExplicitCluster;
 
   /// For a resumable kernel: the region to run, the first thread of the gang,
   /// and which of the gang's lanes take part. Direct code reads only the first.

@@ -54,6 +54,10 @@ bool needsScheduler(mlir::func::FuncOp kernel, const FlowOrder &order,
 /// Whether no other lane of its gang can tell when a lane runs `op`.
 bool mayTakeTurns(mlir::Operation *op);
 
+/// The barriers at which threads wait for the other blocks of their cluster.
+llvm::SmallVector<mlir::Operation *>
+findClusterBarriers(mlir::func::FuncOp kernel);
+
 } // namespace ptxjit
 
 #endif // PTXJIT_ANALYSIS_SYNCHRONIZATION_H

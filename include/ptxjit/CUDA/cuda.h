@@ -488,6 +488,10 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(
     int *gridSize, int *blockSize, CUfunction function,
     CUoccupancyB2DSize getSharedBytes, size_t sharedBytes, int maxThreads,
     unsigned flags);
+CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function,
+                                      const CUlaunchConfig *config);
+CUresult cuOccupancyMaxPotentialClusterSize(int *blocks, CUfunction function,
+                                            const CUlaunchConfig *config);
 CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes,
                                                  CUfunction function,
                                                  int blocks, int threads);
@@ -549,6 +553,8 @@ CUresult cuIpcOpenEventHandle(CUevent *event, CUipcEventHandle handle);
 #include "cuda_sharing.h"
 
 #include "cuda_graphs.h"
+
+#include "cuda_tensors.h"
 
 // Last, so that it renames no declaration.
 #ifndef PTXJIT_EXACT_NAMES

@@ -30,6 +30,16 @@ struct ParamInfo {
   uint32_t size = 0;
 };
 
+/// What a kernel's directives say of its clusters.
+struct ClusterRules {
+  /// `.reqnctapercluster` and `.maxclusterrank`.
+  std::optional<std::array<uint32_t, 3>> shape;
+  std::optional<uint32_t> maxBlocks;
+  /// `.explicitcluster` and `.blocksareclusters`.
+  bool needsShape = false;
+  bool gridCountsClusters = false;
+};
+
 struct KernelInfo {
   std::string name;
   std::vector<ParamInfo> params;
@@ -53,6 +63,8 @@ struct KernelInfo {
   uint32_t instructionCount = 0;
   /// Whether they read where a cooperative grid keeps its barrier.
   bool usesGridBarrier = false;
+  /// Whether a block needs the others of its cluster beside it.
+  bool usesCluster = false;
   bool callsIndirectly = false;
   /// Whether they call one of ABI/DeviceCalls.def, and so may launch kernels.
   bool callsDeviceRuntime = false;
@@ -64,6 +76,7 @@ struct KernelInfo {
   std::optional<std::array<uint32_t, 3>> maxThreads;
   std::optional<std::array<uint32_t, 3>> requiredThreads;
   std::optional<uint32_t> maxRegisters;
+  ClusterRules cluster;
   /// If it uses valid PTX that is not implemented, the diagnostic that names
   /// it.
   std::optional<std::string> unsupported;

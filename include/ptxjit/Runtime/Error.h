@@ -57,7 +57,8 @@ enum class ErrorCode : uint16_t {
   CaptureIsolation = 905,
   CaptureImplicit = 906,
   CapturedEvent = 907,
-  CaptureWrongThread = 908
+  CaptureWrongThread = 908,
+  InvalidClusterSize = 912
 };
 
 /// A failure, or none. Like `llvm::Error`, it is true if it is a failure.

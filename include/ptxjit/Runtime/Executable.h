@@ -18,6 +18,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -46,6 +47,8 @@ struct LaunchShape {
   uint32_t sharedBytes = 0;
   /// Whether the blocks may all wait for each other.
   bool cooperative = false;
+  /// The blocks of a cluster, unless the kernel says so itself.
+  std::optional<Extents> cluster = std::nullopt;
 };
 
 /// Loaded PTX, whose kernels run while the caller waits. A fault ends only the

@@ -29,6 +29,7 @@ add_library(ptxjit-cuda SHARED
   Memory/Locations.cpp
   Memory/Pointers.cpp
   Memory/Pools.cpp
+  Memory/TensorMaps.cpp
   Memory/VirtualMemory.cpp
   Modules/Functions.cpp
   Modules/Libraries.cpp

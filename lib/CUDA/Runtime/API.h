@@ -98,6 +98,10 @@ CUresult cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
                                                        const void *entry,
                                                        int threads,
                                                        size_t sharedBytes);
+CUresult cudaOccupancyMaxActiveClusters(int *clusters, const void *entry,
+                                        const cudaLaunchConfig_t *config);
+CUresult cudaOccupancyMaxPotentialClusterSize(int *blocks, const void *entry,
+                                              const cudaLaunchConfig_t *config);
 CUresult cudaOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes,
                                                    const void *entry,
                                                    int blocks, int threads);

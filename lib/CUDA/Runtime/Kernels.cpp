@@ -52,6 +52,20 @@ CUresult deferKernel(const void **kernel, const void *entry) {
   return store(kernel, entry);
 }
 
+static CUlaunchConfig convert(const cudaLaunchConfig_t &config) {
+  auto [grid, block, sharedBytes, stream, attributes, count] = config;
+  return {grid.x,
+          grid.y,
+          grid.z,
+          block.x,
+          block.y,
+          block.z,
+          static_cast<unsigned>(std::min<size_t>(sharedBytes, UINT32_MAX)),
+          stream,
+          attributes,
+          count};
+}
+
 CUresult cudaLaunchKernelExC(const cudaLaunchConfig_t *config,
                              const void *entry, void **arguments) {
   bool isDropped = std::exchange(dropsResult, false);
@@ -60,18 +74,7 @@ CUresult cudaLaunchKernelExC(const cudaLaunchConfig_t *config,
   CUfunction kernel = nullptr;
   if (CUresult result = findKernel(entry, kernel, isDropped))
     return result;
-  auto [grid, block, sharedBytes, stream, attributes, count] = *config;
-  CUlaunchConfig converted = {
-      grid.x,
-      grid.y,
-      grid.z,
-      block.x,
-      block.y,
-      block.z,
-      static_cast<unsigned>(std::min<size_t>(sharedBytes, UINT32_MAX)),
-      stream,
-      attributes,
-      count};
+  CUlaunchConfig converted = convert(*config);
   CUresult result =
       cuLaunchKernelEx(&converted, kernel, arguments, /*extra=*/nullptr);
   if (result == CUDA_ERROR_NOT_SUPPORTED) {
@@ -79,8 +82,9 @@ CUresult cudaLaunchKernelExC(const cudaLaunchConfig_t *config,
     cuKernelGetName(&name, reinterpret_cast<CUkernel>(kernel));
     return noteRefusal(result, name, isDropped);
   }
-  return result == CUDA_ERROR_INVALID_VALUE ? explainInvalidLaunch(grid, block)
-                                            : result;
+  return result == CUDA_ERROR_INVALID_VALUE
+             ? explainInvalidLaunch(config->gridDim, config->blockDim)
+             : result;
 }
 
 CUresult cudaLaunchKernel(const void *entry, dim3 grid, dim3 block,
@@ -155,7 +159,15 @@ CUresult cudaFuncGetAttributes(cudaFuncAttributes *attributes,
         .maxDynamicSharedSizeBytes =
             get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES),
         .preferredShmemCarveout =
-            get(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)};
+            get(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT),
+        .clusterDimMustBeSet = get(CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET),
+        .requiredClusterWidth = get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+        .requiredClusterHeight = get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+        .requiredClusterDepth = get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH),
+        .clusterSchedulingPolicyPreference =
+            get(CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE),
+        .nonPortableClusterSizeAllowed =
+            get(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)};
     return result ? result : store(attributes, found);
   });
 }
@@ -214,6 +226,30 @@ CUresult cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
                                                        size_t sharedBytes) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
       blocks, entry, threads, sharedBytes, CU_OCCUPANCY_DEFAULT);
+}
+
+static CUresult askAboutClusters(decltype(cuOccupancyMaxActiveClusters) *ask,
+                                 int *answer, const void *entry,
+                                 const cudaLaunchConfig_t *config) {
+  if (!config)
+    return CUDA_ERROR_INVALID_VALUE;
+  CUlaunchConfig converted = convert(*config);
+  return withKernel(entry, [&](CUfunction kernel) {
+    return ask(answer, kernel, &converted);
+  });
+}
+
+CUresult cudaOccupancyMaxActiveClusters(int *clusters, const void *entry,
+                                        const cudaLaunchConfig_t *config) {
+  return askAboutClusters(cuOccupancyMaxActiveClusters, clusters, entry,
+                          config);
+}
+
+CUresult
+cudaOccupancyMaxPotentialClusterSize(int *blocks, const void *entry,
+                                     const cudaLaunchConfig_t *config) {
+  return askAboutClusters(cuOccupancyMaxPotentialClusterSize, blocks, entry,
+                          config);
 }
 
 CUresult cudaOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes,

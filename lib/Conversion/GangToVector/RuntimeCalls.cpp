@@ -47,6 +47,16 @@ static size_t getOffset(ptx::SpecialRegister reg) {
     return offsetof(BlockContext, workspaceHigh);
   case Register::WorkspaceLow:
     return offsetof(BlockContext, workspaceLow);
+  case Register::ClusterX:
+    return offsetof(BlockContext, cluster[0]);
+  case Register::ClusterY:
+    return offsetof(BlockContext, cluster[1]);
+  case Register::ClusterZ:
+    return offsetof(BlockContext, cluster[2]);
+  case Register::ClusterRank:
+    return offsetof(BlockContext, clusterRank);
+  case Register::IsExplicitCluster:
+    return offsetof(BlockContext, isExplicitCluster);
   case Register::ResumeRegion:
     return offsetof(BlockContext, resumeRegion);
   case Register::ResumeThread:
@@ -191,15 +201,19 @@ void ptxjit::lowerHostCall(Lowering &lowering, ptx::HostCallOp op) {
             .getResult();
     return values.define(op.getResult(), Parts(b.gang.chunks(), b.splat(time)));
   }
-  auto inputs = llvm::map_to_vector<4>(op.getInputs(), [&](Value input) {
-    return b.spill(values.vectors(input));
-  });
   GangBuilder::LaneArray results = b.makeArray(b.getI64Type());
-  Value arguments = b.scratch(sizeof(uint64_t) * (inputs.size() + 1));
+  Value arguments = b.scratch(sizeof(uint64_t) * (op.getInputs().size() + 1));
+  SmallVector<std::pair<Value, GangBuilder::LaneArray>> varying;
+  for (auto [index, input] : llvm::enumerate(op.getInputs())) {
+    Value place = b.advance(arguments, int64_t(sizeof(uint64_t) * index));
+    if (values.shapeOf(input).isUniform())
+      b.write(place, values.base(input));
+    else
+      varying.emplace_back(place, b.spill(values.vectors(input)));
+  }
   b.forEachLane(values.laneBits(op), [&](Value lane) {
-    for (auto [index, input] : llvm::enumerate(inputs))
-      b.write(b.advance(arguments, int64_t(sizeof(uint64_t) * index)),
-              b.read(input, lane));
+    for (auto [place, input] : varying)
+      b.write(place, b.read(input, lane));
     Value thread = b.add(values.base(op.getThread()), b.resize(lane, 32));
     b.write(results, lane,
             LLVM::CallOp::create(

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ptxjit/ABI/Mbarrier.h"
 #include "ptxjit/Conversion/Passes.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
@@ -25,40 +26,35 @@ using ptx::IntBuilder;
 
 namespace {
 
-/// The fields of a barrier's 64 bits. An arrival gives them all as its state.
+/// The fields of an `abi::Mbarrier`. An arrival gives them all as its state.
 struct State {
-  static constexpr unsigned kCountBits = 20, kByteBits = 21;
-  static constexpr unsigned kPendingShift = kCountBits,
-                            kBytesShift = 2 * kCountBits, kPhaseShift = 63;
+  using Bits = ptxjit::abi::Mbarrier;
 
   State(IntBuilder &b, Value bits)
-      : b(b), expected(cut(bits, kCountBits)),
-        pending(cut(b.shr(bits, kPendingShift), kCountBits)),
-        bytes(cut(b.shr(bits, kBytesShift), kByteBits)),
-        phase(b.shr(bits, kPhaseShift)) {}
+      : b(b), expected(cut(bits, Bits::kCountBits)),
+        pending(cut(b.shr(bits, Bits::kPendingShift), Bits::kCountBits)),
+        bytes(cut(b.shr(bits, Bits::kBytesShift), Bits::kByteBits)),
+        phase(b.shr(bits, Bits::kPhaseShift)) {}
 
   /// Starts the next phase, if this one waits for nothing more.
   void advance() {
-    Value done = b.eq(b.bitOr(pending, cut(bytes, kByteBits)), 0);
+    Value done = b.eq(b.bitOr(pending, cut(bytes, Bits::kByteBits)), 0);
     pending = b.select(done, expected, pending);
     phase = b.bitXor(phase, b.resize(done, 64));
   }
   Value toBits() {
-    return b.bitOr(b.bitOr(cut(expected, kCountBits),
-                           b.shl(cut(pending, kCountBits), kPendingShift)),
-                   b.bitOr(b.shl(cut(bytes, kByteBits), kBytesShift),
-                           b.shl(phase, kPhaseShift)));
+    return b.bitOr(
+        b.bitOr(cut(expected, Bits::kCountBits),
+                b.shl(cut(pending, Bits::kCountBits), Bits::kPendingShift)),
+        b.bitOr(b.shl(cut(bytes, Bits::kByteBits), Bits::kBytesShift),
+                b.shl(phase, Bits::kPhaseShift)));
   }
   Value cut(Value value, unsigned width) {
     return b.bitAnd(value, llvm::maxUIntN(width));
   }
 
   IntBuilder &b;
-  /// The arrivals that each phase takes, and that this one still needs.
-  Value expected, pending;
-  /// Of transfers that are announced but not complete; may be negative.
-  Value bytes;
-  Value phase;
+  Value expected, pending, bytes, phase;
 };
 
 } // namespace

@@ -65,14 +65,26 @@ static SetVector<const ast::Symbol *> findReached(const ast::Function &kernel) {
   return reached;
 }
 
+/// Any use of another block's memory needs one of these, if only to learn that
+/// the block has started.
+static bool involvesCluster(const ast::Instruction &instruction) {
+  const ast::Opcode &opcode = *instruction.opcode;
+  return opcode.mnemonic == "mapa" || opcode.mnemonic == "getctarank" ||
+         (opcode.mnemonic == "barrier" && opcode.has("cluster")) ||
+         (opcode.mnemonic == "cp" && opcode.has("multicast::cluster"));
+}
+
 KernelScope::KernelScope(const ast::Module &module, const ast::Function &kernel)
     : reached(findReached(kernel)) {
   SmallVector<const Variable *> shared;
   for (const ast::Symbol *symbol : reached) {
     const auto *variable = dyn_cast<Variable>(symbol);
     if (!variable) {
-      if (cast<ast::Function>(symbol)->usesReservedShared)
+      const auto *function = cast<ast::Function>(symbol);
+      if (function->usesReservedShared)
         reservedSharedBytes = kReservedSharedBytes;
+      usesCluster |=
+          function->readsClusterRank || any_of(function->body, involvesCluster);
     } else if (variable->space == Space::Shared) {
       shared.push_back(variable);
     } else if (is_contained({Space::Reg, Space::Local}, variable->space) &&
@@ -268,6 +280,7 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
   result.maxThreads = kernel.maxThreads;
   result.requiredThreads = kernel.requiredThreads;
   result.maxRegisters = kernel.maxRegisters;
+  result.cluster = kernel.cluster;
 
   uint64_t paramBytes = 0;
   for (Variable *param : kernel.signature.params) {
@@ -286,6 +299,7 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
   result.pointerWords = findPointerWords(kernel);
 
   KernelScope layout(module, kernel);
+  result.usesCluster = layout.usesCluster;
   findInputs(layout.reached.getArrayRef(), result);
   uint64_t localBytes = 0;
   uint64_t privateBytes = 0;

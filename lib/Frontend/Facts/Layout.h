@@ -31,6 +31,8 @@ struct KernelScope {
   /// where it is. It comes before dynamic shared memory, and counts as neither.
   uint64_t reservedSharedBytes = 0;
   uint64_t dynamicSharedOffset = 0;
+  /// As in `KernelInfo`.
+  bool usesCluster = false;
 };
 
 /// Places the module's variables, parameters and functions, and describes the

@@ -63,7 +63,7 @@ Value Emitter::read(const Operand &operand) {
   else if (const auto *function = dyn_cast<ast::Function>(operand.symbol))
     value = i32(function->resolve().address);
   else
-    value = addressOfSymbol(operand).value;
+    value = toProgramAddress(addressOfSymbol(operand));
   if (operand.addend)
     value = add(value, operand.addend);
   if (widthOf(value) != operand.type.bits())
@@ -154,6 +154,41 @@ Emitter::Address Emitter::addressOfSymbol(const Operand &operand) {
   return {space, add(value, operand.value)};
 }
 
+Value Emitter::getBlockStart(ptx::Space space) {
+  if (space != ptx::Space::Shared || !importer.scope().usesCluster)
+    return nullptr;
+  return shl(special(ptx::SpecialRegister::ClusterRank), abi::kRankShift);
+}
+
+Value Emitter::toProgramAddress(Address address) {
+  Value start = getBlockStart(address.space);
+  return start ? add(start, address.value) : address.value;
+}
+
+Value Emitter::toOffset(ptx::Space space, Value address) {
+  address = resize(address, ptx::isWindowed(space) ? 32 : 64);
+  Value start = getBlockStart(space);
+  return start ? sub(address, start) : address;
+}
+
+Value Emitter::countClusterBlocks() {
+  using Register = ptx::SpecialRegister;
+  Value row = special(Register::ClusterX);
+  Value plane = mul(row, special(Register::ClusterY));
+  return mul(plane, special(Register::ClusterZ));
+}
+
+Value Emitter::isInCluster(Value address) {
+  if (!importer.scope().usesCluster)
+    return ptx::InSpaceOp::create(*this, ptx::Space::Shared, address);
+  Value first =
+      toGeneric({ptx::Space::Shared, toOffset(ptx::Space::Shared, i32(0))});
+  Value last = shl(sub(countClusterBlocks(), 1), abi::kRankShift);
+  return less(sub(address, first),
+              resize(add(last, abi::kSharedWindowBytes), 64),
+              /*isSigned=*/false);
+}
+
 Value Emitter::toGeneric(Address address) {
   if (!ptx::isWindowed(address.space))
     return address.value;
@@ -176,6 +211,5 @@ Emitter::Address Emitter::address(char name, ptx::Space space) {
       (!syntax.isKernel || has("param::func") || mnemonic() == "st"))
     space = ptx::Space::Local;
   base.type = base.declaredType;
-  return {space, add(resize(read(base), ptx::isWindowed(space) ? 32 : 64),
-                     whole.value)};
+  return {space, add(toOffset(space, read(base)), whole.value)};
 }

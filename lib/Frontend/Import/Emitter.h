@@ -98,6 +98,15 @@ public:
   /// The same place as a generic address.
   Value toGeneric(Address address);
 
+  /// A program's shared addresses count from the start of its cluster's memory,
+  /// as on a GPU, and the dialect's from that of the block's. These convert.
+  Value toProgramAddress(Address address);
+  Value toOffset(ptx::Space space, Value address);
+  /// Whether a generic address lies in the shared memory of any block of the
+  /// cluster.
+  Value isInCluster(Value address);
+  Value countClusterBlocks();
+
   /// The hidden register of the carry-chain instructions.
   Value readCarry();
   void writeCarry(Value carry);
@@ -107,6 +116,7 @@ public:
   KernelImporter &kernel() const { return importer; }
   const ast::Function &function() const { return syntax; }
   mlir::Block *blockOf(unsigned label) const;
+  bool isBranchTarget(unsigned index) const { return blocks.contains(index); }
   /// Goes on emitting at the end of `block`.
   void continueIn(mlir::Block *block);
   void emitReturn();
@@ -127,6 +137,8 @@ private:
   /// Returns what the register then holds.
   Value writeRegister(unsigned index, DataType declaredType, Value value);
   Address addressOfSymbol(const ast::Operand &operand);
+  /// Null where the program's addresses in `space` are the dialect's.
+  Value getBlockStart(ptx::Space space);
 
   KernelImporter &importer;
   const ast::Function &syntax;

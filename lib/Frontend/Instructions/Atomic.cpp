@@ -57,7 +57,7 @@ static void emitFloat(Emitter &e) {
                  place.space != ptx::Space::Shared;
   Value isShared;
   if (flushes && place.space == ptx::Space::Generic)
-    isShared = ptx::InSpaceOp::create(e, ptx::Space::Shared, place.value);
+    isShared = e.isInCluster(place.value);
   auto update = [&](ptx::IntBuilder &b, Value old, ValueRange inputs) {
     std::array<Value, 2> operands = {
         b.bitcast(old, getScalarType(b.getContext(), type)), inputs[0]};

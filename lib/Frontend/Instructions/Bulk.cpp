@@ -1,181 +1,222 @@
-//===- Bulk.cpp - Bulk copies, and taking over other blocks ---------------===//
+//===- Bulk.cpp - Bulk and tensor copies ----------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// These report to an mbarrier or a group when they are complete, which here is
-// as soon as they are issued.
+// The runtime makes them, at once; see ABI/Bulk.h. In the rows, `s` is the end
+// in shared memory and `a` the other.
 //
 //===----------------------------------------------------------------------===//
 
+#include "ptxjit/ABI/Bulk.h"
 #include "Memory.h"
-
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
 using namespace ptxjit;
+using abi::BulkSite;
+using Route = BulkSite::Route;
 
-/// Addresses and sizes are multiples of this.
-static constexpr int64_t kPieceBytes = 16;
-
-namespace {
-class Copier {
-public:
-  Copier(Emitter &e, ptx::Space to, ptx::Space from)
-      : e(e), target(e.address('a', to)), source(e.address('b', from)) {}
-
-  void copyPieces(Value begin, Value end) {
-    repeat(begin, end, kPieceBytes, [&](Value offset) {
-      copy(offset, {e.getI64Type(), e.getI64Type()}, /*guard=*/nullptr);
-    });
-  }
-
-  /// If there is a `mask`, it has a bit for each byte of a piece.
-  void copyBytes(Value begin, Value end, Value mask = nullptr) {
-    repeat(begin, end, 1, [&](Value offset) {
-      Value isWanted;
-      if (mask)
-        isWanted = e.resize(e.shr(mask, e.bitAnd(offset, kPieceBytes - 1)), 1);
-      copy(offset, {e.getI8Type()}, isWanted);
-    });
-  }
-
-private:
-  void copy(Value offset, ArrayRef<Type> types, Value guard) {
-    auto advance = [&](Value start) {
-      return e.add(start, e.resize(offset, Emitter::widthOf(start)));
-    };
-    auto load = ptx::LoadOp::create(e, types, source.space, ptx::Ordering::Weak,
-                                    advance(source.value), guard);
-    ptx::StoreOp::create(e, target.space, ptx::Ordering::Weak,
-                         advance(target.value), load.getValues(), guard);
-  }
-
-  void repeat(Value begin, Value end, int64_t step,
-              function_ref<void(Value)> emitBody) {
-    Block *exit = e.addBlock(), *body = e.addBlock(),
-          *header = e.addBlock(begin.getType());
-    cf::BranchOp::create(e, header, begin);
-    e.continueIn(header);
-    Value offset = header->getArgument(0);
-    cf::CondBranchOp::create(e, e.less(offset, end, /*isSigned=*/true), body,
-                             exit);
-    e.continueIn(body);
-    emitBody(offset);
-    cf::BranchOp::create(e, header, e.add(offset, step));
-    e.continueIn(exit);
-  }
-
-  Emitter &e;
-  Emitter::Address target, source;
-};
-} // namespace
-
-static void complete(Emitter &e, Value bytes) {
-  auto [space, address] = e.address('m', ptx::Space::Shared);
-  ptx::MbarrierCompleteOp::create(e, space, address, bytes, /*guard=*/nullptr);
+static abi::BulkOp getOp(Emitter &e) {
+  using Op = abi::BulkOp;
+  return llvm::StringSwitch<Op>(e.modifier("op"))
+      .Case("add", Op::Add)
+      .Case("min", Op::Min)
+      .Case("max", Op::Max)
+      .Case("inc", Op::Inc)
+      .Case("dec", Op::Dec)
+      .Case("and", Op::And)
+      .Case("or", Op::Or)
+      .Case("xor", Op::Xor)
+      .Default(Op::Copy);
 }
 
-static void emitCopyIn(Emitter &e) {
-  Copier copier(e, ptx::Space::Shared, ptx::Space::Global);
-  Value size = e.read('n');
-  if (e.has("ignore_oob")) {
-    // The bytes that are not read may get any value, and keep theirs.
-    Value begin = e.read('l'), end = e.sub(size, e.read('r'));
-    Value first = e.min(e.alignUp(begin, kPieceBytes), end, /*isSigned=*/true);
-    Value last = e.max(e.bitAnd(end, -kPieceBytes), first, /*isSigned=*/true);
-    copier.copyBytes(begin, first);
-    copier.copyPieces(first, last);
-    copier.copyBytes(last, end);
-  } else {
-    copier.copyPieces(e.i32(0), size);
-  }
-  complete(e, size);
+static abi::ElementType getElementType(Emitter &e) {
+  using Type = abi::ElementType;
+  return llvm::StringSwitch<Type>(e.modifier("type"))
+      .Cases({"b32", "u32"}, Type::U32)
+      .Cases({"b64", "u64"}, Type::U64)
+      .Case("s32", Type::S32)
+      .Case("s64", Type::S64)
+      .Case("f16", Type::F16)
+      .Case("bf16", Type::BF16)
+      // The manual has it flush subnormals, but an H100 does not.
+      .Case("f32", Type::F32)
+      .Case("f64", Type::F64)
+      .Default(Type::U8);
 }
 
-static void emitCopyOut(Emitter &e) {
-  Copier copier(e, ptx::Space::Global, ptx::Space::Shared);
-  Value size = e.read('n');
-  if (e.has("cp_mask"))
-    copier.copyBytes(e.i32(0), size, e.resize(e.read('k'), 32));
-  else
-    copier.copyPieces(e.i32(0), size);
+static BulkSite::Mode getMode(const ast::Opcode &opcode) {
+  if (opcode.has("tile::gather4") || opcode.has("tile::scatter4"))
+    return BulkSite::Mode::FourRows;
+  return opcode.has("im2col") || opcode.has("im2col_no_offs")
+             ? BulkSite::Mode::Im2col
+             : BulkSite::Mode::Tile;
+}
+
+/// 0 unless it copies a tensor.
+static uint8_t getRank(const ast::Opcode &opcode) {
+  StringRef rank = opcode.get("dim");
+  return rank.empty() ? 0 : rank.front() - '0';
+}
+
+static Value readOffset(Emitter &e, char name) {
+  return e.resize(e.address(name, ptx::Space::Shared).value, 64,
+                  /*isSigned=*/true);
+}
+
+static Value readOr(Emitter &e, char name, uint64_t otherwise) {
+  return e.hasOperand(name) ? e.resize(e.read(name), 64)
+                            : e.i64(static_cast<int64_t>(otherwise));
+}
+
+/// The fields of `abi::BulkInputs`.
+static SmallVector<Value> startInputs(Emitter &e, Route route) {
+  BulkSite site = {route,
+                   getOp(e),
+                   getElementType(e),
+                   getMode(e.opcode()),
+                   getRank(e.opcode()),
+                   e.currentInstruction().position.line};
+  return {e.i64(std::bit_cast<int64_t>(site)), readOffset(e, 's'),
+          e.hasOperand('m') ? readOffset(e, 'm') : e.i64(0),
+          readOr(e, 'r', abi::BulkInputs::kOneBlock)};
+}
+
+template <Route Way>
+static void emitLinear(Emitter &e) {
+  SmallVector<Value> inputs = startInputs(e, Way);
+  inputs.append({Way == Route::WithinCluster
+                     ? readOffset(e, 'a')
+                     : e.address('a', ptx::Space::Global).value,
+                 readOr(e, 'n', 0), readOr(e, 'h', 0), readOr(e, 't', 0),
+                 readOr(e, 'k', UINT16_MAX)});
+  ptx::HostCallOp::create(e, abi::kBulkFunction, inputs, /*guard=*/nullptr);
+}
+
+template <Route Way>
+static void emitTensor(Emitter &e) {
+  SmallVector<Value> inputs = startInputs(e, Way);
+  inputs.push_back(e.toGeneric(e.address('a', ptx::Space::Generic)));
+  inputs.push_back(e.hasOperand('o') ? e.resize(e.pack(e.readVector('o')), 64)
+                                     : e.i64(0));
+  for (const ast::Operand &coordinate : e.operand('a').elements.back().elements)
+    inputs.push_back(e.resize(e.read(coordinate), 64, /*isSigned=*/true));
+  ptx::HostCallOp::create(e, abi::kTensorFunction, inputs, /*guard=*/nullptr);
+}
+
+static std::string checkCoordinates(const ast::Instruction &instruction) {
+  unsigned rank = getRank(*instruction.opcode);
+  BulkSite::Mode mode = getMode(*instruction.opcode);
+  if (mode == BulkSite::Mode::Im2col && rank < 3)
+    return "im2col needs a tensor of 3 or more dimensions";
+  if (mode == BulkSite::Mode::FourRows && rank != 2)
+    return "it needs a tensor of 2 dimensions";
+  unsigned wanted = mode == BulkSite::Mode::FourRows ? 5 : rank;
+  if (instruction.find('a')->elements.back().elements.size() != wanted)
+    return "the number of coordinates must be " + std::to_string(wanted);
+  if (const ast::Operand *offsets = instruction.find('o');
+      offsets && std::max<size_t>(offsets->elements.size(), 1) != rank - 2)
+    return "the number of offsets must be " + std::to_string(rank - 2);
+  return {};
 }
 
 static std::string checkCopy(const ast::Instruction &instruction,
                              const ast::Module & /*module*/) {
   if (instruction.opcode->has("L2::cache_hint") != !!instruction.find('c'))
     return kHintNeedsPolicy.str();
-  if (instruction.findConstant('n').value_or(0) % kPieceBytes)
-    return "the size must be a multiple of " + std::to_string(kPieceBytes);
-  return {};
-}
-
-/// A request to take over a block that has not started may always fail, and
-/// does. The form of the answer is not specified.
-static void emitTryCancel(Emitter &e) {
-  auto [space, address] = e.address('a');
-  ptx::StoreOp::create(e, space, ptx::Ordering::Weak, address,
-                       ValueRange{e.i64(0), e.i64(0)}, /*guard=*/nullptr);
-  auto [barrierSpace, barrier] = e.address('m');
-  ptx::MbarrierCompleteOp::create(e, barrierSpace, barrier, e.i32(kPieceBytes),
-                                  /*guard=*/nullptr);
-}
-
-static void emitIsCanceled(Emitter &e) { e.write('p', e.i1(false)); }
-
-/// Only a request that succeeded has an index.
-static void emitCanceledIndex(Emitter &e) {
-  e.writeVector('d', SmallVector<Value>(e.opcode().vectorLength, e.i32(0)));
+  if (instruction.findConstant('n').value_or(0) % abi::kPieceBytes)
+    return "the size must be a multiple of " + std::to_string(abi::kPieceBytes);
+  return getRank(*instruction.opcode) ? checkCoordinates(instruction) : "";
 }
 
 static constexpr ModifierSet kSets[] = {
     {"done", "mbarrier::complete_tx::bytes"},
-    {"axis", "get_first_ctaid::x|get_first_ctaid::y|get_first_ctaid::z"},
+    {"to", "shared::cta|shared::cluster"},
+    {"hint", "L2::cache_hint"},
+    {"op", "add|min|max|inc|dec|and|or|xor"},
+    {"type", "b32|b64|u32|u64|s32|s64|f16|bf16|f32|f64"},
+    {"dim", "1d|2d|3d|4d|5d"},
+    {"tile", "tile|tile::gather4"},
 };
 
 static constexpr Row copy(llvm::StringLiteral syntax, void (*emit)(Emitter &)) {
   return {syntax, emit, Guarding::Branch, checkCopy};
 }
 
+#define LOAD(FORM, OPERANDS, EMIT)                                             \
+  copy("cp.async.bulk" FORM ".$to.global.$done{.$hint} " OPERANDS              \
+       "{, c:u64} @sm_90 @8.0",                                                \
+       EMIT<Route::Load>),                                                     \
+      copy("cp.async.bulk" FORM ".shared::cluster.global.$done.multicast::"    \
+           "cluster{.$hint} " OPERANDS ", r:b16{, c:u64} @sm_90 @8.0",         \
+           EMIT<Route::Load>)
+
 static constexpr Row kRows[] = {
-    copy("cp.async.bulk.shared::cta|shared::cluster.global.$done{.L2::cache_"
-         "hint} [a], [b], n:u32, [m]{, c:u64} @sm_90 @8.0",
-         emitCopyIn),
-    copy("cp.async.bulk.shared::cta.global.$done{.L2::cache_hint}.ignore_oob "
-         "[a], [b], n:u32, l:u32, r:u32, [m]{, c:u64} @sm_90 @9.2",
-         emitCopyIn),
-    copy("cp.async.bulk.global.shared::cta.bulk_group{.L2::cache_hint} [a], "
-         "[b], n:u32{, c:u64} @sm_90 @8.0",
-         emitCopyOut),
-    copy("cp.async.bulk.global.shared::cta.bulk_group.cp_mask [a], [b], n:u32, "
+    LOAD("", "[s], [a], n:u32, [m]", emitLinear),
+    copy("cp.async.bulk.shared::cta.global.$done{.$hint}.ignore_oob [s], [a], "
+         "n:u32, h:u32, t:u32, [m]{, c:u64} @sm_90 @9.2",
+         emitLinear<Route::Load>),
+    copy("cp.async.bulk.shared::cluster.shared::cta.$done [s], [a], n:u32, [m] "
+         "@sm_90 @8.0",
+         emitLinear<Route::WithinCluster>),
+    copy("cp.async.bulk.global.shared::cta.bulk_group{.$hint} [a], [s], "
+         "n:u32{, c:u64} @sm_90 @8.0",
+         emitLinear<Route::Store>),
+    copy("cp.async.bulk.global.shared::cta.bulk_group.cp_mask [a], [s], n:u32, "
          "k:b16 @sm_100 @8.6",
-         emitCopyOut),
-    copy("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask "
-         "[a], [b], n:u32, c:u64, k:b16 @sm_100 @8.6",
-         emitCopyOut),
-    copy("cp.async.bulk.prefetch.L2.global{.L2::cache_hint} [a], n:u32{, "
-         "c:u64} @sm_90 @8.0",
+         emitLinear<Route::Store>),
+    copy("cp.async.bulk.global.shared::cta.bulk_group.$hint.cp_mask [a], [s], "
+         "n:u32, c:u64, k:b16 @sm_100 @8.6",
+         emitLinear<Route::Store>),
+    copy("cp.reduce.async.bulk.shared::cluster.shared::cta.$done.$op.$type "
+         "[s], [a], n:u32, [m] @sm_90 @8.0",
+         emitLinear<Route::WithinCluster>),
+    copy("cp.reduce.async.bulk.global.shared::cta.bulk_group{.$hint}.$op{."
+         "noftz}.$type [a], [s], n:u32{, c:u64} @sm_90 @8.0",
+         emitLinear<Route::Store>),
+    LOAD(".tensor.$dim{.$tile}{.cta_group::1}", "[s], [a:tensor], [m]",
+         emitTensor),
+    LOAD(".tensor.$dim.im2col{.cta_group::1}", "[s], [a:tensor], [m], o:u16*",
+         emitTensor),
+    copy("cp.async.bulk.tensor.$dim.global.shared::cta{.tile|tile::scatter4|"
+         "im2col_no_offs}.bulk_group{.$hint} [a:tensor], [s]{, c:u64} @sm_90 "
+         "@8.0",
+         emitTensor<Route::Store>),
+    copy("cp.reduce.async.bulk.tensor.$dim.global.shared::cta.$op{.tile|im2col_"
+         "no_offs}.bulk_group{.$hint} [a:tensor], [s]{, c:u64} @sm_90 @8.0",
+         emitTensor<Route::Store>),
+    copy("cp.async.bulk.prefetch.L2.global{.$hint} [a], n:u32{, c:u64} @sm_90 "
+         "@8.0",
+         emitNothing),
+    copy("cp.async.bulk.prefetch.tensor.$dim.L2.global{.$tile}{.$hint} "
+         "[a:tensor]{, c:u64} @sm_90 @8.0",
+         emitNothing),
+    copy("cp.async.bulk.prefetch.tensor.$dim.L2.global.im2col{.$hint} "
+         "[a:tensor], o:u16*{, c:u64} @sm_90 @8.0",
          emitNothing),
     {"cp.async.bulk.commit_group @sm_90 @8.0", emitNothing},
     {"cp.async.bulk.wait_group{.read} n:imm @sm_90 @8.0", emitNothing},
-    {"clusterlaunchcontrol.try_cancel.async{.shared::cta}.$done.b128 [a], [m] "
-     "@sm_100 @8.6",
-     emitTryCancel, Guarding::Branch},
-    {"clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 p, a:b128 "
-     "@sm_100 @8.6",
-     emitIsCanceled},
-    {"clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 d:b32*v?, "
-     "a:b128 @sm_100 @8.6",
-     emitCanceledIndex},
-    {"clusterlaunchcontrol.query_cancel.$axis.b32.b128 d, a:b128 @sm_100 @8.6",
-     emitCanceledIndex},
 };
+
+#undef LOAD
+
+static constexpr llvm::StringLiteral kWrongType =
+    "the operation does not take that type";
 
 static constexpr Rule kRules[] = {
-    {"cp.shared::cta.$done @8.6"},
+    {"cp.shared::cta.global.$done @8.6"},
+    {"cp.tile::gather4 @sm_100 @8.6"},
+    {"cp.tile::scatter4|cta_group::1 @sm_100a @8.6"},
+    {"cp.and|or|xor.~b32|b64|tensor", kWrongType},
+    {"cp.inc|dec.~u32|tensor", kWrongType},
+    {"cp.add.b32|b64|s64", kWrongType},
+    {"cp.min|max.b32|b64|f32|f64", kWrongType},
+    {"cp.$done.b64|s64|f16|bf16|f32|f64", kWrongType},
+    {"cp.$done.min|max.u64", kWrongType},
+    {"cp.add.f16|bf16.~noftz", "it needs '.noftz'"},
+    {"cp.noftz.~f16|bf16", "'.noftz' is for sums of 16-bit floats"},
 };
 
-constexpr Family ptxjit::kBulkFamily = {"Bulk copies and launch control", kRows,
-                                        kSets, kRules};
+constexpr Family ptxjit::kBulkFamily = {"Bulk and tensor copies", kRows, kSets,
+                                        kRules};

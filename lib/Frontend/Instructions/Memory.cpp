@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Memory.h"
+#include "Frontend/Import/KernelImporter.h"
 #include "Frontend/Syntax/Diagnostics.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -123,20 +124,25 @@ static void emitToGeneric(Emitter &e) {
   if (const auto *variable =
           dyn_cast_if_present<ast::Variable>(e.operand('a').symbol))
     space = e.addressOf(*variable).space;
-  e.write('d',
-          e.toGeneric({space, e.resize(e.read('a'),
-                                       ptx::isWindowed(space) ? 32 : 64)}));
+  e.write('d', e.toGeneric({space, e.toOffset(space, e.read('a'))}));
 }
 
 static void emitFromGeneric(Emitter &e) {
   Value address = e.read('a');
-  if (ptx::isWindowed(e.space()))
-    address = e.resize(ptx::FromGenericOp::create(e, e.space(), address), 64);
-  e.write('d', address);
+  if (ptx::Space space = e.space(); ptx::isWindowed(space))
+    address = e.toProgramAddress(
+        {space, ptx::FromGenericOp::create(e, space, address)});
+  e.write('d', e.resize(address, 64));
 }
 
 static void emitIsSpace(Emitter &e) {
-  e.write('p', ptx::InSpaceOp::create(e, e.space(), e.resize(e.read('a'), 64)));
+  Value address = e.resize(e.read('a'), 64);
+  if (e.has("shared::cluster"))
+    return e.write('p', e.isInCluster(address));
+  Value isInside = ptx::InSpaceOp::create(e, e.space(), address);
+  if (e.has("global") && e.kernel().scope().usesCluster)
+    isInside = e.bitAnd(isInside, e.bitNot(e.isInCluster(address)));
+  e.write('p', isInside);
 }
 
 static void emitZero(Emitter &e) {
@@ -239,10 +245,6 @@ static constexpr Row kRows[] = {
     {"cvta.to.$space.u64 d, a @sm_20 @2.0", emitFromGeneric},
     {"isspacep.$space p, a:u64 @sm_20 @2.0", emitIsSpace},
     {"isspacep.$space p, a:u32 @sm_20 @2.0", emitIsSpace},
-    {"mapa{.shared::cluster}.$word|u64|s64 d, a:T0&, b:u32 @sm_90 @7.8",
-     emitMove},
-    {"getctarank{.shared::cluster}.$word|u64|s64 d:u32, a:T0& @sm_90 @7.8",
-     emitZero},
     {"fence{.sc|acq_rel|acquire|release}.$scope @sm_70 @6.0", emitFence,
      Guarding::Branch},
     {"membar.cta|gl|sys", emitFence, Guarding::Branch},
@@ -254,16 +256,12 @@ static constexpr Row kRows[] = {
     {"membar.proxy.alias @sm_60 @7.5", emitNothing},
     {"fence.proxy.alias @sm_70 @7.5", emitNothing},
     {"fence.proxy.async{.$view} @sm_90 @8.0", emitNothing},
-    {"fence.proxy.tensormap::generic.release.$scope @sm_90 @8.3", emitNothing},
-    {"fence.proxy.tensormap::generic.acquire.$scope [a], b:imm @sm_90 @8.3",
-     emitNothing},
     {"fence.proxy.async::generic.acquire.sync_restrict::shared::cluster."
      "cluster @sm_90 @8.6",
      emitNothing},
     {"fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster "
      "@sm_90 @8.6",
      emitNothing},
-    {"fence.mbarrier_init.release.cluster @sm_90 @8.0", emitNothing},
     {"prefetch{.global|local}.L1|L2|L2::evict_last|L2::evict_normal [a] @sm_20 "
      "@2.0",
      emitNothing},
@@ -319,7 +317,7 @@ static constexpr Rule kRules[] = {
     {"alloca.local", "leave out '.local'"},
     {"alloca", "the alignment cannot be 0",
      isConstantOutside<'b', 1, UINT32_MAX>},
-    {"applypriority|discard|fence", "the size must be 128",
+    {"applypriority|discard", "the size must be 128",
      isConstantOutside<'b', 128, 128>},
     {"createpolicy",
      "the second priority must be 'evict_first' or 'evict_unchanged'",

@@ -15,16 +15,10 @@ using namespace ptxjit;
 static constexpr Row kRows[] = {
     {"mma.block_scale|kind::f8f6f4... @sm_100a @8.6"},
     {"wmma.mma.satfinite.f16|f32... @sm_70 @6.0"},
-    {"cp.bulk... @sm_90 @8.0"},
+    {"cp.tensor.im2col::w|im2col::w::128|cta_group::2... @sm_100 @8.6"},
     {"tcgen05... @sm_100a @8.6"},
-    {"tensormap... @sm_90 @8.3"},
     {"multimem... @sm_90 @8.1"},
     {"clusterlaunchcontrol... @sm_100 @8.6"},
-    {"fence.sync_restrict::shared::cta|sync_restrict::shared::cluster... "
-     "@sm_90 @8.6"},
-    {"st.async... @sm_90 @8.1"},
-    {"red.async... @sm_90 @8.1"},
-    {"prefetch.tensormap... @sm_90 @8.0"},
     {"fabric... @sm_100 @9.3"},
 };
 

@@ -3,10 +3,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// A block is its own cluster.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Frontend/Syntax/SpecialRegisters.h"
 #include "Frontend/Import/Emitter.h"
@@ -34,6 +30,28 @@ static Value emitAxis(Emitter &e, unsigned component) {
 template <int Number>
 static Value emitNumber(Emitter &e, unsigned component) {
   return e.i32(component == 3 ? 0 : Number);
+}
+
+static constexpr ptx::Axes kClusterExtent = {Reg::ClusterX, Reg::ClusterY,
+                                             Reg::ClusterZ};
+
+template <const ptx::Axes &Axes>
+static Value emitInClusters(Emitter &e, unsigned component) {
+  if (component == Axes.size())
+    return e.i32(0);
+  return e.div(e.special(Axes[component]),
+               e.special(kClusterExtent[component]));
+}
+
+static Value emitPlaceInCluster(Emitter &e, unsigned component) {
+  if (component == kClusterExtent.size())
+    return e.i32(0);
+  return e.rem(e.special(ptx::kBlockIndex[component]),
+               e.special(kClusterExtent[component]));
+}
+
+static Value emitClusterSize(Emitter &e, unsigned /*component*/) {
+  return e.countClusterBlocks();
 }
 
 static Value emitLane(Emitter &e, unsigned /*component*/) {
@@ -146,13 +164,14 @@ static constexpr SpecialRegister kSpecialRegisters[] = {
     {"%total_smem_size", DataType::U32, emitTotalShared, kSizes},
     {"%aggr_smem_size", DataType::U32, emitAggregateShared, {90, 81}},
     numbered({"%envreg#", DataType::B32, emitEnvironment}, 0, 31),
-    vectorOf("%clusterid", emitAxis<ptx::kBlockIndex>, kClusters),
-    vectorOf("%nclusterid", emitAxis<ptx::kGridExtent>, kClusters),
-    vectorOf("%cluster_ctaid", emitNumber<0>, kClusters),
-    vectorOf("%cluster_nctaid", emitNumber<1>, kClusters),
-    {"%cluster_ctarank", DataType::U32, emitNumber<0>, kClusters},
-    {"%cluster_nctarank", DataType::U32, emitNumber<1>, kClusters},
-    {"%is_explicit_cluster", DataType::Pred, emitNumber<0>, kClusters},
+    vectorOf("%clusterid", emitInClusters<ptx::kBlockIndex>, kClusters),
+    vectorOf("%nclusterid", emitInClusters<ptx::kGridExtent>, kClusters),
+    vectorOf("%cluster_ctaid", emitPlaceInCluster, kClusters),
+    vectorOf("%cluster_nctaid", emitAxis<kClusterExtent>, kClusters),
+    {"%cluster_ctarank", DataType::U32, emitField<Reg::ClusterRank>, kClusters},
+    {"%cluster_nctarank", DataType::U32, emitClusterSize, kClusters},
+    {"%is_explicit_cluster", DataType::Pred, emitField<Reg::IsExplicitCluster>,
+     kClusters},
     // The manual leaves the performance counters' values undefined.
     numbered({"%pm#", DataType::U32, emitNumber<0>}, 0, 3),
     numbered({"%pm#", DataType::U32, emitNumber<0>, {20, 30}}, 4, 7),

@@ -22,13 +22,6 @@ static Value createBarrier(Emitter &e, Value vote) {
 
 static void emitBarrier(Emitter &e) { createBarrier(e, nullptr); }
 
-/// Stands for the arrival too, so it waits until all threads have come this
-/// far, which is one of the orders that a GPU may take.
-static void emitClusterWait(Emitter &e) {
-  ptx::BarrierOp::create(e, Type(), e.i32(abi::kClusterBarrier),
-                         /*count=*/nullptr, /*vote=*/nullptr, /*arrive=*/false);
-}
-
 static void emitBarrierReduction(Emitter &e) {
   Value vote = e.read('c');
   if (e.has("popc"))
@@ -184,10 +177,6 @@ static constexpr Row kRows[] = {
     barrier("bar|barrier{.cta}.red.and|or{.aligned}.pred p, a:u32{, b:u32}, "
             "{!}c @sm_20 @2.0",
             emitBarrierReduction),
-    {"barrier.cluster.arrive{.release|relaxed}{.aligned} @sm_90 @7.8",
-     emitNothing},
-    {"barrier.cluster.wait{.acquire}{.aligned} @sm_90 @7.8", emitClusterWait,
-     Guarding::Branch},
     {"bar.warp.sync m:u32 @sm_30 @6.0", emitWarpSync, Guarding::Branch},
     {"activemask.b32 d @sm_30 @6.2", emitActiveMask, Guarding::Branch},
     {"shfl.sync.$mode.b32 d{|p?}, a, b, c, m:u32 @sm_30 @6.0", emitShuffle,
@@ -222,7 +211,6 @@ static constexpr Rule kRules[] = {
     {"barrier @sm_30 @6.0"},
     {".cta @sm_20 @7.8"},
     {"bar.aligned", "'bar' is aligned without saying so"},
-    {"barrier.cluster.release|relaxed|acquire @8.0"},
     {".arrive", "the thread count cannot be 0",
      isConstantOutside<'b', 1, UINT32_MAX>},
     {"shfl|vote.~sync", "from sm_70 and PTX 6.4 on, it needs '.sync'",

@@ -49,6 +49,7 @@ private:
   bool checkName(const Operand &operand, const OperandPattern &pattern);
   bool checkSpecial(const Operand &operand, const OperandPattern &pattern);
   bool checkAddress(const Operand &operand, const OperandPattern &pattern);
+  bool checkTensor(Operand &operand, OperandPattern pattern);
   SmallVector<ast::Space, 2> getSpaces() const;
   bool checkHandle(Operand &operand, const OperandPattern &pattern);
   Problem needs(const Operand &operand, const Twine &what) const;
@@ -293,6 +294,18 @@ bool Attempt::checkAddress(const Operand &operand,
   return false;
 }
 
+bool Attempt::checkTensor(Operand &operand, OperandPattern pattern) {
+  if (!operand.is(Kind::Address) || operand.elements.size() != 2 ||
+      !operand.elements.back().is(Kind::Vector))
+    return fail(operand, "a tensor map and coordinates, such as '[m, {x, y}]'");
+  const Operand &map = operand.elements.front();
+  if (map.is(Kind::Register) ? map.declaredType.bits() != 64
+                             : !isa_and_present<ast::Variable>(map.symbol))
+    return fail(map, "the 64-bit address of a tensor map");
+  pattern.count = OperandPattern::Count::Any;
+  return checkVector(operand.elements.back(), pattern);
+}
+
 static bool mayBeHandle(const Operand &operand) {
   return operand.is(Kind::Symbol) ||
          (operand.is(Kind::Register) && operand.declaredType.bits() == 64);
@@ -320,6 +333,8 @@ bool Attempt::check(Operand &operand, const OperandPattern &pattern) {
                : checkVector(operand, pattern);
   case Form::Address:
     return checkAddress(operand, pattern);
+  case Form::Tensor:
+    return checkTensor(operand, pattern);
   case Form::Handle:
     return checkHandle(operand, pattern);
   case Form::Immediate:

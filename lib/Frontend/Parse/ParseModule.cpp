@@ -322,8 +322,7 @@ ParseResult Parser::parseFunctionDirectives(ast::Function &target) {
                                                   : " is only for a kernel"))))
       return failure();
 
-    constexpr std::array<uint32_t, 3> kOne = {1, 1, 1};
-    std::array<uint32_t, 3> shape = kOne;
+    std::array<uint32_t, 3> shape = {1, 1, 1};
     for (unsigned axis = 0;
          axis < directive->arity && (axis == 0 || consumeIf(",")); ++axis)
       if (parseCount(shape[axis], /*min=*/directive->arity > 1))
@@ -336,8 +335,12 @@ ParseResult Parser::parseFunctionDirectives(ast::Function &target) {
       target.maxRegisters = shape[0];
     else if (text == ".minperctamemory")
       markUnsupported(target, text, quote(text));
-    else if (text == ".reqnctapercluster" && shape != kOne)
-      markUnsupported(target, text, "a cluster of several blocks");
+    else if (text == ".reqnctapercluster")
+      target.cluster.shape = shape;
+    else if (text == ".maxclusterrank")
+      target.cluster.maxBlocks = shape[0];
+    target.cluster.needsShape |= text == ".explicitcluster";
+    target.cluster.gridCountsClusters |= text == ".blocksareclusters";
     if (text.ends_with("ntid") && target.maxThreads && target.requiredThreads &&
         diagnostics.loose(text, "a kernel has either '.maxntid' or '.reqntid'"))
       return failure();

@@ -304,6 +304,7 @@ ParseResult Parser::resolveSpecial(Operand &operand, StringRef suffix) {
   const SpecialRegister &special = getSpecialRegisters()[operand.index];
   function->usesReservedShared |= special.name.starts_with("%reserved_smem");
   function->usesGridBarrier |= operand.text == "%envreg2";
+  function->readsClusterRank |= special.name == "%cluster_ctarank";
   operand.kind = Kind::Special;
   operand.declaredType = special.type;
   if (require(operand.text, special.since))

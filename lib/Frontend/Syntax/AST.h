@@ -16,6 +16,7 @@
 #include "DataType.h"
 
 #include "ptxjit/ABI/Texture.h"
+#include "ptxjit/Frontend/ModuleInfo.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
@@ -274,6 +275,7 @@ struct Function : Symbol {
   bool addressTaken = false;
   bool usesReservedShared = false;
   bool usesGridBarrier = false;
+  bool readsClusterRank = false;
   /// Not 0 if the module takes its address, or that of an alias.
   uint32_t address = 0;
   Position position;
@@ -294,6 +296,7 @@ struct Function : Symbol {
   std::vector<std::pair<const Variable *, uint32_t>> moduleRegisters;
   std::optional<std::array<uint32_t, 3>> maxThreads;
   std::optional<std::array<uint32_t, 3>> requiredThreads;
+  ClusterRules cluster;
   std::optional<uint32_t> maxRegisters;
 };
 

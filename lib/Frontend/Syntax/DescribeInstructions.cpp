@@ -106,7 +106,7 @@ static void describeFamily(raw_ostream &os, const Family &family) {
 }
 
 static void describeSpecialRegisters(raw_ostream &os) {
-  os << "\n## Special registers\n\nA block is its own cluster.\n\n```text\n";
+  os << "\n## Special registers\n\n```text\n";
   for (const SpecialRegister &special : getSpecialRegisters()) {
     os << (special.isVector ? ".v4 ." : ".") << special.type.name() << ' '
        << special.name;

@@ -28,6 +28,7 @@
 //     a:T0/2     the first type cut into two, in braces
 //     a:T0&      also a special register, or a variable's address
 //     [a:texref, c]  a reference of this kind, or a handle; `ref` is any kind
+//     [a:tensor] a tensor map's address, and coordinates in braces
 //     {!}a {-}a  may be negated      a{.sel}    may have a selector
 //     d|p d{|p}  a pair              {, c}      may be left out
 //     d?         may be `_`          [a:b32]    a 32-bit address will do

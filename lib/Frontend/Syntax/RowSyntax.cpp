@@ -69,6 +69,9 @@ static void parseOperandType(StringRef type, OperandPattern &pattern) {
     pattern.type = DataType::U32;
   } else if (type == "label") {
     pattern.form = Form::Label;
+  } else if (type == "tensor") {
+    pattern.form = Form::Tensor;
+    pattern.type = DataType::S32;
   } else if (type == "any") {
     pattern.form = Form::Any;
   } else if (type.ends_with("ref")) {

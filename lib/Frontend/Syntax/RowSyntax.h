@@ -36,7 +36,15 @@ struct ModifierPattern {
 };
 
 struct OperandPattern {
-  enum class Form : uint8_t { Value, Address, Handle, Immediate, Label, Any };
+  enum class Form : uint8_t {
+    Value,
+    Address,
+    Tensor,
+    Handle,
+    Immediate,
+    Label,
+    Any
+  };
   enum class Count : uint8_t { Scalar, Fixed, Parts, FromModifier, Any };
 
   bool isWritten() const { return llvm::StringRef("dpq").contains(name); }

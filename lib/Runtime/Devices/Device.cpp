@@ -11,6 +11,8 @@
 
 #include "llvm/TargetParser/Host.h"
 
+#include <numeric>
+
 namespace ptxjit::runtime {
 
 Result<std::unique_ptr<Device>> Device::createOn(std::shared_ptr<Host> host,
@@ -41,5 +43,11 @@ std::string Device::getName() const {
 }
 
 unsigned Device::getWorkerCount() const { return host->getWorkers().getSize(); }
+
+unsigned Device::getMultiprocessorCount() const {
+  // Programs divide it by the size of their clusters to size a grid.
+  return std::lcm(getWorkerCount(),
+                  getLimits().hasClusters() ? kPortableClusterBlocks : 1);
+}
 
 } // namespace ptxjit::runtime

@@ -9,6 +9,7 @@
 #include "Findings.h"
 #include "GlobalHistory.h"
 #include "HostArrays.h"
+#include "Runtime/Launch/Cluster.h"
 #include "Runtime/Launch/Faults.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -61,7 +62,10 @@ Inspection::Inspection(const GridLaunch &launch, HostServices &services,
 Inspection::~Inspection() = default;
 
 Error Inspection::run(WorkerPool &pool) {
-  auto attachObservers = [this](ObservedBlock &block) { attach(block); };
+  auto attachObservers = [this](Cluster &cluster) {
+    for (Cluster::Block &block : cluster.getBlocks())
+      attach(block.context);
+  };
   GridLaunch observed = launch;
   observed.params = params;
   observed.attachObservers = attachObservers;

@@ -49,7 +49,8 @@ Result<KernelVariant *> Kernel::prepare(const LaunchConfig &config,
                                         uint32_t stackBytes) {
   if (Error error = check(config))
     return error;
-  return variants->select(module, config, params, stackBytes * kStackFactor);
+  return variants->select(module, complete(config), params,
+                          stackBytes * kStackFactor);
 }
 
 namespace {
@@ -74,6 +75,9 @@ struct Run {
   const Options &options = device.getOptions();
   const unsigned workers = device.getHost().getWorkers().getSize();
   const uint64_t blocks = getVolume(config.grid);
+  /// Such a launch is not cut into slices.
+  const bool needsClusters = kernel.getInfo().usesCluster && config.cluster &&
+                             getVolume(*config.cluster) > 1;
 };
 } // namespace
 
@@ -97,6 +101,10 @@ Error Run::runBlocks(KernelVariant &variant, BlockRange range,
   launch.leavesCore = variant.specialization.quick && !config.cooperative &&
                       workers >= getUsableCores() && variants.isImproving();
   launch.divideBlocks(variant.choices.plan.parts);
+  // A block is divided only if its code has no use for the cluster after all.
+  launch.takesClusters = needsClusters && launch.parts == 1;
+  if (launch.takesClusters)
+    launch.slice.reset();
   std::optional<Stopwatch> watch;
   if (options.log)
     watch.emplace();
@@ -157,12 +165,13 @@ Error Run::runTuned(KernelVariant &variant) const {
 }
 
 Error Run::runFull(KernelVariant &variant) const {
-  return variant.tuner ? runTuned(variant) : runBlocks(variant, {0, blocks});
+  return variant.tuner && !needsClusters ? runTuned(variant)
+                                         : runBlocks(variant, {0, blocks});
 }
 
 /// A block that polls may wait for a later one.
 bool Run::mayBeHandedOver(const KernelVariant &quick) const {
-  return blocks > 1 && !config.cooperative &&
+  return blocks > 1 && !config.cooperative && !needsClusters &&
          allowsHandover(options, quick.options) &&
          llvm::none_of(quick.layout.resumePoints, [](abi::ResumePoint point) {
            return point.wait == abi::Wait::Poll;

@@ -71,6 +71,8 @@ Error Kernel::setSharedCarveout(int percentage, SettingScope scope) {
 void Kernel::inheritSettings(const Kernel &other) {
   maxDynamicSharedBytes.inherit(other.maxDynamicSharedBytes);
   sharedCarveout.inherit(other.sharedCarveout);
+  for (auto [own, others] : llvm::zip(clusterSettings, other.clusterSettings))
+    own.inherit(others);
 }
 
 Occupancy Kernel::getOccupancy(uint32_t threads,
@@ -110,7 +112,8 @@ static Error checkExtents(const char *what, const Dim3 &extents,
   return Error::success();
 }
 
-Error Kernel::check(const LaunchConfig &config) const {
+Error Kernel::check(const LaunchConfig &given) const {
+  LaunchConfig config = complete(given);
   if (info.unsupported)
     return {ErrorCode::NotSupported, *info.unsupported};
   const DeviceLimits &limits = module.getDevice().getLimits();
@@ -145,6 +148,8 @@ Error Kernel::check(const LaunchConfig &config) const {
                      getDisplayName(info.name), limits.registersPerBlock,
                      countBlockRegisters(limits, threads, estimateRegisters()),
                      estimateRegisters(), threads);
+  if (Error error = checkCluster(config))
+    return error;
   if (!config.cooperative)
     return Error::success();
   // As on a GPU, the limit is what the program has been told.
@@ -152,8 +157,8 @@ Error Kernel::check(const LaunchConfig &config) const {
       hasAdvisedOneBlock
           ? adviseBlocks(threads, config.dynamicSharedBytes)
           : getOccupancy(threads, config.dynamicSharedBytes).getBlocks();
-  uint32_t resident =
-      std::min(each * module.getDevice().getWorkerCount(), kMaxResidentBlocks);
+  uint32_t resident = std::min(
+      each * module.getDevice().getMultiprocessorCount(), kMaxResidentBlocks);
   if (getVolume(config.grid) > resident)
     return exceeds(*this, "blocks in a cooperative launch", resident,
                    getVolume(config.grid),

@@ -20,11 +20,6 @@ namespace ptxjit::runtime {
 using abi::kWarpSize;
 using abi::Wait;
 
-/// A block gives way to others after this many rounds of polling in a row in
-/// which nothing else happened. A polling loop with a barrier in it always
-/// seems to advance, so there is also a limit on all rounds.
-static constexpr unsigned kMaxIdleRounds = 16;
-static constexpr unsigned kMaxRounds = 1024;
 /// Warps that loop through barriers or warp operations may be waiting too, so a
 /// turn of the block also ends after about this many regions.
 static constexpr unsigned kMaxRegions = 1 << 16;
@@ -41,10 +36,11 @@ void BlockScheduler::start(abi::KernelEntry kernel,
   context = &block;
   auto *state = reinterpret_cast<abi::BlockState *>(block.frame);
   states = state->warps;
-  stopped = &state->stopped;
+  stopped = layout.resumePoints.empty() ? &neverStopped : &state->stopped;
   barriers.fill({});
   random.reset();
-  if (getWait(0) == Wait::Direct) {
+  isHeld = false;
+  if (layout.resumePoints.empty() || getWait(0) == Wait::Direct) {
     directRegion = 0;
     return;
   }
@@ -83,7 +79,10 @@ unsigned BlockScheduler::takeWarp(WarpSet &turn) {
   return index;
 }
 
-BlockScheduler::Outcome BlockScheduler::run() {
+BlockScheduler::Outcome BlockScheduler::run(unsigned patience) {
+  advancedInRun = false;
+  if (isHeld)
+    return Outcome::Deadlocked;
   unsigned idleRounds = 0;
   bool ranDirect = false;
   regionsRun = 0;
@@ -96,12 +95,13 @@ BlockScheduler::Outcome BlockScheduler::run() {
       for (WarpSet turn = std::exchange(readyWarps, 0); turn;)
         if (!runWarp(takeWarp(turn)))
           return Outcome::Stopped;
+    advancedInRun |= advanced || ranDirect;
     if (!liveWarps)
       return Outcome::Finished;
-    if (!wakePollers() && !gatherBlock())
+    if (!wakePollers() && (!gatherBlock() || isHeld))
       return Outcome::Deadlocked;
     idleRounds = advanced ? 0 : idleRounds + 1;
-    if (idleRounds == kMaxIdleRounds)
+    if (idleRounds == patience)
       return ranDirect ? Outcome::PollingAnew : Outcome::Polling;
     if (round == kMaxRounds || regionsRun >= kMaxRegions)
       return Outcome::Polling;
@@ -139,9 +139,43 @@ bool BlockScheduler::gatherBlock() {
   forEachMember(liveWarps, [&](unsigned index) {
     all &= warps[index].gathered == warps[index].live;
   });
-  if (unsigned first = getFirst(liveWarps); all)
-    directRegion = states[first].region[getFirst(warps[first].live)];
+  if (!all)
+    return false;
+  unsigned first = getFirst(liveWarps), lane = getFirst(warps[first].live);
+  directRegion = states[first].region[lane];
+  isHeld = states[first].key[lane] == abi::kClusterBarrier;
+  return true;
+}
+
+bool BlockScheduler::hasArrivedInCluster() const {
+  if (directRegion)
+    return isHeld;
+  bool all = true;
+  forEachMember(liveWarps, [&](unsigned index) {
+    all &= !(warps[index].live & ~warps[index].announced);
+  });
   return all;
+}
+
+void BlockScheduler::leaveClusterBarrier() {
+  isHeld = false;
+  forEachMember(liveWarps, [&](unsigned index) {
+    Warp &warp = warps[index];
+    warp.announced = 0;
+    warp.ready |= std::exchange(warp.inCluster, 0);
+    if (warp.ready)
+      readyWarps |= 1U << index;
+  });
+}
+
+void BlockScheduler::meetCluster(Warp &warp, LaneSet lanes, Wait wait,
+                                 uint32_t key) {
+  if (key == abi::kClusterBarrier)
+    warp.announced |= lanes;
+  // The phase in which any other lane arrived has ended.
+  LaneSet waiting = wait == Wait::Arrive ? 0 : lanes & warp.announced;
+  warp.inCluster |= waiting;
+  warp.ready |= lanes & ~waiting;
 }
 
 bool BlockScheduler::wakePollers() {
@@ -226,6 +260,10 @@ void BlockScheduler::sortStoppedLanes(unsigned index, LaneSet lanes,
         Wait wait = getWait(region);
         // From a poll, the way leads to the top of its loop.
         advanced |= wait != Wait::Poll && !(polled && wait == Wait::None);
+        if (wait == Wait::Arrive || wait == Wait::Barrier)
+          if (uint32_t key = states[index].key[getFirst(group)];
+              key >= abi::kClusterBarrier)
+            return meetCluster(warp, group, wait, key);
         switch (wait) {
         case Wait::None:
           warp.ready |= group;
@@ -285,7 +323,8 @@ void BlockScheduler::arriveAtBarrier(unsigned index) {
   Warp &warp = warps[index];
   const abi::WarpState &state = states[index];
   unsigned leader = getFirst(warp.live);
-  if (state.key[leader] >= abi::kAllBarriers || !areEqual(state.key, warp.live))
+  if (state.key[leader] >= abi::kClusterBarrier ||
+      !areEqual(state.key, warp.live))
     return;
 
   Barrier &barrier = barriers[state.key[leader]];
@@ -326,7 +365,7 @@ static std::string describeWait(Wait wait, uint32_t key, uint32_t operand) {
     return "for the whole warp";
   if (wait != Wait::Barrier && wait != Wait::Arrive && wait != Wait::Direct)
     return llvm::formatv("for the lanes {0:x8} of the warp", key);
-  if (key == abi::kClusterBarrier)
+  if (key >= abi::kClusterBarrier)
     return "at the barrier of the cluster";
   if (key >= abi::kFirstWarpgroupBarrier && key < abi::kAllBarriers)
     return "for the whole warpgroup";

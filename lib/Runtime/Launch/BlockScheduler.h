@@ -26,6 +26,12 @@
 
 namespace ptxjit::runtime {
 
+/// A block gives way to others after this many rounds of polling in a row in
+/// which nothing else happened. A polling loop with a barrier in it always
+/// seems to advance, so there is also a limit on all rounds.
+inline constexpr unsigned kMaxIdleRounds = 16;
+inline constexpr unsigned kMaxRounds = 1024;
+
 class BlockScheduler {
 public:
   enum class Outcome : uint8_t {
@@ -34,6 +40,7 @@ public:
     Polling,
     /// The same, but it ran direct code before it came to this wait.
     PollingAnew,
+    /// No thread can run, unless the cluster's barrier releases it.
     Deadlocked,
     /// `getStatus` says why.
     Stopped
@@ -44,7 +51,14 @@ public:
              abi::BlockContext &context);
   /// Has the block that was started run its warps in a random order.
   void shuffleWarps(uint64_t seed);
-  Outcome run();
+  /// `patience` is the number of idle rounds after which it gives way.
+  Outcome run(unsigned patience = kMaxIdleRounds);
+  /// Whether, in the last `run`, a lane did more than go round a polling loop.
+  bool hasAdvanced() const { return advancedInRun; }
+
+  /// Whether all its live threads have arrived at the cluster's barrier.
+  bool hasArrivedInCluster() const;
+  void leaveClusterBarrier();
 
   abi::Status getStatus() const { return status; }
   /// A line for each set of threads that wait for the same thing.
@@ -71,6 +85,10 @@ private:
     LaneSet gathered = 0;
     /// Waiting for other warps, at the barrier that lists this one.
     LaneSet held = 0;
+    /// Waiting at the cluster's barrier.
+    LaneSet inCluster = 0;
+    /// Those that have arrived there in this phase, wherever they are now.
+    LaneSet announced = 0;
   };
 
   struct Barrier {
@@ -89,6 +107,7 @@ private:
   bool runWarp(unsigned index);
   bool runRegion(unsigned index, uint32_t region, LaneSet lanes);
   void sortStoppedLanes(unsigned index, LaneSet lanes, bool polled);
+  void meetCluster(Warp &warp, LaneSet lanes, abi::Wait wait, uint32_t key);
   void resolveWaits(unsigned index);
   void resolveCollectives(unsigned index);
   void resolveConvergence(unsigned index);
@@ -110,15 +129,20 @@ private:
   abi::Status status = abi::Status::Ok;
   /// The direct region that the whole block stands in front of, if any.
   std::optional<uint32_t> directRegion;
+  /// Whether it waits there for the cluster.
+  bool isHeld = false;
+  /// Stands in for the flag of a kernel that has no stops.
+  uint32_t neverStopped = 0;
   WarpSet liveWarps = 0;
   WarpSet readyWarps = 0;
   /// Whether, since pollers were last woken, a lane did more than go round a
   /// polling loop.
   bool advanced = false;
+  bool advancedInRun = false;
   /// In this call of `run`.
   unsigned regionsRun = 0;
   std::array<Warp, abi::kMaxThreadsPerBlock / abi::kWarpSize> warps;
-  std::array<Barrier, abi::kAllBarriers> barriers;
+  std::array<Barrier, abi::kClusterBarrier> barriers;
 };
 
 } // namespace ptxjit::runtime

@@ -20,18 +20,41 @@ static constexpr size_t kSlackBytes = 4096;
 /// What a store keeps mapped.
 static constexpr size_t kMaxKeptBytes = size_t{64} << 20;
 
+/// The bytes of addresses that a cluster of up to `capacity` blocks takes.
+static size_t getSpan(unsigned capacity) {
+  return size_t{capacity} << abi::kRankShift;
+}
+
+/// The windows start one span in, which leaves slack in front of them. They are
+/// aligned to it, since programs flip bits of a pointer to reach another block.
+Error BlockSlot::mapClusterWindows(unsigned count) {
+  if (count <= clusterCapacity)
+    return Error::success();
+  unsigned capacity = std::bit_ceil(count);
+  Result<Mapping> larger =
+      Mapping::createSparse(2 * getSpan(capacity), getSpan(capacity));
+  if (!larger)
+    return larger.takeError();
+  clusterWindows = std::move(*larger);
+  clusterCapacity = capacity;
+  return Error::success();
+}
+
 Error BlockSlot::prepare(const abi::BlockContext &launch,
                          const abi::KernelLayout &layout,
-                         std::span<const char> params) {
+                         std::span<const char> params, unsigned count) {
   size_t end = kSlackBytes;
   auto place = [&](size_t bytes) {
     size_t start = end;
     end = llvm::alignTo(start + bytes, abi::kWindowAlignment) + kSlackBytes;
     return start;
   };
+  auto getStride = [](size_t bytes) {
+    return llvm::alignTo(bytes, abi::kWindowAlignment);
+  };
   size_t paramsOffset = place(params.size());
-  size_t frameOffset = place(layout.frameBytes);
-  size_t localOffset = place(layout.localBytes);
+  size_t frameOffset = place(count * getStride(layout.frameBytes));
+  size_t localOffset = place(count * getStride(layout.localBytes));
   // Last, so that an index that is far too large meets the guard.
   size_t sharedOffset = place(abi::kSharedWindowBytes);
 
@@ -41,26 +64,45 @@ Error BlockSlot::prepare(const abi::BlockContext &launch,
       return larger.takeError();
     mapping = std::move(*larger);
   }
-  static_cast<abi::BlockContext &>(context) = launch;
-  context.params = mapping.data() + paramsOffset;
-  context.frame = mapping.data() + frameOffset;
-  context.local = mapping.data() + localOffset;
-  context.shared = mapping.data() + sharedOffset;
-  std::ranges::copy(params, context.params);
+  char *start = mapping.data(), *shared = start + sharedOffset;
+  if (count > 1) {
+    if (Error error = mapClusterWindows(count))
+      return error;
+    shared = clusterWindows.data() + getSpan(clusterCapacity);
+  }
+  std::ranges::copy(params, start + paramsOffset);
+
+  cluster.resize(count);
+  for (auto [rank, block] : llvm::enumerate(cluster.getBlocks())) {
+    ObservedBlock &context = block.context;
+    static_cast<abi::BlockContext &>(context) = launch;
+    context.clusterRank = rank;
+    context.params = start + paramsOffset;
+    context.frame = start + frameOffset + rank * getStride(layout.frameBytes);
+    context.local = start + localOffset + rank * getStride(layout.localBytes);
+    context.shared = shared + (rank << abi::kRankShift);
+    context.ownBytes = sharedOffset - paramsOffset;
+    context.blocksTogether = count;
+    context.copyLine = 0;
+  }
   return Error::success();
+}
+
+size_t BlockSlot::countBytes() const {
+  return mapping.size() + (size_t{clusterCapacity} * abi::kSharedWindowBytes);
 }
 
 std::unique_ptr<BlockSlot> SlotStore::pop() {
   if (kept.empty())
     return nullptr;
-  keptBytes -= kept.back()->mapping.size();
+  keptBytes -= kept.back()->countBytes();
   return kept.pop_back_val();
 }
 
 void SlotStore::push(std::unique_ptr<BlockSlot> &slot) {
-  if (keptBytes + slot->mapping.size() > kMaxKeptBytes)
+  if (keptBytes + slot->countBytes() > kMaxKeptBytes)
     return;
-  keptBytes += slot->mapping.size();
+  keptBytes += slot->countBytes();
   kept.push_back(std::move(slot));
 }
 
@@ -86,7 +128,8 @@ std::unique_ptr<BlockSlot> SlotStore::take() {
 
 void SlotStore::giveBack(SlotList &slots) {
   for (std::unique_ptr<BlockSlot> &slot : slots) {
-    slot->context.observers.clear();
+    for (Cluster::Block &block : slot->cluster.getBlocks())
+      block.context.observers.clear();
     if (slot->home == this) {
       push(slot);
     } else {

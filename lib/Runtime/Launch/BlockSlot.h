@@ -7,8 +7,7 @@
 #ifndef PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSLOT_H
 #define PTXJIT_LIB_RUNTIME_LAUNCH_BLOCKSLOT_H
 
-#include "BlockScheduler.h"
-#include "Observer.h"
+#include "Cluster.h"
 #include "Runtime/Support/Mapping.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -19,23 +18,32 @@ namespace ptxjit::runtime {
 
 class SlotStore;
 
-/// A block's context and windows. Slots are kept from block to block and launch
-/// to launch, and never cleared.
+/// The contexts and windows of a block, or of the blocks of a cluster. Slots
+/// are kept from block to block and launch to launch, and never cleared.
 class BlockSlot {
 public:
-  /// Makes `context` a copy of `launch` with this slot's windows.
+  /// Gives each of `count` blocks a copy of `launch` with windows of its own.
   Error prepare(const abi::BlockContext &launch,
-                const abi::KernelLayout &layout, std::span<const char> params);
+                const abi::KernelLayout &layout, std::span<const char> params,
+                unsigned count);
 
-  ObservedBlock context = {};
-  BlockScheduler scheduler;
+  /// That of the block that runs, or that ran last.
+  ObservedBlock &getContext() { return cluster.getCurrent(); }
+
+  Cluster cluster;
   /// How many blocks of the launch were taken before this one.
   uint64_t serial = 0;
 
 private:
   friend SlotStore;
 
+  Error mapClusterWindows(unsigned count);
+  size_t countBytes() const;
+
   Mapping mapping;
+  /// The shared memory of several blocks, which lies far apart.
+  Mapping clusterWindows;
+  unsigned clusterCapacity = 0;
   /// Where it was last taken from.
   const SlotStore *home = nullptr;
 };

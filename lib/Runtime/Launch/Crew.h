@@ -32,7 +32,7 @@ public:
   class Member;
 
   /// Once all members have left: a block that none of them finished, or null.
-  const BlockSlot *getAbandoned() const {
+  BlockSlot *getAbandoned() const {
     return offered.empty() ? nullptr : offered.front().get();
   }
 

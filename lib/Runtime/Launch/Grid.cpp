@@ -35,12 +35,16 @@ static constexpr size_t kHostStackBytes = size_t{192} << 10;
 static constexpr size_t kFrameBytesPerCodeByte = 16;
 
 Grid::Grid(const GridLaunch &launch, WorkerPool &pool, HostServices &services)
-    : launch(launch), resumable(!launch.code.layout.resumePoints.empty()),
+    : launch(launch), resumable(!launch.code.layout.resumePoints.empty() ||
+                                launch.takesClusters),
       services(services), blocks(launch.slice ? launch.slice->count
-                                              : getVolume(launch.config.grid)),
+                                              : getVolume(launch.countUnits())),
       team(pool, *this) {
   std::ranges::copy(launch.config.block, context.ntid);
   std::ranges::copy(launch.config.grid, context.nctaid);
+  std::ranges::copy(launch.config.cluster.value_or(Dim3{1, 1, 1}),
+                    context.cluster);
+  context.isExplicitCluster = launch.config.cluster.has_value();
   context.dynamicSharedBytes = launch.config.dynamicSharedBytes;
   context.workers = pool.getSize();
   context.gridId = launch.id;
@@ -71,8 +75,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE Error Grid::run() {
       recruit();
     team.run();
   }
-  if (const BlockSlot *slot = crew ? crew->getAbandoned() : nullptr)
-    noteUnfinished(slot->context, nullptr);
+  if (BlockSlot *slot = crew ? crew->getAbandoned() : nullptr)
+    noteUnfinished(slot->getContext(), nullptr);
   return takeError();
 }
 

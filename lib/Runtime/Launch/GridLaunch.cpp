@@ -35,6 +35,14 @@ void GridLaunch::divideBlocks(unsigned count) {
     slice = {slice->first * parts, slice->count * parts};
 }
 
+Dim3 GridLaunch::countUnits() const {
+  Dim3 units = config.grid;
+  if (takesClusters)
+    for (unsigned axis = 0; axis < units.size(); ++axis)
+      units[axis] /= (*config.cluster)[axis];
+  return units;
+}
+
 Dim3 GridLaunch::getProgramBlock(const abi::BlockContext &block) const {
   Dim3 index = std::to_array(block.ctaid);
   index[dividedAxis] /= parts;

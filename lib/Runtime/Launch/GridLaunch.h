@@ -25,9 +25,9 @@ struct CompileRequest;
 
 namespace ptxjit::runtime {
 
+class Cluster;
 class WorkerPool;
 struct HostServices;
-struct ObservedBlock;
 
 /// How many blocks one worker can keep unfinished, and so the largest
 /// cooperative grid.
@@ -76,6 +76,12 @@ struct GridLaunch {
   /// Makes this the launch that code for so many parts of a block expects; see
   /// ABI/Parts.h. The parts of the blocks of a `slice` must lie together.
   void divideBlocks(unsigned count);
+  /// The blocks that a worker takes as one, and how many such units there are
+  /// along each axis.
+  Dim3 getUnit() const {
+    return takesClusters ? *config.cluster : Dim3{1, 1, 1};
+  }
+  Dim3 countUnits() const;
   /// The indices that the program knows `block`, and a thread of that, by.
   Dim3 getProgramBlock(const abi::BlockContext &block) const;
   Dim3 getProgramThread(const abi::BlockContext &block, uint32_t thread) const;
@@ -90,6 +96,9 @@ struct GridLaunch {
   std::optional<BlockRange> slice = std::nullopt;
   /// Only for a launch of all blocks. It counts in the program's blocks.
   Handover *handover = nullptr;
+  /// Whether a worker takes whole clusters. There is then no slice, handover or
+  /// division, and what the runtime counts as blocks are those.
+  bool takesClusters = false;
   /// What `divideBlocks` has done.
   unsigned parts = 1;
   unsigned dividedAxis = 0;
@@ -109,7 +118,7 @@ struct GridLaunch {
   /// Whether to do without one worker, if there are others.
   bool leavesCore = false;
   /// If set, gives each resident block its observers.
-  llvm::function_ref<void(ObservedBlock &)> attachObservers = nullptr;
+  llvm::function_ref<void(Cluster &)> attachObservers = nullptr;
 };
 
 /// Runs every block, on this thread and the pool's. The first fault cancels all

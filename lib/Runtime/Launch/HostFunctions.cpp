@@ -13,7 +13,9 @@
 #include "ptxjit/ABI/Clocks.h"
 #include "ptxjit/ABI/DeviceCalls.h"
 
+#include "BulkCopies.h"
 #include "DeviceCalls.h"
+#include "GridLaunch.h"
 #include "Observer.h"
 #include "Printf.h"
 #include "ReductionCache.h"
@@ -114,8 +116,8 @@ static uint64_t commitReductions(BlockContext *, uint32_t, const uint64_t *) {
 template <DeviceCall Call>
 static uint64_t callDeviceRuntime(BlockContext *context, uint32_t thread,
                                   const uint64_t *inputs) {
-  return static_cast<ObservedBlock *>(context)->deviceRuntime->answer(
-      Call, *context, thread, inputs);
+  return static_cast<ObservedBlock *>(context)
+      ->launch->config.deviceRuntime->answer(Call, *context, thread, inputs);
 }
 
 static abi::HostFunction findDeviceCall(llvm::StringRef name) {
@@ -140,6 +142,8 @@ abi::HostFunction findHostFunction(std::string_view name) {
       .Case(abi::kTimerFunction, readClock<std::chrono::system_clock>)
       .Case(abi::kReduceFunction, reduce)
       .Case(abi::kCommitFunction, commitReductions)
+      .Case(abi::kBulkFunction, copyBytes)
+      .Case(abi::kTensorFunction, copyTensor)
       .Case(abi::kProbeFunction, handleProbe)
       .Case(abi::kStepFunction, handleStep)
       .Case(abi::kSetFunction, handleSet)

@@ -31,7 +31,7 @@ uint64_t handleProbe(abi::BlockContext *block, uint32_t thread,
   // A narrow gang may start inside its warp.
   unsigned first = thread % abi::kWarpSize;
   Observation probe = {{record.site, record.lanes << first, {}},
-                       *block,
+                       static_cast<ObservedBlock &>(*block),
                        thread / abi::kWarpSize};
   // The kernel has just stored these one by one, so a wider load would stall.
   for (auto [row, given] : llvm::zip(probe.rows, record.rows))

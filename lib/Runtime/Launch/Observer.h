@@ -22,6 +22,8 @@
 namespace ptxjit::runtime {
 
 class DeviceRuntime;
+struct GridLaunch;
+struct ObservedBlock;
 
 /// One probe, by one warp.
 struct Observation : abi::ProbeRecord {
@@ -36,21 +38,7 @@ struct Observation : abi::ProbeRecord {
     uint64_t address;
   };
 
-  Target getTarget(unsigned lane) const {
-    uint64_t address = rows[0][lane];
-    if (site.space != abi::ProbeSpace::Generic)
-      return {site.space == abi::ProbeSpace::Shared ? Target::Space::Shared
-                                                    : Target::Space::Other,
-              address};
-    // A slot's windows lie together, with shared memory last.
-    auto shared = reinterpret_cast<uintptr_t>(block.shared);
-    if (address - shared < abi::kSharedWindowBytes)
-      return {Target::Space::Shared, address - shared};
-    bool isOwn = abi::isInLocalWindow(address) ||
-                 (address < shared &&
-                  address >= reinterpret_cast<uintptr_t>(block.params));
-    return {isOwn ? Target::Space::Other : Target::Space::Global, address};
-  }
+  inline Target getTarget(unsigned lane) const;
   uint32_t getThread(unsigned lane) const {
     return warp * abi::kWarpSize + lane;
   }
@@ -76,7 +64,7 @@ struct Observation : abi::ProbeRecord {
     }
   }
 
-  const abi::BlockContext &block;
+  const ObservedBlock &block;
   unsigned warp;
 };
 
@@ -97,12 +85,33 @@ struct ObservedBlock : abi::BlockContext {
   }
 
   std::vector<std::unique_ptr<Observer>> observers;
-  DeviceRuntime *deviceRuntime = nullptr;
-  /// Why an observer abandoned the kernel.
+  const GridLaunch *launch = nullptr;
+  /// From `params` on, those of the slot's windows other than shared memory.
+  size_t ownBytes = 0;
+  /// Those of its cluster, unless the kernel has no use for that.
+  unsigned blocksTogether = 1;
+  /// The line of the bulk copy that the runtime is making, or 0.
+  uint32_t copyLine = 0;
+  /// Why a host function abandoned the kernel.
   Error failure;
   /// For each thread, its `abi::DebugState` and its registers.
   std::vector<uint64_t> debugStates;
 };
+
+Observation::Target Observation::getTarget(unsigned lane) const {
+  uint64_t address = rows[0][lane];
+  if (site.space == abi::ProbeSpace::Local)
+    return {Target::Space::Other, address};
+  if (site.space == abi::ProbeSpace::Shared)
+    return {Target::Space::Shared, address};
+  auto shared = reinterpret_cast<uintptr_t>(block.shared);
+  if (address - shared < abi::kSharedWindowBytes)
+    return {Target::Space::Shared, address - shared};
+  bool isOwn =
+      abi::isInLocalWindow(address) ||
+      address - reinterpret_cast<uintptr_t>(block.params) < block.ownBytes;
+  return {isOwn ? Target::Space::Other : Target::Space::Global, address};
+}
 
 // The host functions of ABI/Probe.h.
 uint64_t handleProbe(abi::BlockContext *block, uint32_t thread,

@@ -44,7 +44,7 @@ private:
   bool resumeResidents();
   bool resume(size_t position);
   bool useSpareSlot();
-  void setBlockIndex(uint64_t block);
+  void setBlockIndex(uint64_t number);
   uint64_t shuffle(uint64_t block);
   void reportStatus(abi::Status status);
 
@@ -77,15 +77,16 @@ void Worker::run() {
       },
       {grid.context.cancelled, code.text});
   if (end && end->kind == Interruption::Kind::Cancelled)
-    grid.noteUnfinished(slot->context, end->instruction);
+    grid.noteUnfinished(slot->getContext(), end->instruction);
   else if (end && end->kind == Interruption::Kind::Abandoned)
-    grid.fail(std::move(slot->context.failure));
+    grid.fail(std::move(slot->getContext().failure));
   else if (end)
-    grid.fail(
-        describeSignal(grid.launch, slot->context, *end, reductions.getLine()),
-        end->instruction);
+    grid.fail(describeSignal(
+                  grid.launch, slot->getContext(), *end,
+                  std::max(slot->getContext().copyLine, reductions.getLine())),
+              end->instruction);
   else if (!residents.empty())
-    grid.noteUnfinished(residents.front()->context, nullptr);
+    grid.noteUnfinished(residents.front()->getContext(), nullptr);
   reductions.discard();
   member.reset();
   resources.slots.giveBack(residents);
@@ -93,10 +94,10 @@ void Worker::run() {
 }
 
 void Worker::reportStatus(abi::Status status) {
-  if (Error error = describeStatus(grid.launch, slot->context, status))
+  if (Error error = describeStatus(grid.launch, slot->getContext(), status))
     grid.fail(std::move(error));
   else
-    grid.noteUnfinished(slot->context, nullptr);
+    grid.noteUnfinished(slot->getContext(), nullptr);
 }
 
 /// Makes `slot` the last of `spares`.
@@ -106,14 +107,15 @@ bool Worker::useSpareSlot() {
     return true;
   }
   slot = spares.emplace_back(resources.slots.take()).get();
-  if (Error error =
-          slot->prepare(grid.context, code.layout, grid.launch.params)) {
+  if (Error error = slot->prepare(grid.context, code.layout, grid.launch.params,
+                                  getVolume(grid.launch.getUnit()))) {
     grid.fail(std::move(error));
     return false;
   }
-  slot->context.deviceRuntime = grid.launch.config.deviceRuntime;
+  for (Cluster::Block &block : slot->cluster.getBlocks())
+    block.context.launch = &grid.launch;
   if (grid.launch.attachObservers)
-    grid.launch.attachObservers(slot->context);
+    grid.launch.attachObservers(slot->cluster);
   return true;
 }
 
@@ -122,7 +124,7 @@ bool Worker::useSpareSlot() {
 uint64_t Worker::shuffle(uint64_t block) {
   constexpr uint64_t kRun = kMaxResidentBlocks / 2;
   if (block % kRun == 0) {
-    order.resize(std::min(kRun, getVolume(grid.launch.config.grid) - block));
+    order.resize(std::min(kRun, getVolume(grid.launch.countUnits()) - block));
     std::iota(order.begin(), order.end(), block);
     llvm::shuffle(order.begin(), order.end(),
                   std::mt19937_64(block << 32 | *grid.launch.seed));
@@ -130,14 +132,24 @@ uint64_t Worker::shuffle(uint64_t block) {
   return order[block % kRun];
 }
 
-void Worker::setBlockIndex(uint64_t block) {
-  abi::BlockContext &context = slot->context;
-  uint64_t row = block < context.nctaid[0] ? 0 : block / context.nctaid[0];
-  uint64_t plane = row < context.nctaid[1] ? 0 : row / context.nctaid[1];
-  context.ctaid[0] = block - row * context.nctaid[0];
-  context.ctaid[1] = row - plane * context.nctaid[1];
-  context.ctaid[2] = plane;
-  context.worker = index;
+/// The index of the `number`th of `extents`, with x varying first.
+static Dim3 unflatten(uint64_t number, const Dim3 &extents) {
+  uint64_t row = number < extents[0] ? 0 : number / extents[0];
+  uint64_t plane = row < extents[1] ? 0 : row / extents[1];
+  return {static_cast<uint32_t>(number - (row * extents[0])),
+          static_cast<uint32_t>(row - (plane * extents[1])),
+          static_cast<uint32_t>(plane)};
+}
+
+void Worker::setBlockIndex(uint64_t number) {
+  Dim3 unit = grid.launch.getUnit();
+  Dim3 outer = unflatten(number, grid.launch.countUnits());
+  for (auto [rank, block] : llvm::enumerate(slot->cluster.getBlocks())) {
+    Dim3 inner = unflatten(rank, unit);
+    for (unsigned axis = 0; axis < unit.size(); ++axis)
+      block.context.ctaid[axis] = outer[axis] * unit[axis] + inner[axis];
+    block.context.worker = index;
+  }
 }
 
 static void stepBlockIndex(abi::BlockContext &context) {
@@ -154,11 +166,11 @@ void Worker::runDirect() {
   if (!useSpareSlot())
     return;
   abi::KernelEntry entry = code.entry;
-  abi::BlockContext &context = slot->context;
+  ObservedBlock &context = slot->getContext();
   for (BlockRange range; (range = grid.take(index, home)).count > 0;) {
     setBlockIndex(range.first);
     for (; range.count > 0 && !grid.isCancelled(); --range.count) {
-      slot->context.startBlock();
+      context.startBlock();
       if (abi::Status status = entry(&context); status != abi::Status::Ok)
         return reportStatus(status);
       stepBlockIndex(context);
@@ -197,10 +209,10 @@ bool Worker::admitBlocks(size_t count) {
     residents.push_back(spares.pop_back_val());
     slot->serial = range.first;
     setBlockIndex(grid.launch.seed ? shuffle(range.first) : range.first);
-    slot->context.startBlock();
-    slot->scheduler.start(code.entry, code.layout, slot->context);
-    if (grid.launch.seed)
-      slot->scheduler.shuffleWarps(range.first << 32 | *grid.launch.seed);
+    std::optional<uint64_t> seed = grid.launch.seed;
+    if (seed)
+      *seed |= range.first << 32;
+    slot->cluster.start(code.entry, code.layout, seed);
     member->noteProgress();
   }
   return residents.size() > before;
@@ -224,7 +236,7 @@ bool Worker::resumeResidents() {
 /// Gives one block a turn, and says whether it has finished and is gone.
 bool Worker::resume(size_t position) {
   slot = residents[position].get();
-  switch (slot->scheduler.run()) {
+  switch (slot->cluster.run()) {
   case BlockScheduler::Outcome::Finished:
     // Taking over other workers' blocks must not pile up their slots.
     if (spares.size() > kMaxBlocksTogether)
@@ -241,11 +253,11 @@ bool Worker::resume(size_t position) {
   case BlockScheduler::Outcome::Deadlocked:
     grid.fail(makeError(
         ErrorCode::LaunchFailed, "deadlock in {0}:{1}",
-        describeBlock(grid.launch, slot->context),
-        slot->scheduler.describeWaits(std::string(grid.launch.fileName))));
+        describeBlock(grid.launch, slot->getContext()),
+        slot->cluster.describeWaits(std::string(grid.launch.fileName))));
     break;
   case BlockScheduler::Outcome::Stopped:
-    reportStatus(slot->scheduler.getStatus());
+    reportStatus(slot->cluster.getStatus());
     break;
   }
   return false;

@@ -145,7 +145,8 @@ void LaunchTree::runTask(const TaskPtr &task) {
     compileSeconds += compiling.read().count();
     if (!variant)
       return fail(variant.takeError());
-    runGrid(task, *child->kernel, **variant, child->config, child->params);
+    runGrid(task, *child->kernel, **variant,
+            child->kernel->complete(child->config), child->params);
   }
   checkTimeLimit();
 }

@@ -95,7 +95,7 @@ Error Stream::launch(Kernel &kernel, const LaunchConfig &config,
     hasGridBarrier = true;
   if ((*variant)->services)
     context.launchedServices |= (*variant)->services;
-  auto run = [&kernel, &variant = **variant, config,
+  auto run = [&kernel, &variant = **variant, config = kernel.complete(config),
               module = kernel.getModule().shared_from_this(),
               params = llvm::SmallVector<char, 128>(
                   params.begin(), params.end())](Context &context) {

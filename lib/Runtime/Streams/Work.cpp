@@ -55,6 +55,7 @@ Error keepAttributes(Work &work, Work old) {
   if (!launch || !earlier)
     return Error::success();
   launch->config.cooperative = earlier->config.cooperative;
+  launch->config.cluster = earlier->config.cluster;
   return launch->kernel->check(launch->config);
 }
 

@@ -64,6 +64,13 @@ Result<Mapping> Mapping::create(size_t bytes, size_t alignment) {
   return mapping;
 }
 
+Result<Mapping> Mapping::createSparse(size_t bytes, size_t alignment) {
+  Result<Mapping> mapping = create(bytes, alignment);
+  if (mapping)
+    madvise(mapping->start, mapping->bytes, MADV_NOHUGEPAGE);
+  return mapping;
+}
+
 /// Spares a system call in the programs that share nothing.
 static std::atomic<bool> anyIsShared = false;
 

@@ -20,6 +20,8 @@ public:
 
   /// `alignment` is a power of two. Large mappings get huge pages.
   static Result<Mapping> create(size_t bytes, size_t alignment = 1);
+  /// For memory of which only a few pages will be used.
+  static Result<Mapping> createSparse(size_t bytes, size_t alignment);
 
   char *data() const { return start; }
   size_t size() const { return bytes; }

@@ -32,6 +32,7 @@ static void printKernel(llvm::raw_ostream &os, const KernelInfo &kernel) {
                       kernel.localBytes);
   printBound(os, "largest block", kernel.maxThreads);
   printBound(os, "required block", kernel.requiredThreads);
+  printBound(os, "required cluster", kernel.cluster.shape);
   if (kernel.unsupported)
     os << "  cannot run: " << StringRef(*kernel.unsupported).split('\n').first
        << '\n';

@@ -19,6 +19,7 @@ std::vector<Flag> Launch::getFlags() {
           {"--grid", "X[,Y,Z]", "blocks in the grid"},
           {"--block", "X[,Y,Z]", "threads in a block"},
           {"--shared", "BYTES", "dynamic shared memory for each block"},
+          {"--cluster", "X[,Y,Z]", "blocks in a cluster"},
           {"--cooperative", "", "launch so that the grid can synchronise"},
           {"--arg", "A", "the kernel's next argument", /*repeats=*/true},
           {"--print", "I",
@@ -88,6 +89,16 @@ Error Launch::readShape(const CommandLine &line) {
   if (!shared)
     return shared.takeError();
   config = {*grid, *block, *shared, line.has("--cooperative")};
+  if (line.has("--cluster")) {
+    Result<runtime::Dim3> cluster = line.getExtents("--cluster");
+    if (!cluster)
+      return cluster.takeError();
+    config.cluster = *cluster;
+  }
+  if (Error error =
+          kernel->setClusterSetting(runtime::ClusterSetting::MayBeLarge, 1,
+                                    runtime::SettingScope::Function))
+    return error;
   return kernel->setMaxDynamicSharedBytes(*shared);
 }
 

@@ -28,7 +28,8 @@ def PTX_Dialect : Dialect {
     zero divisors. An op that can fault or be observed takes a *guard* instead.
 
     Global and generic addresses are host addresses, of type `i64`. An address
-    in another state space is an `i32` offset into that space's *window*. An access
+    in another state space is an `i32` offset into that space's *window*. A shared
+    offset is signed, and so reaches the other blocks of a cluster. An access
     must be aligned to its size, or to its `ptx.alignment` if it has one.
 
     A function records its stage, and what is known of it, in these attributes.

@@ -15,6 +15,9 @@ def PTX_BarrierOp : PTX_Op<"barrier",
     Waits for `count` threads, or for all that have not exited. With `arrive`
     the thread is counted but goes on. With a `vote`, the result is the number
     of threads whose vote holds.
+
+    Numbers from 16 on stand for the barriers of warpgroups and of the cluster,
+    as `ABI/Barriers.h` says.
   }];
   let arguments = (ins I32:$id, Optional<I32>:$count, Optional<I1>:$vote,
                        UnitAttr:$arrive);

@@ -15,6 +15,9 @@ def PTX_SpecialRegister : PTX_Enum<"SpecialRegister", "special register", [
   ["DynamicSharedBytes", "dynamic_shared_bytes"], ["Worker", "worker"],
   ["Workers", "workers"], ["GridId", "grid_id"],
   ["WorkspaceHigh", "workspace_high"], ["WorkspaceLow", "workspace_low"],
+  ["ClusterX", "cluster_x"], ["ClusterY", "cluster_y"],
+  ["ClusterZ", "cluster_z"], ["ClusterRank", "cluster_rank"],
+  ["IsExplicitCluster", "is_explicit_cluster"],
   ["ResumeRegion", "resume_region"], ["ResumeThread", "resume_thread"],
   ["ResumeLanes", "resume_lanes"]]>;
 

@@ -27,8 +27,10 @@ public:
   /// Its number among the devices that a CUDA program sees.
   int getOrdinal() const { return ordinal; }
   std::string getName() const;
-  /// A worker is what a kernel sees as a multiprocessor.
   unsigned getWorkerCount() const;
+  /// One for each worker or, on a GPU with clusters, the same number for each
+  /// that leaves room for the largest portable cluster.
+  unsigned getMultiprocessorCount() const;
   /// If kernels will have to be compiled, has an idle core start the compiler.
   void warmUp() const;
 

@@ -28,6 +28,17 @@ enum class KernelService : uint8_t { Printf = 1, Heap = 2 };
 /// which the function has its own.
 enum class SettingScope : uint8_t { Library, Function };
 
+/// In the order of CUDA's attributes. An extent of 0 leaves the shape open.
+enum class ClusterSetting : uint8_t {
+  Width,
+  Height,
+  Depth,
+  /// Whether a cluster may have more blocks than all GPUs allow.
+  MayBeLarge,
+  /// It tunes a GPU's scheduler, so it is only kept.
+  Policy
+};
+
 /// An entry point. It is compiled for each block shape at the first launch
 /// with that shape. Thread-safe.
 class PTXJIT_API Kernel {
@@ -54,6 +65,8 @@ public:
     return sharedCarveout.get(scope);
   }
   Error setSharedCarveout(int percentage, SettingScope scope);
+  uint32_t getClusterSetting(ClusterSetting which, SettingScope scope) const;
+  Error setClusterSetting(ClusterSetting which, int value, SettingScope scope);
   /// Takes the library's settings from `other`, and forgets its own.
   void inheritSettings(const Kernel &other);
   /// For each thread, on the GPU that the device stands in for.
@@ -63,16 +76,26 @@ public:
   /// then on, that limits cooperative launches.
   uint32_t adviseBlocks(uint32_t threads, uint32_t dynamicSharedBytes) const;
 
-  /// Fails if `config` is past a limit.
-  Error check(const LaunchConfig &config) const;
+  /// The most blocks that the device and the settings allow in a cluster.
+  uint32_t getMaxClusterBlocks() const;
+  /// How many clusters of a complete launch can run at once.
+  uint32_t countResidentClusters(const LaunchConfig &config) const;
+  /// The part of `check` that is about the clusters of a complete launch.
+  Error checkCluster(const LaunchConfig &config) const;
+
+  /// Adds what the kernel's directives and settings say of its clusters.
+  LaunchConfig complete(LaunchConfig config) const;
+  /// Fails if the launch is past a limit.
+  Error check(const LaunchConfig &given) const;
   /// Checks `config`, and finds or compiles the code for it and `params`.
   /// `stackBytes` is what the program would need on a GPU.
   Result<KernelVariant *> prepare(const LaunchConfig &config,
                                   std::span<const char> params,
                                   uint32_t stackBytes = 0);
-  /// Runs what `prepare` gave for the same `config` and `params`, and waits for
-  /// it. `id` is the launch's `%gridid`. Better code may take over, and
-  /// other code is compiled if memory no longer holds what `variant` relies on.
+  /// Runs what `prepare` gave for the same complete `config` and `params`, and
+  /// waits for it. `id` is the launch's `%gridid`. Better code may take over,
+  /// and other code is compiled if memory no longer holds what `variant` relies
+  /// on.
   Error run(KernelVariant &variant, const LaunchConfig &config,
             std::span<const char> params, uint32_t id, HostServices &services);
 
@@ -87,6 +110,7 @@ private:
   template <typename T>
   class Setting {
   public:
+    Setting() = default;
     explicit Setting(T value) : inherited(value), own(value) {}
 
     T get(SettingScope scope) const {
@@ -110,12 +134,14 @@ private:
 
   /// Never on the default device, where an estimate refuses no launch.
   bool lacksRegisters(uint32_t threads) const;
+  std::optional<Dim3> getRequiredCluster() const;
 
   Module &module;
   const Program program;
   const KernelInfo &info;
   Setting<uint32_t> maxDynamicSharedBytes;
   Setting<int> sharedCarveout{-1};
+  std::array<Setting<uint32_t>, 5> clusterSettings;
   /// 0 until it has been estimated.
   mutable std::atomic<uint32_t> registers = 0;
   mutable std::atomic<bool> hasAdvisedOneBlock = false;

@@ -9,6 +9,8 @@
 
 #include "ptxjit/Runtime/Support/Dim3.h"
 
+#include <optional>
+
 namespace ptxjit::runtime {
 
 class DeviceRuntime;
@@ -21,6 +23,10 @@ struct LaunchConfig {
   uint32_t dynamicSharedBytes = 0;
   /// Whether the blocks may all wait for each other.
   bool cooperative = false;
+  /// The blocks of a cluster, if the launch or the kernel gives that a shape.
+  std::optional<Dim3> cluster = std::nullopt;
+  /// Whether `Kernel::complete` has added what the kernel says.
+  bool isComplete = false;
   /// What a kernel that is compiled for the profiler adds its counts to.
   Profile *profile = nullptr;
   /// Set if the kernel may use the caller's own memory, unlike on a GPU.

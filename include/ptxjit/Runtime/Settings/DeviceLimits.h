@@ -31,11 +31,16 @@ enum class Coalescing : uint8_t {
   Sectors
 };
 
+/// The blocks that a cluster may have on any GPU with clusters.
+inline constexpr unsigned kPortableClusterBlocks = 8;
+
 struct DeviceLimits {
   std::string getName() const { return "sm_" + std::to_string(capability); }
   uint32_t getWarpsPerMultiprocessor() const {
     return threadsPerMultiprocessor / abi::kWarpSize;
   }
+
+  bool hasClusters() const { return capability >= 90; }
 
   /// sm_80 is 80.
   uint32_t capability;

@@ -25,8 +25,6 @@ static size_t getBytes(HintOwner owner, CUlaunchAttributeID attribute) {
     return sizeof(int);
   case CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY:
     return isKernel ? 0 : sizeof(int);
-  case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-    return isKernel ? sizeof(CUlaunchAttributeValue::clusterDim) : 0;
   case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
   case CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
     return isKernel ? sizeof(int) : 0;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CUDA/Driver/Core/Hints.h"
+#include "CUDA/Driver/Launch/Launches.h"
 #include "Graphs.h"
 
 using namespace ptxjit::driver;
@@ -31,6 +32,12 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node,
     const auto *launch = std::get_if<KernelWork>(&work);
     if (value && attribute == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
       return store(&value->cooperative, launch && launch->config.cooperative);
+    if (value && attribute == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
+      auto [x, y, z] =
+          launch ? launch->config.cluster.value_or(Dim3{}) : Dim3{};
+      value->clusterDim = {x, y, z};
+      return CUDA_SUCCESS;
+    }
     return getHint(*findHints(work), HintOwner::Kernel, attribute, value);
   });
 }
@@ -44,14 +51,13 @@ CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node,
       launch->config.cooperative = value->cooperative;
       return setAttributes(node, work);
     }
+    if (launch && value && attribute == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
+      CUresult result = readCluster(*value, launch->config.cluster);
+      return result ? result : setAttributes(node, work);
+    }
     if (CUresult result =
             setHint(*findHints(work), HintOwner::Kernel, attribute, value))
       return result;
-    if (attribute == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-      if (auto [x, y, z] = value->clusterDim; (x | y | z) > 1) {
-        report({ErrorCode::NotSupported, "clusters are not supported"});
-        return CUDA_ERROR_NOT_SUPPORTED;
-      }
     return setAttributes(node, work);
   });
 }

@@ -108,6 +108,18 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX,
   return launch(function, config, stream, params, /*extra=*/nullptr);
 }
 
+CUresult driver::readCluster(const CUlaunchAttributeValue &value,
+                             std::optional<Dim3> &cluster) {
+  auto [x, y, z] = value.clusterDim;
+  if (x && y && z)
+    cluster = {x, y, z};
+  else if (x || y || z)
+    return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+  else
+    cluster.reset();
+  return CUDA_SUCCESS;
+}
+
 static CUresult apply(const CUlaunchAttribute &attribute, LaunchConfig &config,
                       Hints &hints) {
   // Our header names only the attributes that we read.
@@ -121,13 +133,11 @@ static CUresult apply(const CUlaunchAttribute &attribute, LaunchConfig &config,
     config.cooperative = choice;
     return CUDA_SUCCESS;
   case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+    return readCluster(attribute.value, config.cluster);
+  // A GPU is free to use the plain shape instead.
   case kPreferredCluster: {
-    auto [x, y, z] = attribute.value.clusterDim;
-    if ((x || y || z) && !(x && y && z))
-      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
-    if ((x | y | z) <= 1)
-      return CUDA_SUCCESS;
-    break;
+    std::optional<Dim3> unused;
+    return readCluster(attribute.value, unused);
   }
   case kLinkScheduling:
     return check(choice <= 1);
@@ -153,18 +163,61 @@ static CUresult apply(const CUlaunchAttribute &attribute, LaunchConfig &config,
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
-                          void **params, void **extra) {
+static CUresult readConfig(const CUlaunchConfig *config, LaunchConfig &shape,
+                           Hints &hints) {
   if (!config || (config->numAttrs > 0 && !config->attrs))
     return CUDA_ERROR_INVALID_VALUE;
-  LaunchConfig shape = toLaunchConfig(*config);
-  Hints hints;
+  shape = toLaunchConfig(*config);
   for (const CUlaunchAttribute &attribute :
        std::span(config->attrs, config->numAttrs))
     if (CUresult result = apply(attribute, shape, hints))
       return result;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
+                          void **params, void **extra) {
+  LaunchConfig shape;
+  Hints hints;
+  if (CUresult result = readConfig(config, shape, hints))
+    return result;
   return launch(function, shape, config->hStream, params, extra,
                 std::move(hints));
+}
+
+/// For the questions about a launch that is not made.
+template <typename Body>
+static CUresult withLaunch(CUfunction function, const CUlaunchConfig *config,
+                           Body body) {
+  LaunchConfig shape;
+  Hints hints;
+  if (CUresult result = readConfig(config, shape, hints))
+    return result;
+  return withContext([&](Driver &, const auto &context) {
+    return withFunction(function, context.get(), [&](Kernel &kernel) {
+      shape = kernel.complete(shape);
+      if (uint64_t threads = getVolume(shape.block);
+          threads == 0 || threads > UINT32_MAX || getVolume(shape.grid) == 0)
+        return CUDA_ERROR_INVALID_VALUE;
+      if (Error error = shape.cluster ? kernel.checkCluster(shape) : Error())
+        return toResult(std::move(error));
+      return body(kernel, shape);
+    });
+  });
+}
+
+CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function,
+                                      const CUlaunchConfig *config) {
+  return withLaunch(function, config, [&](Kernel &kernel, LaunchConfig &shape) {
+    return store(clusters, kernel.countResidentClusters(shape));
+  });
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int *blocks, CUfunction function,
+                                            const CUlaunchConfig *config) {
+  return withLaunch(function, config, [&](Kernel &kernel, LaunchConfig &shape) {
+    return store(blocks, kernel.getMaxClusterBlocks());
+  });
 }
 
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *userData) {

@@ -19,6 +19,10 @@ LaunchConfig toLaunchConfig(const Params &params) {
           params.sharedMemBytes};
 }
 
+/// Reads the attribute that gives the shape of a cluster.
+CUresult readCluster(const CUlaunchAttributeValue &value,
+                     std::optional<Dim3> &cluster);
+
 /// Fills a kernel's param window from either of the forms that a launch takes.
 CUresult readParams(const Kernel &kernel, void **params, void **extra,
                     std::vector<char> &window);

@@ -9,6 +9,15 @@
 using namespace ptxjit;
 using namespace ptxjit::driver;
 
+static std::optional<ClusterSetting>
+toClusterSetting(CUfunction_attribute attribute) {
+  if (attribute < CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH ||
+      attribute > CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE)
+    return std::nullopt;
+  return static_cast<ClusterSetting>(attribute -
+                                     CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+}
+
 static CUresult getAttribute(const Kernel &kernel, SettingScope scope,
                              CUfunction_attribute attribute, int *value) {
   const ModuleInfo &module = kernel.getModule().getProgram().getInfo();
@@ -32,15 +41,14 @@ static CUresult getAttribute(const Kernel &kernel, SettingScope scope,
   case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
     return store(value, kernel.getSharedCarveout(scope));
   case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA:
-  case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
-  case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
-  case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
-  case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
-  case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
-  case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
     return store(value, 0);
+  case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
+    return store(value, kernel.getInfo().cluster.needsShape);
+  default:
+    std::optional<ClusterSetting> setting = toClusterSetting(attribute);
+    return setting ? store(value, kernel.getClusterSetting(*setting, scope))
+                   : CUDA_ERROR_INVALID_VALUE;
   }
-  return CUDA_ERROR_INVALID_VALUE;
 }
 
 static CUresult setAttribute(Kernel &kernel, SettingScope scope,
@@ -49,6 +57,8 @@ static CUresult setAttribute(Kernel &kernel, SettingScope scope,
     return toResult(kernel.setMaxDynamicSharedBytes(value, scope));
   if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
     return toResult(kernel.setSharedCarveout(value, scope));
+  if (std::optional<ClusterSetting> setting = toClusterSetting(attribute))
+    return toResult(kernel.setClusterSetting(*setting, value, scope));
   return CUDA_ERROR_INVALID_VALUE;
 }
 

@@ -58,8 +58,8 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize,
         *blockSize = threads;
       }
     }
-    *gridSize =
-        bestBlocks * int(kernel.getModule().getDevice().getWorkerCount());
+    *gridSize = bestBlocks *
+                int(kernel.getModule().getDevice().getMultiprocessorCount());
     return CUDA_SUCCESS;
   });
 }

@@ -11,7 +11,7 @@
 
 #include "Transform.h"
 
-#include "CUDA/Libraries/BFloat16.h"
+#include "ptxjit/Support/BFloat16.h"
 
 #include <algorithm>
 #include <bit>
@@ -209,7 +209,7 @@ void Transform::run(const NativeRun &run, void *input, void *output,
   if (stored != working || (isInPlace && !keepsRows(from, result))) {
     View copy = inputCopy.makeLike(from, working);
     constexpr std::array kConverters = {
-        convert<_Float16, float>, convert<cuda::BFloat16, float>,
+        convert<_Float16, float>, convert<BFloat16, float>,
         convert<float, float>, convert<double, double>};
     kConverters[static_cast<int>(stored)](run, from, copy);
     from = copy;
@@ -242,7 +242,7 @@ void Transform::run(const NativeRun &run, void *input, void *output,
   if (stored == Precision::Half)
     convert<float, _Float16>(run, to, result);
   else if (stored == Precision::Brain)
-    convert<float, cuda::BFloat16>(run, to, result);
+    convert<float, BFloat16>(run, to, result);
 }
 
 } // namespace ptxjit::cufft

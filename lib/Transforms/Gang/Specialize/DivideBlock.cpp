@@ -22,7 +22,8 @@ using ptx::Space;
 /// Whether `op` leaves a warp no way to tell where and when the others run.
 static bool keepsToWarp(Operation *op) {
   if (auto special = dyn_cast<ptx::SpecialRegisterOp>(op))
-    return special.getReg() != ptx::SpecialRegister::Worker;
+    return special.getReg() != ptx::SpecialRegister::Worker &&
+           special.getReg() != ptx::SpecialRegister::ClusterRank;
   if (auto conversion = dyn_cast<ptx::ToGenericOp>(op))
     return conversion.getSpace() != Space::Shared;
   if (auto window = dyn_cast<ptx::WindowOp>(op))

@@ -197,7 +197,7 @@ RegionPartition::RegionPartition(func::FuncOp kernel, const FlowOrder &order,
   const ShapeAnalysis &hoped = agreed ? *agreed : shapes;
   bool mayBeDirect = meetsAtBarriers(kernel, order, hoped) &&
                      agreement.isPossible(order, hoped);
-  if (mayBeDirect && backEdges.empty() &&
+  if (mayBeDirect && backEdges.empty() && findClusterBarriers(kernel).empty() &&
       findUncertainMeetings(kernel, order, hoped).empty()) {
     agreement.enforce();
     if (agreed)

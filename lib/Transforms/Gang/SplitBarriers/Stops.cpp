@@ -83,7 +83,8 @@ private:
   func::FuncOp kernel;
   WaitMap &waits;
   Agreement &agreement;
-  /// The place of each polling loop's stop, and the loop's latch.
+  /// The place of each polling loop's stop, and the loop's latch. That is
+  /// null for a barrier of the cluster.
   SmallVector<std::pair<Block *, Block *>> polls;
   Stops stops;
   /// The part of `stops.scheduled` that lanes may run out of step.
@@ -113,7 +114,8 @@ static bool isMeeting(Wait wait) {
 }
 
 /// A loop stops on its way round. If it always passes a barrier, it stops in
-/// front of that, which leaves the scheduler nothing to run.
+/// front of that, which leaves the scheduler nothing to run. So do threads that
+/// have to wait for their cluster.
 void StopPlacer::findPolls() {
   FlowOrder order(kernel.getBody());
   DominanceInfo dominance;
@@ -128,6 +130,8 @@ void StopPlacer::findPolls() {
     });
     polls.emplace_back(barrier == blocks.end() ? latch : *barrier, latch);
   }
+  for (Operation *barrier : findClusterBarriers(kernel))
+    polls.emplace_back(barrier->getBlock(), nullptr);
   for (auto &[place, latch] : polls)
     if (place != latch)
       place = funnelEdges(&*place->use_begin());
@@ -233,7 +237,7 @@ std::optional<Stops> StopPlacer::run(ShapeAnalysis &shapes) {
 
   for (auto [place, latch] : polls) {
     waits[place] = Wait::Poll;
-    if (!spinsInVain(order.getLoop(latch)))
+    if (latch && !spinsInVain(order.getLoop(latch)))
       stops.places[place].rounds = countRounds(latch);
   }
   for (Block *block : order.getBlocks())

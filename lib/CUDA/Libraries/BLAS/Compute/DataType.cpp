@@ -6,7 +6,7 @@
 
 #include "DataType.h"
 
-#include "CUDA/Libraries/BFloat16.h"
+#include "ptxjit/Support/BFloat16.h"
 
 #include <algorithm>
 #include <bit>
@@ -17,7 +17,6 @@
 namespace ptxjit::blas {
 
 namespace {
-using cuda::BFloat16;
 
 /// Its bits are those of a half, moved up to the same point and scaled by the
 /// difference of the exponents' biases.

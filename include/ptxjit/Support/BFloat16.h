@@ -4,14 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef PTXJIT_LIB_CUDA_LIBRARIES_BFLOAT16_H
-#define PTXJIT_LIB_CUDA_LIBRARIES_BFLOAT16_H
+#ifndef PTXJIT_SUPPORT_BFLOAT16_H
+#define PTXJIT_SUPPORT_BFLOAT16_H
 
 #include <bit>
 #include <cmath>
 #include <cstdint>
 
-namespace ptxjit::cuda {
+namespace ptxjit {
 
 struct BFloat16 {
   explicit BFloat16(float value) {
@@ -26,6 +26,6 @@ struct BFloat16 {
   uint16_t bits;
 };
 
-} // namespace ptxjit::cuda
+} // namespace ptxjit
 
-#endif // PTXJIT_LIB_CUDA_LIBRARIES_BFLOAT16_H
+#endif // PTXJIT_SUPPORT_BFLOAT16_H
