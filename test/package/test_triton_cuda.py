@@ -12,7 +12,10 @@ pytestmark = pytest.mark.skipif(not (find_spec("torch") and find_spec("triton"))
 CASES = Path(__file__).parent / "triton_cuda"
 
 
-@pytest.mark.parametrize("cases", ["launches.py", "inductor.py"])
-def test_cases(cases: str) -> None:
+@pytest.mark.parametrize(
+    ("cases", "option"),
+    [("launches.py", "--device-count=2"), ("inductor.py", "--device-count=2"), ("hopper.py", "--device=sm_90")],
+)
+def test_cases(cases: str, option: str) -> None:
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--show-capture=stderr", str(CASES / cases)]
-    subprocess.run(["ptx-jit", "exec", "--device-count", "2", "--", *command], check=True, timeout=600)
+    subprocess.run(["ptx-jit", "exec", option, "--", *command], check=True, timeout=600)

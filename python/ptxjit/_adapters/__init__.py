@@ -24,6 +24,7 @@ _ADAPTERS = {
     "torch._inductor.runtime.triton_heuristics": ".inductor",
     "torch._inductor.select_algorithm": ".inductor",
     "triton": ".triton",
+    "triton.profiler": ".triton.proton",
 }
 # Ours that has a `prepare`, which must come before the client's module runs.
 _PREPARERS = {"torch": ".torch.checks"}

@@ -2,16 +2,19 @@
 
 import contextvars
 import ctypes
+import json
 import multiprocessing
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import pytest
 import torch
 import triton
 import triton.language as tl
+import triton.profiler as proton
 from triton.tools.tensor_descriptor import TensorDescriptor
 
 driver = triton.runtime.driver.active
@@ -164,6 +167,29 @@ def test_benchmarks_have_what_they_need() -> None:
     times = triton.testing.do_bench(lambda: add[(1,)](value, value, 1.0), warmup=0, rep=0, return_mode="all")
     assert len(times) == 1 and value.item() > 1
     assert triton.testing.get_dram_gbps() > 0
+
+
+@pytest.mark.parametrize("hook", [None, "triton"])
+def test_proton_times_scopes_and_kernels(hook: str | None, tmp_path: Path) -> None:
+    value = torch.zeros(1, device="cuda")
+    session = proton.start(str(tmp_path / "profile"), hook=hook)
+    with proton.scope("outer", {"bytes": 8}):
+        for _ in range(3):
+            add[(1,)](value, value, 1.0)
+    proton.deactivate(session)
+    add[(1,)](value, value, 1.0)
+    proton.finalize()
+    (outer,) = json.loads((tmp_path / "profile.hatchet").read_text())[0]["children"]
+    (kernel,) = outer["children"]
+    assert (outer["frame"]["name"], outer["metrics"]["bytes"]) == ("outer", 8)
+    assert (kernel["frame"]["name"], kernel["metrics"]["count"]) == ("add", 3)
+    assert "time (ns)" in kernel["metrics"]
+
+
+def test_proton_refuses_what_only_cupti_has() -> None:
+    with pytest.raises(NotImplementedError, match="'pcsampling' needs CUPTI"):
+        proton.start(mode="pcsampling")
+    proton.finalize()
 
 
 def test_a_fault_is_raised_by_later_calls() -> None:

@@ -4,7 +4,7 @@ import ctypes
 import inspect
 import operator
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from triton.backends.nvidia.driver import make_tensordesc_arg
@@ -17,7 +17,7 @@ Kind = str | tuple["Kind", ...]
 
 _WORD_MASK = 2**64 - 1
 # Since 3.8 it takes a third argument, and ignores it.
-_NO_TMA = (None,) * (len(inspect.signature(make_tensordesc_arg).parameters) - 1)
+_IGNORED = (None,) * (len(inspect.signature(make_tensordesc_arg).parameters) - 2)
 
 
 def _get_single_bits(value: float) -> int:
@@ -35,11 +35,14 @@ _FLOAT_BITS: dict[str, Callable[[float], int]] = {
 
 
 class Arguments:
-    """The `words` hold the bits of each parameter. `places` has what `libcuda.locate` gives for each tensor."""
+    """The `words` hold the bits of each parameter but the `maps`. `places` has what `libcuda.locate` gives for each tensor."""
 
-    __slots__ = ("places", "tensors", "words")
+    __slots__ = ("_layouts", "maps", "places", "tensors", "words")
 
-    def __init__(self, kinds: Iterable[Kind], values: Iterable[Any]) -> None:
+    def __init__(self, kinds: Iterable[Kind], values: Iterable[Any], layouts: Sequence[Any]) -> None:
+        """If the kernel uses TMA, the compiler has given each of its descriptors a layout."""
+        self._layouts = layouts
+        self.maps: dict[int, libcuda.TensorMap] = {}
         self.words: list[int] = []
         self.places: set[int] = set()
         self.tensors: dict[int, Any] = {}
@@ -56,10 +59,17 @@ class Arguments:
             elif kind in _FLOAT_BITS:
                 self.words.append(_FLOAT_BITS[kind](value))
             elif kind.startswith("tensordesc"):
-                base, *numbers = make_tensordesc_arg(value, *_NO_TMA)
-                self._add(["*", *["i64"] * len(numbers)], [base, *numbers])
+                self._add_descriptor(value)
             elif kind != "constexpr":
                 raise NotImplementedError(f"ptx-jit cannot pass an argument of type {kind} to a Triton kernel")
+
+    def _add_descriptor(self, value: Any) -> None:
+        layout = self._layouts[len(self.maps)] if self._layouts else None
+        first, *numbers = make_tensordesc_arg(value, layout, *_IGNORED)
+        if layout:
+            self.maps[len(self.words)] = first
+        self.add_pointer(value.base if layout else first)
+        self._add(["i64"] * len(numbers), numbers)
 
     def add_pointer(self, value: Any) -> None:
         if value is None or isinstance(value, int):
@@ -79,6 +89,8 @@ class Arguments:
 
     def get_value(self, index: int, parameter: Parameter) -> object:
         """An argument in the form that `ptxjit.Kernel` takes."""
+        if index in self.maps:
+            return bytes(self.maps[index])
         if index in self.tensors:
             return point_into_storage(self.tensors[index], self.words[index])
         word = self.words[index] & (1 << 8 * parameter.size) - 1

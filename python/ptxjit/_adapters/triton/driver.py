@@ -10,7 +10,7 @@ from triton.backends.nvidia.driver import CudaDriver
 from triton.testing import do_bench
 
 from ..._native import describe_device
-from . import libcuda
+from . import libcuda, tensor_maps
 from .binary import Binary, Handle
 from .compiler import WARP_SIZE
 from .launcher import Launcher
@@ -32,6 +32,10 @@ class _Properties(dict[str, int]):
 
 
 class _Utilities:
+    # The first is its name in Triton 3.6.
+    fill_tma_descriptor = fill_tma_descriptor_tiled = staticmethod(tensor_maps.make_tiled)
+    fill_tma_descriptor_im2col = staticmethod(tensor_maps.make_im2col)
+
     def get_device_properties(self, device: int) -> dict[str, int]:
         facts = _describe_device()
         return _Properties(
@@ -59,6 +63,16 @@ class _Utilities:
 
     def unload_module(self, module: Handle) -> None:
         module.binary.unload()
+
+    def cuOccupancyMaxActiveClusters(self, function: Handle, shared: int, blocks: int) -> int:
+        """As Triton asks it: for blocks of one warpgroup, whatever the kernel's are."""
+        libcuda.select_device(function.binary.device)
+        loaded = function.binary.function
+        loaded.set_attribute(libcuda.FunctionAttribute.MAX_DYNAMIC_SHARED_SIZE_BYTES, shared)
+        loaded.set_attribute(libcuda.FunctionAttribute.NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1)
+        cluster = (blocks, 1, 1)
+        config = libcuda.LaunchConfig(4 * WARP_SIZE, shared, {libcuda.LaunchAttribute.CLUSTER_DIMENSION: cluster})
+        return config.count_active_clusters(loaded, cluster)
 
     def set_printf_fifo_size(self, size: int) -> None:
         """No output is ever lost."""

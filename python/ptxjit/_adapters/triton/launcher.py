@@ -19,6 +19,8 @@ Grid = tuple[int, int, int]
 # After its arguments, a kernel takes a pointer to each of these kinds of scratch memory.
 _SCRATCH_KINDS = ("global", "profile")
 _MOST_BLOCKS = 2**31 - 1
+# A larger cluster needs the kernel's consent.
+_MOST_PORTABLE_BLOCKS = 8
 
 
 def _allocate_scratch(kind: str, size: int, alignment: int, stream: int) -> Any:
@@ -36,17 +38,20 @@ def _refuse_signature(binary: Binary) -> None:
 
 class Launcher:
     def __init__(self, source: Any, metadata: Any) -> None:
-        if metadata.num_ctas != 1 or getattr(metadata, "tensordesc_meta", None):
-            raise NotImplementedError("ptx-jit has no clusters (num_ctas) and no TMA; choose a device before sm_90")
         self._kinds = tuple(source.signature.values())
         self._metadata = metadata
+        self._layouts = getattr(metadata, "tensordesc_meta", None) or ()
+        # A program is a cluster. Only older releases choose its shape.
+        self._cluster = getattr(metadata, "cluster_dims", (metadata.num_ctas, 1, 1))
         self._scratch_sizes = {kind: getattr(metadata, f"{kind}_scratch_size", 0) for kind in _SCRATCH_KINDS}
         self._is_signature_checked = False
         wanted = {
             libcuda.LaunchAttribute.COOPERATIVE: metadata.launch_cooperative_grid,
             libcuda.LaunchAttribute.PROGRAMMATIC_STREAM_SERIALIZATION: metadata.launch_pdl,
         }
-        attributes = {attribute: 1 for attribute, is_wanted in wanted.items() if is_wanted}
+        attributes = {attribute: (1, 0, 0) for attribute, is_wanted in wanted.items() if is_wanted}
+        if metadata.num_ctas > 1:
+            attributes[libcuda.LaunchAttribute.CLUSTER_DIMENSION] = self._cluster
         self._config = libcuda.LaunchConfig(metadata.num_warps * WARP_SIZE, metadata.shared, attributes)
 
     def __call__(self, x: int, y: int, z: int, stream: int, function: Handle, _: Any, *rest: Any) -> None:
@@ -55,9 +60,11 @@ class Launcher:
             enter_hook(launch_metadata)
         # Triton skips a grid with a negative extent too.
         if x > 0 and y > 0 and z > 0:
-            if max(x, y, z) > _MOST_BLOCKS:
-                raise OverflowError(f"the grid {(x, y, z)} has an extent of more than {_MOST_BLOCKS}")
-            self._launch(function.binary, (x, y, z), stream, Arguments(self._kinds, values))
+            width, height, depth = self._cluster
+            grid = (x * width, y * height, z * depth)
+            if max(grid) > _MOST_BLOCKS:
+                raise OverflowError(f"the grid {grid} has an extent of more than {_MOST_BLOCKS}")
+            self._launch(function.binary, grid, stream, Arguments(self._kinds, values, self._layouts))
         if exit_hook is not None:
             exit_hook(launch_metadata)
 
@@ -88,7 +95,9 @@ class Launcher:
             if binary.function.has_parameter(len(arguments.words)):
                 _refuse_signature(binary)
             self._is_signature_checked = True
-        self._config.launch(binary.function, grid, stream, arguments.words)
+        if self._metadata.num_ctas > _MOST_PORTABLE_BLOCKS:
+            binary.function.set_attribute(libcuda.FunctionAttribute.NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1)
+        self._config.launch(binary.function, grid, stream, arguments.words, arguments.maps)
         if (not is_ordered or libcuda.PAGEABLE in arguments.places) and not libcuda.is_capturing(stream):
             libcuda.wait_for_stream(stream)
 

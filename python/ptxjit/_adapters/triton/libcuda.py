@@ -23,10 +23,12 @@ class FunctionAttribute(IntEnum):
     LOCAL_SIZE_BYTES = 3
     NUM_REGS = 4
     MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
+    NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14
 
 
 class LaunchAttribute(IntEnum):
     COOPERATIVE = 2
+    CLUSTER_DIMENSION = 4
     PROGRAMMATIC_STREAM_SERIALIZATION = 6
 
 
@@ -40,10 +42,11 @@ PINNED = -1
 PAGEABLE = -2
 
 _MEMORY_TYPE_HOST = 1
+_TENSOR_MAP_BYTES = 128
 
 # The layouts of CUlaunchConfig and CUlaunchAttribute.
 _CONFIG = struct.Struct("7I2PI0P")
-_ATTRIBUTE = struct.Struct("i4xi60x")
+_ATTRIBUTE = struct.Struct("i4x3i52x")
 
 _library = ctypes.CDLL(str(get_library_dir() / "libcuda.so.1"))
 _library.cuLaunchKernelEx.argtypes = [c_void_p] * 4
@@ -115,6 +118,20 @@ def wait_for_context() -> None:
         _check(_library.cuCtxSynchronize())
 
 
+class TensorMap:
+    """A `CUtensorMap`, which `encode` fills in with one of the functions of that name."""
+
+    def __init__(self) -> None:
+        self._storage = ctypes.create_string_buffer(2 * _TENSOR_MAP_BYTES)
+        self.address = (ctypes.addressof(self._storage) + _TENSOR_MAP_BYTES - 1) & -_TENSOR_MAP_BYTES
+
+    def __bytes__(self) -> bytes:
+        return ctypes.string_at(self.address, _TENSOR_MAP_BYTES)
+
+    def encode(self, mode: str, *arguments: object) -> None:
+        _check(getattr(_library, f"cuTensorMapEncode{mode}")(c_void_p(self.address), *arguments))
+
+
 class Function:
     """A kernel, with a module of its own in the current context."""
 
@@ -123,7 +140,10 @@ class Function:
         self.handle = _get_handle("cuModuleGetFunction", c_void_p(self.module), name.encode())
         limit = FunctionAttribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
         if shared_bytes > self.get_attribute(limit):
-            _check(_library.cuFuncSetAttribute(c_void_p(self.handle), limit, shared_bytes))
+            self.set_attribute(limit, shared_bytes)
+
+    def set_attribute(self, attribute: FunctionAttribute, value: int) -> None:
+        _check(_library.cuFuncSetAttribute(c_void_p(self.handle), attribute, value))
 
     def get_attribute(self, attribute: FunctionAttribute) -> int:
         return _get_number("cuFuncGetAttribute", attribute, c_void_p(self.handle))
@@ -140,15 +160,24 @@ class Function:
 class LaunchConfig:
     """What all launches of a kernel have in common."""
 
-    def __init__(self, threads: int, shared_bytes: int, attributes: Mapping[LaunchAttribute, int]) -> None:
+    def __init__(self, threads: int, shared_bytes: int, attributes: Mapping[LaunchAttribute, Sequence[int]]) -> None:
+        """Each attribute has three numbers."""
         self._block = (threads, 1, 1, shared_bytes)
-        self._storage = array("Q", b"".join(_ATTRIBUTE.pack(*each) for each in attributes.items()))
+        self._storage = array("Q", b"".join(_ATTRIBUTE.pack(key, *value) for key, value in attributes.items()))
         self._attributes = (self._storage.buffer_info()[0], len(attributes))
 
-    def launch(self, function: Function, grid: Sequence[int], stream: int, words: Sequence[int]) -> None:
-        """Each argument is the low bytes of its word."""
+    def launch(
+        self, function: Function, grid: Sequence[int], stream: int, words: Sequence[int], maps: Mapping[int, TensorMap]
+    ) -> None:
+        """Each argument is the low bytes of its word, unless `maps` has its index."""
         values = array("Q", words)
         start = values.buffer_info()[0]
         pointers = array("Q", range(start, start + len(values) * values.itemsize, values.itemsize))
+        for index, tensor_map in maps.items():
+            pointers[index] = tensor_map.address
         config = _CONFIG.pack(*grid, *self._block, stream, *self._attributes)
         _check(_library.cuLaunchKernelEx(config, function.handle, pointers.buffer_info()[0], None))
+
+    def count_active_clusters(self, function: Function, grid: Sequence[int]) -> int:
+        config = _CONFIG.pack(*grid, *self._block, 0, *self._attributes)
+        return _get_number("cuOccupancyMaxActiveClusters", c_void_p(function.handle), config)
