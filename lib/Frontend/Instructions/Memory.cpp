@@ -255,12 +255,17 @@ static constexpr Row kRows[] = {
     // There is one view of memory, and its caches take no advice.
     {"membar.proxy.alias @sm_60 @7.5", emitNothing},
     {"fence.proxy.alias @sm_70 @7.5", emitNothing},
+    {"fence.proxy.alias.acquire|release.sys @sm_90 @9.4", emitNothing},
+    {"fence.alias.sync_restrict::read.release.sys @sm_90 @9.5", emitNothing},
     {"fence.proxy.async{.$view} @sm_90 @8.0", emitNothing},
     {"fence.proxy.async::generic.acquire.sync_restrict::shared::cluster."
      "cluster @sm_90 @8.6",
      emitNothing},
     {"fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster "
      "@sm_90 @8.6",
+     emitNothing},
+    {"fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."
+     "cta|cluster @sm_90 @9.4",
      emitNothing},
     {"prefetch{.global|local}.L1|L2|L2::evict_last|L2::evict_normal [a] @sm_20 "
      "@2.0",

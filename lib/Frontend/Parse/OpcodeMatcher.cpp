@@ -141,8 +141,10 @@ std::string OpcodeMatcher::findStrictSpelling(StringRef spelling, bool old) {
   for (auto [entry, family] : entries->second.loose) {
     bool applies =
         entry->isOldEnough ? old && entry->isOldEnough(module) : !old;
-    if (!applies ||
-        !getSyntax(entry->loose, *family).match(words.modifiers, placed))
+    const RowSyntax &loose = getSyntax(entry->loose, *family);
+    // Further modifiers may have a meaning in a later PTX.
+    if (!applies || (loose.open && module.version > kLastCoveredVersion) ||
+        !loose.match(words.modifiers, placed))
       continue;
     if (!keepsTypeOrder(words.modifiers, makeOpcode(placed)))
       continue;

@@ -37,9 +37,11 @@ struct Since {
 /// Later versions of 9.x are taken on trust, and so are their targets.
 inline constexpr unsigned kNewestKnownVersion = 95;
 
+inline constexpr unsigned kLastCoveredVersion = 90;
+
 /// Whether the table has a row for every instruction that `module` may use.
 inline bool isCoveredByTable(const ast::Module &module) {
-  return module.version <= 90 && module.target <= 90;
+  return module.version <= kLastCoveredVersion && module.target <= 90;
 }
 
 bool isReleasedVersion(unsigned version);
