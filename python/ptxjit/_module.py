@@ -27,8 +27,8 @@ def _to_dim3(what: str, extents: Extents) -> tuple[int, int, int]:
     return x, y, z
 
 
-def _to_block_shape(block: Extents | None) -> tuple[int, int, int]:
-    return (0, 0, 0) if block is None else _to_dim3("block", block), (0, 0, 0) if cluster is None else _to_dim3("cluster", cluster)
+def _to_optional_dim3(what: str, extents: Extents | None) -> tuple[int, int, int]:
+    return (0, 0, 0) if extents is None else _to_dim3(what, extents)
 
 
 def _raises_on_interrupt() -> bool:
@@ -58,7 +58,13 @@ class Kernel:
         return functools.partial(self.launch, *shape[:2], shared_bytes=shape[2] if len(shape) == 3 else 0)
 
     def launch(
-        self, grid: Extents, block: Extents, *arguments: object, shared_bytes: int = 0, cooperative: bool = False, cluster: Extents | None = None,
+        self,
+        grid: Extents,
+        block: Extents,
+        *arguments: object,
+        shared_bytes: int = 0,
+        cooperative: bool = False,
+        cluster: Extents | None = None,
     ) -> None:
         """Runs the kernel on the arrays' own memory, and waits for it. Other Python threads go on meanwhile."""
         if len(arguments) != len(self.parameters):
@@ -73,7 +79,7 @@ class Kernel:
             except (OverflowError, TypeError, ValueError) as error:
                 place = f"argument {len(packed)} of {get_display_name(self.name)} ({param.type} {param.name})"
                 raise type(error)(f"{place}: {error}") from None
-        shape = _to_dim3("grid", grid), _to_dim3("block", block)
+        shape = _to_dim3("grid", grid), _to_dim3("block", block), _to_optional_dim3("cluster", cluster)
         arrays = [(loan.address, loan.size) for loan in loans]
         _native.launch(
             self._executable, self.name, *shape, shared_bytes, cooperative, packed, arrays, _raises_on_interrupt()
@@ -85,7 +91,7 @@ class Kernel:
 
     def emit(self, stage: str, block: Extents | None = None) -> str:
         """The kernel as it stands after a stage of the compiler, as `ptx-jit --emit` shows it."""
-        return _native.emit(self._executable, self.name, stage, _to_block_shape(block))
+        return _native.emit(self._executable, self.name, stage, _to_optional_dim3("block", block))
 
 
 class Module(Mapping[str, Kernel]):
@@ -142,4 +148,4 @@ class Module(Mapping[str, Kernel]):
 
     def emit(self, stage: str, block: Extents | None = None) -> str:
         """As `Kernel.emit`, with all kernels in one module."""
-        return _native.emit(self._executable, None, stage, _to_block_shape(block))
+        return _native.emit(self._executable, None, stage, _to_optional_dim3("block", block))

@@ -100,7 +100,7 @@ def test_a_dependent_launch_sees_the_one_before() -> None:
     assert value.item() == 1024
 
 
-def test_tensors_of_the_cpu_need_no_cuda() -> None:
+def test_a_descriptor_can_be_the_first_to_need_cuda() -> None:
     subprocess.run([sys.executable, __file__], check=True)
 
 

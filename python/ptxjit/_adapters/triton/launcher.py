@@ -113,4 +113,5 @@ class Launcher:
             *values[: len(parameters)],
             shared_bytes=self._metadata.shared,
             cooperative=self._metadata.launch_cooperative_grid,
+            cluster=self._cluster if self._metadata.num_ctas > 1 else None,
         )

@@ -1,4 +1,4 @@
-"""The calls of our Driver API that Triton's kernels need. Only `select_device` and `get_attribute` start CUDA."""
+"""The calls of our Driver API that Triton's kernels need. Only `select_device`, `get_attribute` and `encode` start CUDA."""
 
 import ctypes
 import functools
@@ -129,6 +129,8 @@ class TensorMap:
         return ctypes.string_at(self.address, _TENSOR_MAP_BYTES)
 
     def encode(self, mode: str, *arguments: object) -> None:
+        if get_device() is None:
+            select_device(0)
         _check(getattr(_library, f"cuTensorMapEncode{mode}")(c_void_p(self.address), *arguments))
 
 
