@@ -248,9 +248,11 @@ ParseResult OpcodeMatcher::applyRules(const Candidate &candidate,
     auto isGiven = [&](const OperandPattern &operand) {
       return instruction.find(operand.name) != nullptr;
     };
+    // Too little is known of an open row's forms to find fault with them.
+    bool judges = rule->condition || !rule->problem.empty();
     if (!all_of(form->operands, isGiven) ||
-        (rule->condition &&
-         (candidate.syntax->open || !rule->condition(instruction, module))))
+        (judges && candidate.syntax->open) ||
+        (rule->condition && !rule->condition(instruction, module)))
       continue;
     if (!rule->problem.empty())
       return diagnostics.loose(text, quote(text) + " is not strict PTX; " +

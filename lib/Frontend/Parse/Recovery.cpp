@@ -30,14 +30,14 @@ ParseResult Parser::parseOrRefuseBody() {
     return success();
   bool isUnknown = culprit == Culprit::UnknownWord;
   bool isNewer = culprit != Culprit::Other && !isCoveredByTable(module);
-  if (!isUnknown && !isNewer)
+  bool isKnownToBeWrong =
+      diagnostics.isErrorLoose() && module.version <= kNewestKnownVersion;
+  if ((!isUnknown && !isNewer) || isKnownToBeWrong)
     return failure();
-  std::optional<std::string> message = diagnostics.withdrawError();
-  if (!message)
-    return failure();
+  std::string message = diagnostics.withdrawError();
   std::tie(lexer, token) = start;
   if (skipBraces())
-    return diagnostics.restoreError(std::move(*message));
+    return diagnostics.restoreError(std::move(message));
 
   if (!isNewer)
     diagnostics.warn(function->text,
@@ -45,7 +45,7 @@ ParseResult Parser::parseOrRefuseBody() {
                          " is not valid PTX; only the kernels that do not use "
                          "it can run");
   if (isUnknown != isNewer && suspectError.empty())
-    suspectError = *message;
+    suspectError = message;
   function->unsupported = std::move(message);
   function->body.clear();
   function->labels.clear();

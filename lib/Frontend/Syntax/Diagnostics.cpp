@@ -93,9 +93,8 @@ void Diagnostics::warn(StringRef text, const Twine &message) {
     warnings.push_back(format(text, SourceMgr::DK_Warning, message));
 }
 
-std::optional<std::string> Diagnostics::withdrawError() {
-  if (errorIsLoose)
-    return std::nullopt;
+std::string Diagnostics::withdrawError() {
+  errorIsLoose = false;
   return std::exchange(errorText, {});
 }
 

@@ -34,8 +34,9 @@ public:
   std::string describeUnsupported(llvm::StringRef text,
                                   const llvm::Twine &what) const;
 
-  /// Forgets the error and returns it, unless it is about a loose spelling.
-  std::optional<std::string> withdrawError();
+  bool isErrorLoose() const { return errorIsLoose; }
+  /// Forgets the error and returns it.
+  std::string withdrawError();
   /// Makes what was withdrawn the error again, and fails.
   llvm::ParseResult restoreError(std::string withdrawn);
 
