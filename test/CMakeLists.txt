@@ -54,6 +54,7 @@ set(PTXJIT_ROTATION_SEED 0 CACHE STRING
 # One case in so many is rotated: most where the optimiser has work, and fewest
 # where wide gangs take long to compile.
 set(every_default 8)
+set(every_exact 2)
 set(every_simt 1)
 set(every_tensor 1)
 set(every_triton 1)
@@ -80,10 +81,18 @@ foreach(name IN ITEMS copies hopper matrix-rounding tensor-rounding wgmma)
   set_property(TEST conformance-${name} conformance-${name}-rotated
                APPEND PROPERTY ENVIRONMENT PTXJIT_DEVICE=sm_90)
 endforeach()
-foreach(name IN ITEMS matrix-rounding tensor-rounding)
+foreach(name IN ITEMS exact matrix-rounding tensor-rounding)
   set_property(TEST conformance-${name} conformance-${name}-rotated
                APPEND PROPERTY ENVIRONMENT PTXJIT_EXACT=1)
 endforeach()
+# These have tolerances, of which --exact needs none.
+add_test(NAME conformance-without-tolerance
+  COMMAND Python3::Interpreter -B run check --exact --libcuda
+          $<TARGET_FILE:ptxjit-cuda> suites/isa-cvt.zip suites/isa-float.zip
+          suites/math.zip suites/programs.zip)
+set_tests_properties(conformance-without-tolerance
+  PROPERTIES ENVIRONMENT CUDA_CACHE_DISABLE=1
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
 # Most of its cases differ only in their textures, and can share a kernel.
 set_tests_properties(conformance-texture PROPERTIES
   ENVIRONMENT PTXJIT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache)

@@ -18,12 +18,16 @@ ptxjit_add_component(PtxJitConversion MLIR
   Lanes/ShuffleNetwork.cpp
   Math/Approximations.cpp
   Math/Bytes.cpp
+  Math/ChooseApproximations.cpp
   Math/Clamps.cpp
   Math/Conversions.cpp
   Math/ExpandMath.cpp
   Math/Halves.cpp
   Math/Integers.cpp
+  Math/Interpolation.cpp
+  Math/LowerExact.cpp
   Math/Rounding.cpp
+  Math/SpecialFunctions.cpp
   Matrix/ExactProducts.cpp
   Matrix/Matrix.cpp
   Matrix/MatrixRoutines.cpp

@@ -66,6 +66,9 @@ void Gatherer::renameCopies(ModuleOp part, StringRef kernel) {
 
 void Gatherer::addMLIR(ModuleOp part) {
   (*module)->setAttrs(part->getAttrDictionary());
+  for (auto table : llvm::make_early_inc_range(part.getOps<LLVM::GlobalOp>()))
+    if (!module->lookupSymbol(table.getName()))
+      table->moveBefore(module->getBody(), module->end());
   for (auto function :
        llvm::make_early_inc_range(part.getOps<FunctionOpInterface>()))
     if (!function.isExternal() || !module->lookupSymbol(function.getName()))

@@ -35,6 +35,7 @@ ptxjit_add_component(PtxJitImport MLIR
   Import/EmitNames.cpp
   Import/EmitOperands.cpp
   Import/EmitProbes.cpp
+  Import/ExactFloats.cpp
   Import/Floats.cpp
   Import/Import.cpp
   Import/TinyFloats.cpp

@@ -34,11 +34,14 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     return;
 
   case EmitStage::Unrolled:
-    // Up to the choice of fused operations, nothing may depend on an option.
+    // Up to the choice of fused operations, only `exact` may matter.
     pm.addPass(createInline());
     onFunctions(createSimplify());
     onFunctions(createPromoteVariables());
     onFunctions(createFuseMultiplyAdd());
+    if (options.exact)
+      onFunctions(createLowerExact());
+    onFunctions(createChooseApproximations({options.exact}));
 
     if (const Checks &checks = options.checks; options.hasProbes())
       onFunctions(
@@ -95,7 +98,7 @@ void ptxjit::addStage(OpPassManager &pm, const PipelineRequest &request,
     pm.addPass(createVectorize({/*compact=*/level == 0}));
     if (level >= 2)
       onFunctions(createSchedule());
-    onFunctions(createExpandMath());
+    pm.addPass(createExpandMath());
     return;
 
   case EmitStage::LLVM:

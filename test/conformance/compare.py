@@ -36,8 +36,8 @@ def _close(rule: dict[str, Any], got: int, want: int) -> bool:
     return math.isfinite(a - b) and abs(a - b) <= rule.get("abs", 0) + rule.get("rel", 0) * abs(b)
 
 
-def mismatch(rule: dict[str, Any], got: bytes, want: bytes) -> str | None:
-    """None where `got` matches; else a line on the first element that differs."""
+def mismatch(rule: dict[str, Any], got: bytes, want: bytes, exact: bool = False) -> str | None:
+    """None where `got` matches; else a line on the first element that differs. `exact` allows no other bits."""
     if got == want:
         return None
     rule = {"type": "b32" if len(want) % 4 == 0 else "b8", **rule}
@@ -47,7 +47,7 @@ def mismatch(rule: dict[str, Any], got: bytes, want: bytes) -> str | None:
     if rule.get("sorted"):
         gots.sort()
         wants.sort()
-    wrong = [i for i, (g, w) in enumerate(zip(gots, wants)) if g != w and not _close(rule, g, w)]
+    wrong = [i for i, (g, w) in enumerate(zip(gots, wants)) if g != w and (exact or not _close(rule, g, w))]
     if not wrong:
         return None
 

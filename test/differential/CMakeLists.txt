@@ -1,4 +1,5 @@
 add_library(differential-reference MODULE
+  reference/Approximate.cpp
   reference/Arithmetic.cpp
   reference/Block.cpp
   reference/Launch.cpp

@@ -82,7 +82,8 @@ class Runner:
 
     def run(self, case: Case) -> Outcome:
         """Raises Invalid if the case has no one right result."""
-        wanted = [self._reference.evaluate(case.ptx, launch) for launch in case.launches]
+        exact = "PTXJIT_EXACT" in case.environment
+        wanted = [self._reference.evaluate(case.ptx, launch, exact) for launch in case.launches]
         with tempfile.TemporaryFile() as log:
             if (child := os.fork()) == 0:
                 try:

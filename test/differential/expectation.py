@@ -42,6 +42,7 @@ class Request(C.Structure):
         ("buffer_count", C.c_uint32),
         ("pattern_bytes", C.c_uint32),
         ("fuel", C.c_int64),
+        ("is_exact", C.c_bool),
         ("is_misaligned", C.c_bool),
     )
 
@@ -81,7 +82,7 @@ class Reference:
         self._evaluate = C.CDLL(str(library)).evaluate
         self._evaluate.restype = C.c_char_p
 
-    def evaluate(self, ptx: str, launch: Launch) -> Expectation:
+    def evaluate(self, ptx: str, launch: Launch, exact: bool = False) -> Expectation:
         buffers, values = launch.buffers, list(launch.arguments.values())
         request = Request(
             ptx.encode(),
@@ -94,6 +95,7 @@ class Reference:
             len(buffers),
             4 * PATTERN_WORDS,
             FUEL,
+            exact,
         )
         results: list[bytes] = []
         receive = Receiver(lambda data, size: results.append(C.string_at(data, size)))

@@ -9,6 +9,30 @@
 
 include "ptxjit/Transforms/StagedPass.td"
 
+def LowerExact : PTX_Pass<"ptx-lower-exact", ["Thread"]> {
+  let summary = "Turn `ptx.exact` into the CPU's arithmetic and its corrections";
+  let description = [{
+    The pass runs under `--exact`, once it is decided what fuses. A `ptx.settle`
+    stays only where the program can see the bits of a NaN, as in a store.
+  }];
+}
+
+def ChooseApproximations : PTX_Pass<"ptx-choose-approximations", ["Thread"]> {
+  let summary = "Decide which approximations have a GPU's bits";
+  let description = [{
+    Those do whose result is only narrowed to 16 bits, at once or after
+    arithmetic with constants. CUDA's functions of 16-bit floats have that form,
+    and correct for a GPU's errors. The other reciprocals and square roots
+    become correctly rounded ones.
+
+    With `exact`, all have a GPU's bits. A function of a constant then becomes
+    its correctly rounded value, as it does in `ptxas`.
+  }];
+  let options = [
+    Option<"exact", "exact", "bool", "false", "Give all of them a GPU's bits">
+  ];
+}
+
 def ShareSamplers : PTX_ModulePass<"ptx-share-samplers",
     ["Thread", "Lowering"], "Lowering"> {
   let summary = "Make like reads of unknown textures call one function";
@@ -79,11 +103,12 @@ def Vectorize : PTX_ModulePass<"ptx-vectorize", ["Masked"], "Vector"> {
   ];
 }
 
-def ExpandMath : PTX_Pass<"ptx-expand-math", ["Vector"]> {
+def ExpandMath : PTX_ModulePass<"ptx-expand-math", ["Vector"]> {
   let summary = "Expand the dialect's arithmetic into inline code";
   let description = [{
     The code gives the same bits on every CPU and at every width. Where the
-    target has an instruction that gives those very bits, it is used.
+    target has an instruction that gives those very bits, it is used. The tables
+    that the code reads from memory become constants of the module.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

@@ -18,7 +18,7 @@ struct ImportOptions {
   /// Whether `mad.f32` for an sm_1x target is what those GPUs ran, rather than
   /// an FMA.
   bool truncatesMad = false;
-  /// Whether matrix products add as a GPU does.
+  /// Whether results have a GPU's bits even where PTX leaves them open.
   bool exact = false;
   /// Whether to add the profiler's probes of instructions and branches.
   bool profile = false;

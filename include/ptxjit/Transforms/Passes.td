@@ -58,6 +58,10 @@ def FuseMultiplyAdd : PTX_Pass<"ptx-fuse-multiply-add", ["Thread"]> {
     Where PTX allows contraction, and the sums that use a product are all that
     use it, they become `math.fma`. All `contract` flags are then dropped, so
     that no later step, and so no option, can change a result.
+
+    Under `--exact`, products and sums are `ptx.exact` or `ptx.half`, and fuse
+    as they do in `ptxas`: also with `ftz` or a negation between them, but only
+    within a basic block, and a product with one use before any other.
   }];
 }
 

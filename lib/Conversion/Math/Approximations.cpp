@@ -190,6 +190,13 @@ Exprs expand::approximate(const MathShortcuts &target, ApproxFunction function,
   case ApproxFunction::Tanh:
     return applyInterleaved(
         xs, [&](Expr x) { return tanh(target, ftz ? flush(x) : x); });
+  case ApproxFunction::Rcp:
+    return applyInterleaved(xs, [&](Expr x) {
+      return ftz ? flush(x.splat(1) / flush(x)) : x.splat(1) / x;
+    });
+  case ApproxFunction::Sqrt:
+    return applyInterleaved(xs,
+                            [&](Expr x) { return sqrt(ftz ? flush(x) : x); });
   }
   llvm_unreachable("unknown function");
 }

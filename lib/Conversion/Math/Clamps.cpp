@@ -12,6 +12,7 @@
 #include "Expansions.h"
 
 #include <cmath>
+#include <limits>
 
 using namespace ptxjit;
 using namespace ptxjit::expand;
@@ -26,6 +27,18 @@ Expr expand::flush(Expr x) {
 Expr expand::saturate(Expr x) {
   Expr positive = select(x > 0, x, 0);
   return select(positive < 1, positive, 1);
+}
+
+Expr expand::settle(Expr x, mlir::ArrayRef<Expr> sources) {
+  if (x.getWidth() == 32)
+    return select(isNaN(x), x.nan(), x);
+  return replaceRarely(x, isNaN(x), [&] {
+    constexpr uint64_t kQuiet = uint64_t{1} << 51;
+    Expr nan = x.splat(-std::numeric_limits<double>::infinity());
+    for (Expr source : llvm::reverse(sources))
+      nan = select(isNaN(source), source, nan);
+    return select(isNaN(x), (nan.asInteger() | kQuiet).asFloat(), x);
+  });
 }
 
 /// Whether x is a constant that may be the result for any operand that does not

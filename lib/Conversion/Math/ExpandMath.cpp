@@ -80,8 +80,8 @@ static Expr expandOp(const MathShortcuts &target, Operation *op,
         if (half.getKind() == ptx::Arithmetic::Fma &&
             isPlainFma(half.getFormat(), inputs))
           ptx::count(op, ptx::Optimization::PlainHalfFmas);
-        return calculateHalves(target, half.getKind(), half.getFormat(),
-                               inputs);
+        return calculateHalves(target, half.getKind(), half.getFormat(), inputs,
+                               half.getFtz());
       })
       .Case(
           [&](ptx::MaxOp) { return extremum(target, a, b, /*greatest=*/true); })
@@ -100,6 +100,7 @@ static Expr expandOp(const MathShortcuts &target, Operation *op,
                                 rounded.getRounding(), inputs);
       })
       .Case([&](ptx::SaturateOp) { return saturate(a); })
+      .Case([&](ptx::SettleOp) { return settle(a, inputs.drop_front()); })
       .Case([&](ptx::ToFloatOp cast) {
         return convertToFloat(a, cast.getIsSigned(), getResultWidth(op),
                               cast.getRounding());
@@ -138,8 +139,12 @@ static void expandApproximations(const MathShortcuts &target,
   }
   Exprs operands = llvm::map_to_vector<4>(
       group, [&](Operation *op) { return Expr(builder, op->getOperand(0)); });
-  Exprs results =
-      approximate(target, last.getFunction(), operands, last.getFtz());
+  auto asGpu = [&](Expr x) {
+    return approximateAsGpu(target, last.getFunction(), x, last.getFtz());
+  };
+  Exprs results = last.getExact() ? applyInterleaved(operands, asGpu)
+                                  : approximate(target, last.getFunction(),
+                                                operands, last.getFtz());
   for (auto [op, result] : llvm::zip(group, results)) {
     op.replaceAllUsesWith(Value(result));
     op.erase();
@@ -161,25 +166,16 @@ static void runWithZeroedSubnormals(const MathShortcuts &target,
   kernel->setAttr("denormal_fp_math", b.getStringAttr("dynamic,dynamic"));
 }
 
-namespace {
-struct ExpandMathPass : ptxjit::impl::ExpandMathBase<ExpandMathPass> {
-  void transform() override;
-};
-} // namespace
-
-void ExpandMathPass::transform() {
-  const TargetInfo *target = TargetInfo::lookup(getOperation());
-  if (!target)
-    return signalPassFailure();
-  if (getOperation()->hasAttr(ptx::kZeroesSubnormalsAttr))
-    runWithZeroedSubnormals(target->getMathShortcuts(), getOperation());
+static void expandFunction(const MathShortcuts &target, func::FuncOp function) {
+  if (function->hasAttr(ptx::kZeroesSubnormalsAttr))
+    runWithZeroedSubnormals(target, function);
   SmallVector<Operation *> ops;
-  getOperation().walk([&](Operation *op) {
+  function.walk([&](Operation *op) {
     if (needsExpansion(op))
       ops.push_back(op);
   });
 
-  ptx::IntBuilder builder(getOperation().getLoc(), &getContext());
+  ptx::IntBuilder builder(function.getLoc(), function.getContext());
   builder.shareConstants();
   // Going backwards, an expansion still sees which ops made its operands, and
   // splitting a block moves each op only once.
@@ -188,7 +184,7 @@ void ExpandMathPass::transform() {
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
     if (isa<ptx::ApproxOp>(op)) {
-      expandApproximations(target->getMathShortcuts(), builder, ops);
+      expandApproximations(target, builder, ops);
       continue;
     }
     ops.pop_back();
@@ -197,8 +193,20 @@ void ExpandMathPass::transform() {
     });
     if (isWideVectorProduct(op))
       op->getResult(0).replaceAllUsesWith(inputs[0] * inputs[1]);
-    op->getResults().back().replaceAllUsesWith(
-        expandOp(target->getMathShortcuts(), op, inputs));
+    op->getResults().back().replaceAllUsesWith(expandOp(target, op, inputs));
     op->erase();
   }
 }
+
+namespace {
+struct ExpandMathPass : ptxjit::impl::ExpandMathBase<ExpandMathPass> {
+  void transform() override {
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      const TargetInfo *target = TargetInfo::lookup(function);
+      if (!target)
+        return signalPassFailure();
+      expandFunction(target->getMathShortcuts(), function);
+    }
+  }
+};
+} // namespace

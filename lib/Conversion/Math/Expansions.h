@@ -25,6 +25,7 @@ Expr permute(const MathShortcuts &target, Expr a, Expr b, Expr selectors);
 // Clamps.cpp
 Expr flush(Expr x);
 Expr saturate(Expr x);
+Expr settle(Expr x, llvm::ArrayRef<Expr> sources);
 Expr extremum(const MathShortcuts &target, Expr a, Expr b, bool greatest);
 
 // Conversions.cpp
@@ -39,7 +40,8 @@ Expr widen(const MathShortcuts &target, Expr bits, ptx::NarrowFormat format);
 /// Whether the operands of an `fma` make it only a sum or only a product.
 bool isPlainFma(ptx::NarrowFormat format, llvm::ArrayRef<Expr> inputs);
 Expr calculateHalves(const MathShortcuts &target, ptx::Arithmetic kind,
-                     ptx::NarrowFormat format, llvm::ArrayRef<Expr> inputs);
+                     ptx::NarrowFormat format, llvm::ArrayRef<Expr> inputs,
+                     bool ftz);
 
 // Integers.cpp
 /// The quotient of integers of up to 32 bits.
@@ -59,6 +61,10 @@ std::optional<Expr> roundOnTarget(const MathShortcuts &target,
 /// `error` has the sign of the exact result less `nearest`, and is zero or NaN
 /// where they are equal.
 Expr redirect(Expr nearest, Expr error, ptx::Rounding rounding);
+
+// SpecialFunctions.cpp
+Expr approximateAsGpu(const MathShortcuts &target, ptx::ApproxFunction function,
+                      Expr x, bool ftz);
 
 } // namespace ptxjit::expand
 

@@ -54,15 +54,23 @@ static Expr fuse(const MathShortcuts &target, NarrowFormat format,
   return redirect(sum, error, Rounding::Odd);
 }
 
+/// Zero for an f32 that would be no normal f16, even if rounded to 11 bits.
+static Expr flushHalf(Expr x) {
+  return select(abs(x) < 0x1.ffep-15, copySign(x.splat(0), x), x);
+}
+
 Expr expand::calculateHalves(const MathShortcuts &target, Arithmetic kind,
-                             NarrowFormat format, ArrayRef<Expr> inputs) {
+                             NarrowFormat format, ArrayRef<Expr> inputs,
+                             bool ftz) {
   bool fuses = kind == Arithmetic::Fma && !isPlainFma(format, inputs);
+  auto flushIfAsked = [&](Expr x) { return ftz ? flushHalf(x) : x; };
   auto calculate = [&](Formula pick) {
-    Exprs x = llvm::map_to_vector<4>(
-        inputs, [&](Expr input) { return widen(target, pick(input), format); });
-    return narrow(target,
-                  fuses ? fuse(target, format, x) : calculateNearest(kind, x),
-                  format, Rounding::Nearest, /*satfinite=*/false);
+    Exprs x = llvm::map_to_vector<4>(inputs, [&](Expr input) {
+      return flushIfAsked(widen(target, pick(input), format));
+    });
+    Expr result = fuses ? fuse(target, format, x) : calculateNearest(kind, x);
+    return narrow(target, flushIfAsked(result), format, Rounding::Nearest,
+                  /*satfinite=*/false);
   };
   Expr model = inputs.front();
   if (model.getWidth() == 16)

@@ -55,11 +55,28 @@ static LogicalResult verifyArity(Operation *op, Arithmetic kind) {
 
 LogicalResult RoundedOp::verify() { return verifyArity(*this, getKind()); }
 
+LogicalResult ExactOp::verify() {
+  if (getRounding() == Rounding::NearestAway || getRounding() == Rounding::Odd)
+    return emitOpError("needs rn, rz, rm or rp");
+  if (getFtz() && !getType().isF32())
+    return emitOpError("flushes only f32");
+  return verifyArity(*this, getKind());
+}
+
+OpFoldResult SettleOp::fold(FoldAdaptor adaptor) {
+  APFloat constant(0.0);
+  if (matchPattern(getValue(), m_ConstantFloat(&constant)) && !constant.isNaN())
+    return getValue();
+  return {};
+}
+
 LogicalResult HalfOp::verify() {
   if (getKind() == Arithmetic::Div || getKind() == Arithmetic::Sqrt)
     return emitOpError("needs add, mul or fma");
   if (getStorageWidth(getFormat()) != 16)
     return emitOpError("needs f16 or bf16");
+  if (getFtz() && getFormat() != NarrowFormat::F16)
+    return emitOpError("flushes only f16");
   return verifyArity(*this, getKind());
 }
 
@@ -70,6 +87,9 @@ OpFoldResult FlushOp::fold(FoldAdaptor adaptor) {
     return getOperand();
   if (auto approx = getOperand().getDefiningOp<ApproxOp>();
       approx && approx.getFtz())
+    return getOperand();
+  if (auto exact = getOperand().getDefiningOp<ExactOp>();
+      exact && exact.getFtz())
     return getOperand();
   return {};
 }

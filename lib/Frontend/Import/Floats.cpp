@@ -7,6 +7,7 @@
 #include "Floats.h"
 
 #include "Emitter.h"
+#include "KernelImporter.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -34,8 +35,10 @@ FloatMode ptxjit::getFloatMode(Emitter &e, DataType type) {
   mode.relu = e.has("relu");
   mode.satfinite = e.has("satfinite");
   mode.positiveZero = e.has("pzo");
-  mode.contract = !rounding && !mode.flush && !mode.saturate &&
-                  (type.element() == DataType::F32 || type == DataType::F64);
+  mode.exact = e.kernel().getOptions().exact;
+  bool isPlain = !mode.flush && !mode.saturate &&
+                 (type.element() == DataType::F32 || type == DataType::F64);
+  mode.contract = !rounding && (isPlain || mode.exact);
   return mode;
 }
 
@@ -143,18 +146,9 @@ static Value calculateNearest(ptx::IntBuilder &b, Arithmetic kind,
 
 static Value calculateHalves(ptx::IntBuilder &b, Arithmetic kind, DataType type,
                              ArrayRef<Value> operands, FloatMode mode) {
-  auto flush = [&](Value value) {
-    if (!mode.flush)
-      return value;
-    SmallVector<Value> parts = b.unpack(value, type.element().bits());
-    for (Value &part : parts)
-      part = flushSubnormal(b, type.element(), part);
-    return b.pack(parts);
-  };
-  auto inputs = llvm::map_to_vector<3>(operands, flush);
-  Value result =
-      flush(ptx::HalfOp::create(b, inputs.front().getType(), kind,
-                                *getNarrowFormat(type.element()), inputs));
+  Value result = ptx::HalfOp::create(b, operands.front().getType(), kind,
+                                     *getNarrowFormat(type.element()), operands,
+                                     mode.flush, mode.contract);
   if (!mode.saturate && !mode.relu)
     return result;
   return mapFloats(b, type, result,
@@ -166,7 +160,12 @@ Value ptxjit::calculateFloat(ptx::IntBuilder &b, Arithmetic kind, DataType type,
                              ArrayRef<Value> operands, FloatMode mode) {
   if (type.element().bits() == 16)
     return calculateHalves(b, kind, type, operands, mode);
+  // `ptx.exact` does its own flushing.
+  bool ftz = mode.exact && std::exchange(mode.flush, false);
   return mapFloats(b, type, operands, mode, [&](ArrayRef<Value> x) -> Value {
+    if (mode.exact)
+      return ptx::ExactOp::create(b, x[0].getType(), kind, mode.rounding, x,
+                                  ftz, mode.contract);
     if (mode.rounding != Rounding::Nearest)
       return ptx::RoundedOp::create(b, x[0].getType(), kind, mode.rounding, x);
     return calculateNearest(b, kind, x, mode.contract);

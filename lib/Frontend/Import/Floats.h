@@ -34,6 +34,8 @@ struct FloatMode {
   bool positiveZero = false;
   /// Whether a product and a sum may fuse.
   bool contract = false;
+  /// Whether NaNs and underflow are a GPU's.
+  bool exact = false;
 };
 
 /// The mode for values of `type` in the instruction being emitted.

@@ -49,6 +49,17 @@ static Value pickExtreme(ptx::IntBuilder &b, bool least, Value x, Value y) {
   return b.select(isNaN(b, x), y, both);
 }
 
+/// In global memory, a NaN does not become quiet.
+static Value addDoublesAsGpu(ptx::IntBuilder &b, ptx::Space space, Value old,
+                             Value term) {
+  Value sum = calculateFloat(b, ptx::Arithmetic::Add, DataType::F64,
+                             {term, old}, {.exact = true});
+  if (space == ptx::Space::Shared)
+    return sum;
+  sum = b.select(isNaN(b, old), old, sum);
+  return b.select(isNaN(b, term), term, sum);
+}
+
 static void emitFloat(Emitter &e) {
   DataType type = e.type();
   Emitter::Address place = e.address('a');
@@ -58,6 +69,7 @@ static void emitFloat(Emitter &e) {
   Value isShared;
   if (flushes && place.space == ptx::Space::Generic)
     isShared = e.isInCluster(place.value);
+  bool exact = getFloatMode(e, type).exact;
   auto update = [&](ptx::IntBuilder &b, Value old, ValueRange inputs) {
     std::array<Value, 2> operands = {
         b.bitcast(old, getScalarType(b.getContext(), type)), inputs[0]};
@@ -65,11 +77,13 @@ static void emitFloat(Emitter &e) {
       return mapFloats(b, type, operands, {}, [&](ArrayRef<Value> values) {
         return pickExtreme(b, e.has("min"), values[0], values[1]);
       });
+    if (exact && type == DataType::F64)
+      return addDoublesAsGpu(b, place.space, operands[0], operands[1]);
     Value sum = calculateFloat(b, ptx::Arithmetic::Add, type, operands,
-                               {.flush = flushes});
+                               {.flush = flushes, .exact = exact});
     return isShared ? b.select(inputs[1],
                                calculateFloat(b, ptx::Arithmetic::Add, type,
-                                              operands),
+                                              operands, {.exact = exact}),
                                sum)
                     : sum;
   };
@@ -79,7 +93,8 @@ static void emitFloat(Emitter &e) {
         e, place.space, getOrdering(e, ptx::Ordering::Relaxed), place.value,
         ptx::AtomicKind::AddF, e.bits(value), e.guard());
   };
-  bool isPlainSum = !isShared && !e.has("noftz") &&
+  // `ptx.atomic` leaves the bits of a NaN open.
+  bool isPlainSum = !exact && !isShared && !e.has("noftz") &&
                     (type == DataType::F32 || type == DataType::F64);
 
   // Each element of a vector is atomic on its own.

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Frontend/Import/Emitter.h"
-#include "Frontend/Import/Floats.h"
+#include "Frontend/Import/ExactFloats.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -93,12 +93,22 @@ static void emitIntegerToFloat(Emitter &e) {
 
 static void emitFloatToFloat(Emitter &e) {
   DataType to = e.type(0);
+  DataType from = e.type(1);
   FloatMode mode = getMode(e, to);
-  Value value = readFloat(e);
-  if (!e.modifier("irnd").empty())
+  // On the way to an f16, a GPU ignores `.ftz`.
+  bool flush = getMode(e, from).flush && !(mode.exact && to == DataType::F16);
+  Value value = decodeFloat(e, from, e.read('a'), flush);
+  bool toWhole = !e.modifier("irnd").empty();
+  if (toWhole)
     value =
         roundToWhole(e, value, std::exchange(mode.rounding, Rounding::Nearest));
-  e.write('d', encodeFloat(e, to, value, mode));
+  if (!mode.exact)
+    return e.write('d', encodeFloat(e, to, value, mode));
+  // These steps are arithmetic to a GPU. The others keep a NaN's payload.
+  if (from != DataType::F64 && (flush || mode.flush || toWhole ||
+                                (from == DataType::F16 && to == DataType::F32)))
+    value = settleNaN(e, DataType::F32, value, value);
+  e.write('d', convertAsGpu(e, to, from, value, mode));
 }
 
 static std::string checkModifiers(const ast::Instruction &instruction,

@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Frontend/Import/Emitter.h"
-#include "Frontend/Import/Floats.h"
+#include "Frontend/Import/ExactFloats.h"
 #include "Frontend/Import/KernelImporter.h"
+
+#include "ptxjit/Dialect/PTX/Utils/Expr.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -53,7 +55,7 @@ static void emitArithmetic(Emitter &e) {
 
 static void emitSub(Emitter &e) {
   FloatMode mode = getFloatMode(e, e.type());
-  if (mode.rounding != ptx::Rounding::Nearest ||
+  if (mode.exact || mode.rounding != ptx::Rounding::Nearest ||
       e.type().element().bits() == 16) {
     Value a = e.read('a');
     writeCalculated(e, Arithmetic::Add, {a, negate(e, e.read('b'))});
@@ -102,9 +104,10 @@ static void emitRcp(Emitter &e) {
 }
 
 static void emitSignChange(Emitter &e) {
-  Value value = e.read('a');
+  Value operand = e.read('a'), value = operand;
   FloatMode mode = getFloatMode(e, e.type());
-  if (mode.flush)
+  // Settling the NaN of a half flushes it too.
+  if (mode.flush && !(mode.exact && e.type().element().bits() == 16))
     value = mapFloats(e, e.type(), value, mode,
                       [](ArrayRef<Value> x) { return x[0]; });
   if (e.mnemonic() == "neg")
@@ -113,6 +116,8 @@ static void emitSignChange(Emitter &e) {
     value = math::AbsFOp::create(e, value);
   else
     value = e.bitAnd(value, ~getSigns(e.type()));
+  if (mode.exact)
+    value = settleNaN(e, e.type(), value, operand, mode.flush);
   e.write('d', value);
 }
 
@@ -144,6 +149,8 @@ static void emitExtremum(Emitter &e) {
         result = result ? choose(result, value) : value;
       }
     }
+    if (e.kernel().getOptions().exact && e.type().element().bits() > 16)
+      result = settleNaN(e, e.type(), result, x.back());
     if (!e.has("NaN"))
       return result;
     Value anyNaN = arith::CmpFOp::create(e, CmpFPredicate::UNO, x[0], x[1]);
@@ -153,11 +160,15 @@ static void emitExtremum(Emitter &e) {
   });
 }
 
-/// A GPU multiplies by the reciprocal, which it flushes.
 static void emitApproximateDiv(Emitter &e) {
-  Value a = e.read('a');
-  Value b =
-      decodeFloat(e, e.type(), e.read('b'), getFloatMode(e, e.type()).flush);
+  FloatMode mode = getFloatMode(e, e.type());
+  Value a = e.read('a'), b = e.read('b');
+  if (mode.exact)
+    return e.write('d', divideAsGpu(e, a, b, e.has("full"), mode.flush));
+  if (e.has("full"))
+    return writeCalculated(e, Arithmetic::Div, {a, b});
+  // A GPU multiplies by the reciprocal, which it flushes.
+  b = decodeFloat(e, e.type(), b, mode.flush);
   Type type = b.getType();
   Value isHuge =
       arith::CmpFOp::create(e, CmpFPredicate::OGT, math::AbsFOp::create(e, b),
@@ -171,10 +182,16 @@ static void emitApprox(Emitter &e) {
   FloatMode mode = getFloatMode(e, e.type());
   // The op's own flushing costs less, and bf16 has the subnormals of f32.
   bool flush = std::exchange(mode.flush, false);
-  e.write('d',
-          mapFloats(e, e.type(), e.read('a'), mode, [&](ArrayRef<Value> x) {
-            return ptx::ApproxOp::create(e, kFunction, x[0], flush);
-          }));
+  // A GPU truncates the f32 to 16 bits, but that does not prevent an overflow.
+  mode.rounding = ptx::Rounding::Zero;
+  auto approximate = [&](ArrayRef<Value> inputs) {
+    expand::Expr x(e, inputs[0]);
+    if (kFunction == ApproxFunction::Ex2 && e.type().element() == DataType::F16)
+      x = select(x >= 16, x.splat(128), x);
+    return ptx::ApproxOp::create(e, kFunction, x, flush,
+                                 /*exact=*/e.type() != DataType::F32);
+  };
+  e.write('d', mapFloats(e, e.type(), e.read('a'), mode, approximate));
 }
 
 /// The operand counts turns, of which the whole ones drop out exactly.
@@ -194,6 +211,12 @@ static void emitOfTurns(Emitter &e) {
 
 /// With `.ftz`, only the upper words of the operand and the result count.
 static void emitDoubleApprox(Emitter &e) {
+  if (e.kernel().getOptions().exact) {
+    auto function = *ptx::symbolizeApproxFunction(e.mnemonic());
+    return e.write('d', e.has("ftz")
+                            ? approximateUpperWord(e, function, e.read('a'))
+                            : refineReciprocalRoot(e, e.read('a')));
+  }
   Type type = e.getF64Type();
   auto keepUpperWord = [&](Value value, int64_t bias) {
     if (!e.has("ftz"))
@@ -242,13 +265,15 @@ static constexpr Row kRows[] = {
     {"fma|mad.$rnd.f64 d, a, b, c", kFma},
     {"fma.rn{.ftz}{.sat|relu}.$half d, a, b, c @sm_53 @4.2", kFma},
     {"fma.rn{.relu}.$bfloat d, a, b, c", kFma},
-    {"div.full|$rnd{.ftz}.f32 d, a, b", kDiv},
-    {"div.approx{.ftz}.f32 d, a, b", emitApproximateDiv},
+    {"div.$rnd{.ftz}.f32 d, a, b", kDiv},
+    {"div.approx|full{.ftz}.f32 d, a, b", emitApproximateDiv},
     {"div.$rnd.f64 d, a, b", kDiv},
-    {"rcp.approx|$rnd{.ftz}.f32 d, a", emitRcp},
+    {"rcp.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Rcp>},
+    {"rcp.$rnd{.ftz}.f32 d, a", emitRcp},
     {"rcp.$rnd{.ftz}.f64 d, a", emitRcp},
     {"rcp.approx.ftz.f64 d, a @sm_20 @2.1", emitDoubleApprox},
-    {"sqrt.approx|$rnd{.ftz}.f32 d, a", kSqrt},
+    {"sqrt.approx{.ftz}.f32 d, a", emitApprox<ApproxFunction::Sqrt>},
+    {"sqrt.$rnd{.ftz}.f32 d, a", kSqrt},
     {"sqrt.$rnd.f64 d, a", kSqrt},
     {"abs|neg{.ftz}.f32|$half d, a", emitSignChange},
     {"abs|neg.f64|$bfloat d, a", emitSignChange},

@@ -116,14 +116,15 @@ std::optional<Expr> X86Shortcuts::lookUp(ArrayRef<Value> table,
   if (fills(indices, 1) && table.size() == 2)
     return call("llvm.x86.avx512.vpermi2var.d.512",
                 {table[0], indices, table[1]});
-  if (!hasAVX2 || indices.getLanes() != 8)
+  unsigned lanes = indices.getLanes();
+  if (fills(indices, 1) ? table.size() == 1 : !hasAVX2 || lanes != 8)
     return std::nullopt;
   if (table.size() == 1)
     return call("llvm.x86.avx2.permd", {table[0], indices});
   size_t half = table.size() / 2;
   Expr low = *lookUp(table.take_front(half), indices);
   Expr high = *lookUp(table.drop_front(half), indices);
-  return select(isSignSet(indices << (31 - llvm::Log2_64(8 * half))), high,
+  return select(isSignSet(indices << (31 - llvm::Log2_64(lanes * half))), high,
                 low);
 }
 

@@ -14,6 +14,7 @@ from . import calls, constants  # noqa: F401 (they register their shapes)
 from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
+from .exact import exact_floats, narrowed_functions
 from .flow import ballast, deep_nest, finish, grid_stride_loop, guard, many_exits
 from .flushing import flushing_floats
 from .memory import declare_local, element_load
@@ -102,7 +103,11 @@ def draw_environment(rng: random.Random, cpus: list[str]) -> dict[str, str]:
 
 
 def write_kernel(
-    rng: random.Random, launches: list[Launch], theme: Callable[[Builder], None] | None, huge: bool
+    rng: random.Random,
+    launches: list[Launch],
+    theme: Callable[[Builder], None] | None,
+    huge: bool,
+    ending: Callable[[Builder], None] | None,
 ) -> str:
     # Each kernel draws on a few of the shapes, since many optimisations need others to be absent.
     if theme:
@@ -127,6 +132,8 @@ def write_kernel(
         b.statements(1, 0)
     else:
         b.statements(5, 2)
+    if ending:
+        ending(b)
     b.close_scope()
     finish(b)
     if b.chance(0.12):
@@ -145,9 +152,11 @@ def generate(seed: str, cpus: list[str]) -> Case:
     mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.8 else None
     # At -O0 and this width, even a small kernel calls routines, and a huge one is cut into functions.
     as_if_large = environment["PTXJIT_OPT"] in "02" and rng.random() < 0.6
-    ptx = write_kernel(
-        rng, launches, theme, huge=as_if_large and environment["PTXJIT_OPT"] == "0" and rng.random() < 0.6
-    )
+    huge = as_if_large and environment["PTXJIT_OPT"] == "0" and rng.random() < 0.6
+    ending = random.Random(f"{seed} ending").choices((None, exact_floats, narrowed_functions), (85, 10, 5))[0]
+    if ending is exact_floats:
+        environment["PTXJIT_EXACT"] = "1"
+    ptx = write_kernel(rng, launches, theme, huge, ending)
     # These go lane by lane, and the widest gangs have more lanes than a word has bits.
     if ("cp.async" in ptx and rng.random() < 0.4) or ("atom." in ptx and rng.random() < 0.1):
         environment["PTXJIT_VECTOR_WIDTH"] = rng.choice(("128", "128", "256"))

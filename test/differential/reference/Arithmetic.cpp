@@ -178,12 +178,19 @@ static uint64_t flush(uint64_t single) {
 }
 
 /// An operation on f32 with `.ftz`.
-static Result computeFlushing(Op op, Mode mode, std::array<Value, 3> in,
-                              uint64_t payload) {
+static Result computeFlushing(Op op, const Instruction &inst,
+                              std::array<Value, 3> in, uint64_t payload) {
   for (Value &operand : in)
     operand.bits = flush(operand.bits);
-  Result result = computeFloat<float>(op, mode, in, payload);
-  return result && op != Op::Setp ? flush(*result) : result;
+  if (inst.mode == Mode::Approx)
+    return approximate(op, in[0].bits);
+  // A GPU flushes just where x86 finds an underflow.
+  std::feclearexcept(FE_UNDERFLOW);
+  Result result = computeFloat<float>(op, inst.mode, in, payload);
+  if (!result || op == Op::Setp)
+    return result;
+  return inst.isExact && std::fetestexcept(FE_UNDERFLOW) ? *result & 0x80000000
+                                                         : flush(*result);
 }
 
 Value reference::compute(Op op, const Instruction &inst,
@@ -205,12 +212,15 @@ Value reference::compute(Op op, const Instruction &inst,
   else if (op == Op::Cvt)
     result = convert(inst, in[0].bits, payload);
   else if (inst.flushes)
-    result = computeFlushing(op, inst.mode, in, payload);
+    result = computeFlushing(op, inst, in, payload);
   else if (inst.type.bits == 32)
     result = computeFloat<float>(op, inst.mode, in, payload);
   else
     result = computeFloat<double>(op, inst.mode, in, payload);
   if (inst.rounding != FE_TONEAREST)
     std::fesetround(FE_TONEAREST);
+  if (result && inst.isExact && inst.type.kind == 'f' && inst.type.bits == 32 &&
+      op != Op::Cvt && op != Op::Setp && std::isnan(fromBits<float>(*result)))
+    result = kGpuNaN;
   return {result.value_or(0), result.has_value()};
 }

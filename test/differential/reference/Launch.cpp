@@ -22,6 +22,7 @@ struct Launch {
   uint32_t argumentCount, bufferCount, patternBytes;
   /// The most instructions that the threads may run between them.
   int64_t fuel;
+  bool isExact;
   /// Is set if the launch must fault.
   bool isMisaligned;
 };
@@ -37,6 +38,9 @@ static std::vector<Object> run(Launch &launch, bool backwards) {
   machine.skew = backwards ? 0x5A70 : 0;
   machine.fuel = launch.fuel;
   machine.program = parse(launch.ptx, machine.skew);
+  for (Function &function : machine.program.functions)
+    for (Instruction &inst : function.code)
+      inst.isExact = launch.isExact;
   for (uint32_t i = 0; i < launch.bufferCount; ++i)
     machine.buffers.emplace_back(
         std::string_view(launch.patterns[i], launch.patternBytes));

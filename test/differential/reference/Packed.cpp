@@ -7,6 +7,7 @@
 #include "Arithmetic.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 using namespace reference;
@@ -76,6 +77,9 @@ reference::computePacked(Op op, const Instruction &inst,
   uint32_t a = in[0].bits, b = in[1].bits, c = in[2].bits, result = 0;
   if (inst.type.kind == 'h' || inst.type.kind == 'g') {
     Format format(inst.type);
+    if (op == Op::Cvt)
+      return format.encodeSum(std::bit_cast<float>(a), -0.0) << 16 |
+             format.encodeSum(std::bit_cast<float>(b), -0.0);
     for (int at : {0, 16})
       result |= computeHalf(op, format, format.decode(a >> at),
                             format.decode(b >> at), format.decode(c >> at))

@@ -36,7 +36,8 @@ static const Table<Op> kOps = {
     {"call", Op::Call}, {"ret", Op::Ret}, {"exit", Op::Exit},
     {"bar", Op::Barrier}, {"barrier", Op::Barrier}, {"shfl", Op::Shfl},
     {"vote", Op::Vote}, {"match", Op::Match}, {"redux", Op::Redux},
-    {"dp4a", Op::Dp4a}, {"prmt", Op::Prmt}, {"vabsdiff4", Op::AbsDiff4}};
+    {"dp4a", Op::Dp4a}, {"prmt", Op::Prmt}, {"vabsdiff4", Op::AbsDiff4},
+    {"ex2", Op::Ex2}};
 /// Modifiers that make another instruction of the one that they follow.
 static const Table<Op> kVariants = {
     {"warp", Op::WarpSync}, {"commit_group", Op::Commit},
@@ -47,7 +48,7 @@ static const Table<Mode> kModes = {
     {"up", Mode::Up}, {"down", Mode::Down}, {"bfly", Mode::Bfly},
     {"idx", Mode::Idx}, {"all", Mode::All}, {"any", Mode::Any},
     {"uni", Mode::Uni}, {"ballot", Mode::Ballot}, {"to", Mode::To},
-    {"nc", Mode::ReadOnly}};
+    {"nc", Mode::ReadOnly}, {"approx", Mode::Approx}};
 static const Table<Space> kSpaces = {
     {"global", Space::Global}, {"shared", Space::Shared},
     {"local", Space::Local}, {"param", Space::Param}};

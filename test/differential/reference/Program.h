@@ -45,6 +45,7 @@ enum class Op : uint8_t {
   // The result follows from the operands.
   Mov, Add, Sub, Mul, Mad, Div, Rem, Min, Max, Abs, Neg, And, Or, Xor, Not, Shl,
   Shr, Popc, Clz, Sqrt, Rcp, Selp, Setp, Cvt, Exch, Cas, Inc, Dp4a, Prmt, AbsDiff4,
+  Ex2,
   // These touch memory.
   Cvta, IsSpace, Load, Store, Atom, Red, Copy, Commit, WaitGroup, WaitAll, Fence,
   // These change where a thread is, or make it wait.
@@ -53,7 +54,7 @@ enum class Op : uint8_t {
 
 enum class Mode : uint8_t {
   None, Hi, Wide, Eq, Ne, Lt, Le, Gt, Ge, Up, Down, Bfly, Idx, All, Any, Uni,
-  Ballot, To, ReadOnly, Aligned, MayFuse,
+  Ballot, To, ReadOnly, Aligned, MayFuse, Approx,
 };
 // clang-format on
 
@@ -68,6 +69,8 @@ struct Instruction {
   /// As `fesetround` takes it.
   int rounding = 0;
   bool flushes = false;
+  /// Whether it runs under `--exact`.
+  bool isExact = false;
   int guard = -1;
   bool guardWants = true;
   /// Registers, with vectors and lists flattened.

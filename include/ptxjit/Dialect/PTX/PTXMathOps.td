@@ -55,20 +55,58 @@ def PTX_RoundedOp : PTX_MathOp<"rounded", [SameOperandsAndResultType]> {
   let hasVerifier = 1;
 }
 
+def PTX_ExactOp : PTX_Op<"exact", [Pure, SameOperandsAndResultType,
+                                   PTX_Until<"Thread", "ptx-lower-exact">]> {
+  let summary = "An IEEE 754 operation, with a GPU's NaNs and underflow";
+  let description = [{
+    A NaN is that of `ptx.settle`. Among f64 operands, a division prefers the
+    first, and the others prefer the second and then the third. A negation does
+    not change the NaN of an operand.
+
+    With `ftz`, a subnormal operand counts as zero. So does a result that would
+    be below the normal numbers if it were rounded to 24 bits. With `contract`,
+    a product and a sum may fuse.
+  }];
+  let arguments = (ins PTX_Arithmetic:$kind, PTX_Rounding:$rounding,
+                       Variadic<AnyTypeOf<[F32, F64]>>:$inputs, UnitAttr:$ftz,
+                       UnitAttr:$contract);
+  let results = (outs AnyTypeOf<[F32, F64]>:$result);
+  let assemblyFormat = [{
+    $kind $rounding (`ftz` $ftz^)? (`contract` $contract^)? $inputs attr-dict
+    `:` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def PTX_SettleOp : PTX_MathOp<"settle", [SameOperandsAndResultType]> {
+  let summary = "Replaces a NaN by the one that a GPU's arithmetic gives";
+  let description = [{
+    For an f32, that is all ones but the sign. For an f64, it is the first NaN
+    among the `sources`, made quiet, or else `0xfff8000000000000`.
+  }];
+  let arguments = (ins PTX_Float:$value, Variadic<PTX_Float>:$sources);
+  let results = (outs PTX_Float:$result);
+  let assemblyFormat = "$value (`from` $sources^)? attr-dict `:` type($result)";
+  let hasFolder = 1;
+}
+
 def PTX_ApproxFunction : PTX_Enum<"ApproxFunction", "approximated function", [
   ["Ex2", "ex2"], ["Lg2", "lg2"], ["Sin", "sin"], ["Cos", "cos"],
-  ["Tanh", "tanh"], ["Rsqrt", "rsqrt"]]>;
+  ["Tanh", "tanh"], ["Rsqrt", "rsqrt"], ["Rcp", "rcp"], ["Sqrt", "sqrt"]]>;
 
 def PTX_ApproxOp : PTX_MathOp<"approx", [SameOperandsAndResultType]> {
   let summary = "A function, to the accuracy of PTX's `.approx` instructions";
   let description = [{
-    With `ftz`, a subnormal operand or result counts as zero.
+    With `ftz`, a subnormal operand or result counts as zero. With `exact`, the
+    result has a GPU's bits, even if it is a NaN.
   }];
   let arguments = (ins PTX_ApproxFunction:$function, PTX_Single:$operand,
-                       UnitAttr:$ftz);
+                       UnitAttr:$ftz, UnitAttr:$exact);
   let results = (outs PTX_Single:$result);
-  let assemblyFormat =
-      "$function (`ftz` $ftz^)? $operand attr-dict `:` type($result)";
+  let assemblyFormat = [{
+    $function (`ftz` $ftz^)? (`exact` $exact^)? $operand attr-dict `:`
+    type($result)
+  }];
 }
 
 class PTX_ExtremumOp<string mnemonic>
@@ -156,12 +194,17 @@ def PTX_WidenOp : PTX_ConversionOp<"widen", "$format"> {
 def PTX_HalfOp : PTX_MathOp<"half", [SameOperandsAndResultType]> {
   let summary = "An `add`, `mul` or `fma` of 16-bit floats, or of pairs";
   let description = [{
-    It rounds to nearest, once. A NaN gives all ones but the sign.
+    It rounds to nearest, once. A NaN gives all ones but the sign. `ftz`, which
+    is only for `f16`, and `contract` are as in `ptx.exact`.
   }];
   let arguments = (ins PTX_Arithmetic:$kind, PTX_NarrowFormat:$format,
-                       Variadic<PTX_Halves>:$inputs);
+                       Variadic<PTX_Halves>:$inputs, UnitAttr:$ftz,
+                       UnitAttr:$contract);
   let results = (outs PTX_Halves:$result);
-  let assemblyFormat = "$kind $format $inputs attr-dict `:` type($result)";
+  let assemblyFormat = [{
+    $kind $format (`ftz` $ftz^)? (`contract` $contract^)? $inputs attr-dict `:`
+    type($result)
+  }];
   let hasVerifier = 1;
 }
 

@@ -228,6 +228,23 @@ Exprs expand::applyInterleaved(ArrayRef<Expr> xs, Formula formula) {
   return results;
 }
 
+/// The weights of a branch that nearly always takes its first edge.
+constexpr std::array<int32_t, 2> kUsually = {2000, 1};
+
+Expr expand::replaceRarely(Expr x, Expr isRare, function_ref<Expr()> general) {
+  ptx::IntBuilder &builder = x.getBuilder();
+  Block *head = builder.getInsertionBlock();
+  Expr allUsual = holdsNowhere(isRare);
+  Block *tail = head->splitBlock(builder.getInsertionPoint());
+  Block *cold = builder.createBlock(tail);
+  cf::BranchOp::create(builder, tail, Value(general()));
+  builder.setInsertionPointToEnd(head);
+  cf::CondBranchOp::create(builder, allUsual, tail, Value(x), cold,
+                           ValueRange(), kUsually);
+  builder.setInsertionPointToStart(tail);
+  return {builder, tail->addArgument(x.getType(), builder.getLoc())};
+}
+
 Exprs expand::applyWithShortcut(ArrayRef<Expr> xs, Formula general,
                                 Formula isRare, Formula usual) {
   ptx::IntBuilder &builder = xs.front().getBuilder();
@@ -263,9 +280,8 @@ Exprs expand::applyWithShortcut(ArrayRef<Expr> xs, Formula general,
   builder.setInsertionPointToEnd(head);
   queue.assign(xs.begin(), xs.end());
   queue.push_back(left.splat(xs.size()));
-  constexpr std::array<int32_t, 2> kWeights = {2000, 1};
   cf::CondBranchOp::create(builder, allUsual, shortcut, ValueRange(), cold,
-                           queue, kWeights);
+                           queue, kUsually);
   builder.setInsertionPointToStart(tail);
   return results;
 }

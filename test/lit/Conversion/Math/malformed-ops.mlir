@@ -45,3 +45,19 @@ func.func @halves_have_16_bits(%a: i32) {
   %0 = ptx.half add e4m3 %a, %a : i32
   return
 }
+
+// -----
+
+func.func @bfloats_are_not_flushed(%a: i32) {
+  // expected-error @+1 {{flushes only f16}}
+  %0 = ptx.half add bf16 ftz %a, %a : i32
+  return
+}
+
+// -----
+
+func.func @doubles_are_not_flushed(%a: f64) {
+  // expected-error @+1 {{flushes only f32}}
+  %0 = ptx.exact add rn ftz %a, %a : f64
+  return
+}

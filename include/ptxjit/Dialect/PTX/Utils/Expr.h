@@ -146,6 +146,10 @@ Exprs applyInterleaved(llvm::ArrayRef<Expr> xs, Formula formula);
 Exprs applyWithShortcut(llvm::ArrayRef<Expr> xs, Formula general,
                         Formula isRare, Formula usual);
 
+/// `x`, unless `isRare` holds in some lane. Only then does `general` run, whose
+/// result takes its place.
+Expr replaceRarely(Expr x, Expr isRare, llvm::function_ref<Expr()> general);
+
 } // namespace ptxjit::expand
 
 #endif // PTXJIT_DIALECT_PTX_UTILS_EXPR_H
