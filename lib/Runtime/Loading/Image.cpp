@@ -103,7 +103,9 @@ void ImageReader::add(std::string text) {
 Error ImageReader::readFatbin(std::vector<FatbinEntry> &entries) {
   llvm::sort(entries, [&](const FatbinEntry &a, const FatbinEntry &b) {
     auto rank = [&](const FatbinEntry &entry) {
-      return std::tuple(entry.target > capability, entry.kind,
+      // A program may count on getting `sm_90a` on sm_90, and on no other.
+      bool isTailored = entry.isSpecific && entry.target == capability;
+      return std::tuple(!isTailored, entry.target > capability, entry.kind,
                         std::abs(int64_t{entry.target} - capability),
                         entry.isSpecific);
     };
