@@ -93,6 +93,15 @@ add_test(NAME conformance-without-tolerance
 set_tests_properties(conformance-without-tolerance
   PROPERTIES ENVIRONMENT CUDA_CACHE_DISABLE=1
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
+# Its kernels are correct, so the checks must find nothing.
+add_test(NAME conformance-hopper-checked
+         COMMAND Python3::Interpreter -B run check suites/hopper.zip
+                 --libcuda $<TARGET_FILE:ptxjit-cuda>
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
+set_tests_properties(conformance-hopper-checked PROPERTIES
+  ENVIRONMENT
+    "CUDA_CACHE_DISABLE=1;PTXJIT_DEVICE=sm_90;PTXJIT_CHECK=memory,race,sync,init"
+  FAIL_REGULAR_EXPRESSION "ptx-jit: error:")
 # Most of its cases differ only in their textures, and can share a kernel.
 set_tests_properties(conformance-texture PROPERTIES
   ENVIRONMENT PTXJIT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache)

@@ -31,6 +31,7 @@ ptxjit_add_component(PtxJitParser
   Syntax/TokenParser.cpp)
 
 ptxjit_add_component(PtxJitImport MLIR
+  Import/EmitAccumulators.cpp
   Import/EmitFunction.cpp
   Import/EmitNames.cpp
   Import/EmitOperands.cpp

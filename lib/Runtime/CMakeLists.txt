@@ -11,6 +11,8 @@ ptxjit_add_component(ptxjit-runtime
   Devices/WarmUp.cpp
   Executable.cpp
   Inspection/AccessCosts.cpp
+  Inspection/AsyncCheck.cpp
+  Inspection/ClusterOrder.cpp
   Inspection/Findings.cpp
   Inspection/GlobalHistory.cpp
   Inspection/HostArrays.cpp
@@ -21,6 +23,7 @@ ptxjit_add_component(ptxjit-runtime
   Inspection/PendingCopies.cpp
   Inspection/Profiler.cpp
   Inspection/RaceCheck.cpp
+  Inspection/StallCheck.cpp
   Inspection/SyncCheck.cpp
   Inspection/ThreadOrder.cpp
   Kernels/Build.cpp

@@ -51,7 +51,28 @@ enum class Probe : uint8_t {
   /// says.
   AwaitCopies,
   /// The barrier in memory at row 0 takes over all of the thread's copies.
-  TrackCopies
+  TrackCopies,
+  /// The mbarrier at row 0 is about to change. `size` is 1 if it is told to
+  /// expect bytes.
+  ChangeMbarrier,
+  /// The mbarrier at row 0 was tested, with the result in row 1. It `Observes`
+  /// if its loop may also be waiting for global memory.
+  TestMbarrier,
+  /// The runtime starts a bulk copy, whose accesses follow. Row 0 is its
+  /// mbarrier, if it `Writes` shared memory. Row 1 is its tensor map, or 0.
+  StartBulk,
+  /// As those for `cp.async`, but for bulk copies and for `wgmma`.
+  CommitBulk,
+  AwaitBulk,
+  CommitProducts,
+  AwaitProducts,
+  /// The thread uses a register that the `wgmma` at the line in row 0 may still
+  /// be writing.
+  UseSums,
+  FenceProxy,
+  /// The tensor map at row 0 is changed, or made ready for copies.
+  ChangeMap,
+  AcquireMap
 };
 
 enum class ProbeSpace : uint8_t { Generic, Shared, Local };
@@ -72,7 +93,11 @@ struct ProbeSite {
     /// A barrier that all must reach by the same instruction.
     Aligned = 64,
     /// A barrier at which the thread goes on at once.
-    Passes = 128
+    Passes = 128,
+    /// The last two again, for an access. It is an operation on an mbarrier, or
+    /// it may be made later than its instruction.
+    InMbarrier = Aligned,
+    Async = Passes
   };
 
   bool has(Flag flag) const { return flags & flag; }

@@ -24,7 +24,7 @@ struct ImportOptions {
   bool profile = false;
   /// Whether an op's location also names its instruction, such as `bar.sync`.
   bool namesInstructions = false;
-  /// Whether to add the race check's probes of the waits for `cp.async`.
+  /// Whether to add the race check's probes of asynchronous instructions.
   bool tracksCopies = false;
   /// Whether to add the calls that a debugger needs; see ABI/Probe.h.
   bool debug = false;

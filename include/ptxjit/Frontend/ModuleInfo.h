@@ -65,6 +65,8 @@ struct KernelInfo {
   bool usesGridBarrier = false;
   /// Whether a block needs the others of its cluster beside it.
   bool usesCluster = false;
+  /// Whether they have a bulk copy or a `wgmma`.
+  bool usesAsyncProxy = false;
   bool callsIndirectly = false;
   /// Whether they call one of ABI/DeviceCalls.def, and so may launch kernels.
   bool callsDeviceRuntime = false;

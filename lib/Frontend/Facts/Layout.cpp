@@ -74,6 +74,12 @@ static bool involvesCluster(const ast::Instruction &instruction) {
          (opcode.mnemonic == "cp" && opcode.has("multicast::cluster"));
 }
 
+static bool usesAsyncProxy(const ast::Instruction &instruction) {
+  const ast::Opcode &opcode = *instruction.opcode;
+  return opcode.mnemonic == "wgmma" ||
+         (opcode.mnemonic == "cp" && opcode.has("bulk"));
+}
+
 KernelScope::KernelScope(const ast::Module &module, const ast::Function &kernel)
     : reached(findReached(kernel)) {
   SmallVector<const Variable *> shared;
@@ -310,6 +316,7 @@ ParseResult ModuleLayout::describeKernel(ast::Function &kernel) {
     if (const auto *function = dyn_cast<ast::Function>(symbol)) {
       result.instructionCount += function->body.size();
       result.usesGridBarrier |= function->usesGridBarrier;
+      result.usesAsyncProxy |= any_of(function->body, usesAsyncProxy);
       result.callsIndirectly |= !function->indirectCalls.empty();
       result.callsDeviceRuntime |= findDeviceCall(*function).has_value();
       indirectTargets += function->indirectTargetCount;

@@ -94,6 +94,8 @@ void Emitter::emitInstruction(const ast::Instruction &next) {
     emitProbes(&next - syntax.body.data());
   if (importer.getOptions().debug)
     emitDebugStep();
+  if (!sumTags.empty())
+    trackAccumulators();
   const Row &row = *next.opcode->row;
   if (!currentGuard || row.guarding == Guarding::Blend) {
     row.emit(*this);
@@ -111,6 +113,8 @@ void Emitter::emitInstruction(const ast::Instruction &next) {
 void Emitter::emitBody() {
   createBlocks();
   bindParameters();
+  if (importer.getOptions().tracksCopies)
+    findAccumulators();
   ArrayRef<ast::UnrollHint> hints = syntax.unrollHints;
   for (unsigned index = 0; index <= syntax.body.size(); ++index) {
     if (Block *block = blocks.lookup(index))

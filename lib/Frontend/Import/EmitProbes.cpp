@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emitter.h"
+#include "KernelImporter.h"
 
 #include "ptxjit/Dialect/PTX/Utils/Probes.h"
 
@@ -62,6 +63,12 @@ void Emitter::emitProbes(unsigned index) {
         {.kind = abi::Probe::Branch, .place = instruction->position.line}, way);
 }
 
+void Emitter::noteForRaces(abi::Probe kind, ValueRange rows) {
+  if (importer.getOptions().tracksCopies)
+    ptx::createProbe(*this, {.kind = kind, .place = instruction->position.line},
+                     rows, currentGuard);
+}
+
 static size_t countRegisters(const ast::Function &function) {
   return function.registerCount;
 }
@@ -74,7 +81,7 @@ void Emitter::emitDebugStep() {
 }
 
 void Emitter::emitDebugWrite(unsigned index, Value value) {
-  if (index == syntax.registerCount)
+  if (index >= syntax.registerCount)
     return;
   index += sumBefore(module(), &syntax, countRegisters);
   ptx::HostCallOp::create(*this, abi::kSetFunction,

@@ -15,7 +15,10 @@
 #include "Floats.h"
 #include "Frontend/Syntax/InstructionTable.h"
 
+#include "ptxjit/ABI/Probe.h"
 #include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
+
+#include "llvm/ADT/MapVector.h"
 
 namespace ptxjit {
 
@@ -111,6 +114,9 @@ public:
   Value readCarry();
   void writeCarry(Value carry);
 
+  /// Tells the race check, if there is one, of what leaves no op.
+  void noteForRaces(abi::Probe kind, mlir::ValueRange rows = {});
+
   // For the instructions that transfer control.
 
   KernelImporter &kernel() const { return importer; }
@@ -125,6 +131,8 @@ private:
   void bindParameters();
   void emitInstruction(const ast::Instruction &next);
   void emitProbes(unsigned index);
+  void findAccumulators();
+  void trackAccumulators();
   void emitDebugStep();
   void emitDebugWrite(unsigned index, mlir::Value value);
   /// Returns `value`.
@@ -149,6 +157,10 @@ private:
   llvm::DenseMap<unsigned, mlir::Block *> blocks;
   /// What each register last held, and the block in which that is known.
   std::vector<std::pair<Value, mlir::Block *>> registers;
+  /// For each register that may hold a sum of `wgmma`, the hidden one that says
+  /// of which; see EmitAccumulators.cpp.
+  llvm::MapVector<unsigned, unsigned> sumTags;
+  llvm::DenseSet<unsigned> accumulators;
   llvm::DenseMap<const ast::Variable *, Value> localAddresses;
   /// Registers of module scope are kept in local memory.
   llvm::DenseMap<unsigned, Value> registerAddresses;

@@ -9,10 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Frontend/Import/KernelImporter.h"
 #include "Memory.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
-#include "ptxjit/Dialect/PTX/Utils/Probes.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -34,14 +32,11 @@ static void emitCopy(Emitter &e) {
 }
 
 static void emitGroup(Emitter &e) {
-  if (!e.kernel().getOptions().tracksCopies)
-    return;
   if (!e.has("wait_group"))
-    ptx::createProbe(e, {.kind = abi::Probe::CommitCopies}, {}, e.guard());
+    e.noteForRaces(abi::Probe::CommitCopies);
   if (!e.has("commit_group"))
-    ptx::createProbe(e, {.kind = abi::Probe::AwaitCopies},
-                     e.i32(e.hasOperand('n') ? e.operand('n').value : 0),
-                     e.guard());
+    e.noteForRaces(abi::Probe::AwaitCopies,
+                   e.i32(e.hasOperand('n') ? e.operand('n').value : 0));
 }
 
 /// The variable that an address names, if it does.
@@ -96,9 +91,7 @@ static void emitTransfer(Emitter &e) {
 }
 
 static void emitCopyArrival(Emitter &e) {
-  if (e.kernel().getOptions().tracksCopies)
-    ptx::createProbe(e, {.kind = abi::Probe::TrackCopies},
-                     e.toGeneric(e.address('a')), e.guard());
+  e.noteForRaces(abi::Probe::TrackCopies, e.toGeneric(e.address('a')));
   // Without `.noinc`, the arrival only undoes an increment of its own.
   if (e.has("noinc"))
     emitArrive(e);

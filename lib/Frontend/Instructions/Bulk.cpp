@@ -105,6 +105,12 @@ static void emitTensor(Emitter &e) {
   ptx::HostCallOp::create(e, abi::kTensorFunction, inputs, /*guard=*/nullptr);
 }
 
+static void emitCommit(Emitter &e) { e.noteForRaces(abi::Probe::CommitBulk); }
+
+static void emitWait(Emitter &e) {
+  e.noteForRaces(abi::Probe::AwaitBulk, e.read('n'));
+}
+
 static std::string checkCoordinates(const ast::Instruction &instruction) {
   unsigned rank = getRank(*instruction.opcode);
   BulkSite::Mode mode = getMode(*instruction.opcode);
@@ -195,8 +201,8 @@ static constexpr Row kRows[] = {
     copy("cp.async.bulk.prefetch.tensor.$dim.L2.global.im2col{.$hint} "
          "[a:tensor], o:u16*{, c:u64} @sm_90 @8.0",
          emitNothing),
-    {"cp.async.bulk.commit_group @sm_90 @8.0", emitNothing},
-    {"cp.async.bulk.wait_group{.read} n:imm @sm_90 @8.0", emitNothing},
+    {"cp.async.bulk.commit_group @sm_90 @8.0", emitCommit},
+    {"cp.async.bulk.wait_group{.read} n:imm @sm_90 @8.0", emitWait},
 };
 
 #undef LOAD

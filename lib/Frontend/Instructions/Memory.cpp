@@ -157,6 +157,12 @@ static void emitFence(Emitter &e) {
   ptx::FenceOp::create(e, staysInBlock ? ptx::Ordering::Relaxed : ordering);
 }
 
+/// Only the race check tells the proxies apart, and only in shared memory.
+static void emitProxyFence(Emitter &e) {
+  if (!e.has("global"))
+    e.noteForRaces(abi::Probe::FenceProxy);
+}
+
 static void emitAlloca(Emitter &e) {
   constexpr int64_t kLeastAlignment = 8;
   int64_t alignment =
@@ -257,13 +263,13 @@ static constexpr Row kRows[] = {
     {"fence.proxy.alias @sm_70 @7.5", emitNothing},
     {"fence.proxy.alias.acquire|release.sys @sm_90 @9.4", emitNothing},
     {"fence.alias.sync_restrict::read.release.sys @sm_90 @9.5", emitNothing},
-    {"fence.proxy.async{.$view} @sm_90 @8.0", emitNothing},
+    {"fence.proxy.async{.$view} @sm_90 @8.0", emitProxyFence},
     {"fence.proxy.async::generic.acquire.sync_restrict::shared::cluster."
      "cluster @sm_90 @8.6",
-     emitNothing},
+     emitProxyFence},
     {"fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster "
      "@sm_90 @8.6",
-     emitNothing},
+     emitProxyFence},
     {"fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."
      "cta|cluster @sm_90 @9.4",
      emitNothing},

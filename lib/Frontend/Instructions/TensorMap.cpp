@@ -45,6 +45,7 @@ static const Field &getField(const ast::Opcode &opcode) {
 static void emitReplace(Emitter &e) {
   const Field &field = getField(e.opcode());
   auto [space, address] = e.address('a');
+  e.noteForRaces(abi::Probe::ChangeMap, e.toGeneric({space, address}));
   int64_t axis = e.hasOperand('i') ? e.operand('i').value : 0;
   ptx::StoreOp::create(
       e, space, ptx::Ordering::Weak,
@@ -70,6 +71,7 @@ static void emitCopy(Emitter &e) {
   Value target = e.address('a', ptx::Space::Global).value;
   Value source = e.address('b', ptx::Space::Shared).value;
   ptx::WarpSyncOp::create(e, e.i32(-1), /*guard=*/nullptr);
+  e.noteForRaces(abi::Probe::ChangeMap, target);
   for (size_t at = 0; at < sizeof(TensorMap); at += sizeof(uint64_t))
     e.store(ptx::Space::Global, e.add(target, at),
             e.load(ptx::Space::Shared, e.add(source, at), e.getI64Type()));
@@ -77,6 +79,8 @@ static void emitCopy(Emitter &e) {
 }
 
 static void emitFence(Emitter &e) {
+  if (e.hasOperand('a'))
+    e.noteForRaces(abi::Probe::AcquireMap, e.toGeneric(e.address('a')));
   ptx::FenceOp::create(e, getOrdering(e, ptx::Ordering::AcqRel));
 }
 

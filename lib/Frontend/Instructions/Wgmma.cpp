@@ -93,10 +93,14 @@ static std::string checkProduct(const ast::Instruction &instruction,
 
 static void emitFence(Emitter &e) { ptx::WgmmaFenceOp::create(e, e.guard()); }
 
-static void emitCommit(Emitter &e) { ptx::WgmmaCommitOp::create(e, e.guard()); }
+static void emitCommit(Emitter &e) {
+  ptx::WgmmaCommitOp::create(e, e.guard());
+  e.noteForRaces(abi::Probe::CommitProducts);
+}
 
 static void emitWait(Emitter &e) {
   ptx::WgmmaWaitOp::create(e, e.operand('n').value, e.guard());
+  e.noteForRaces(abi::Probe::AwaitProducts, e.read('n'));
 }
 
 #define SHAPES(K)                                                              \

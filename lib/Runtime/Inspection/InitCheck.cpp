@@ -24,19 +24,23 @@ namespace {
 
 class InitCheck final : public Observer {
 public:
-  explicit InitCheck(Inspection &inspection)
+  InitCheck(Inspection &inspection, unsigned blocks)
       : inspection(inspection), allocations(inspection),
-        shared(std::make_unique<bool[]>(inspection.sharedBytes)) {}
+        shared(
+            std::make_unique<bool[]>(size_t{blocks} * inspection.sharedBytes)) {
+  }
 
   /// What is reserved for the system counts as written.
-  void startBlock(const abi::BlockContext &) override {
+  void startBlock(const ObservedBlock &block) override {
     const KernelInfo &info = inspection.launch.source->kernel;
-    std::fill_n(shared.get(), inspection.sharedBytes,
+    bool *written = getShared(block.clusterRank);
+    std::fill_n(written, inspection.sharedBytes,
                 readsUnwrittenTiles(inspection.launch.kernelName));
     for (uint32_t at = info.staticSharedBytes;
          at < std::min(info.dynamicSharedOffset, inspection.sharedBytes); ++at)
-      shared[at] = true;
+      written[at] = true;
   }
+
   Error observe(const Observation &probe) override {
     if (probe.site.kind == abi::Probe::Access)
       probe.forEachRun([&](unsigned first, unsigned count) {
@@ -48,12 +52,15 @@ public:
   }
 
 private:
+  bool *getShared(size_t rank) {
+    return &shared[rank * inspection.sharedBytes];
+  }
   /// Fails if the lanes of the run must be taken one by one.
   bool access(const Observation &probe, unsigned lane, unsigned count);
 
   Inspection &inspection;
   AllocationCache allocations;
-  /// As `Allocation::written`.
+  /// As `Allocation::written`, for each block of the cluster.
   std::unique_ptr<bool[]> shared;
 };
 
@@ -66,9 +73,8 @@ bool InitCheck::access(const Observation &probe, unsigned lane,
   const Allocation *allocation = nullptr;
   uint64_t offset = target.address;
   bool *written = nullptr;
-  if (target.space == Space::Shared &&
-      offset + size <= inspection.sharedBytes) {
-    written = shared.get();
+  if (target.isInCluster() && offset + size <= inspection.sharedBytes) {
+    written = getShared(target.rank);
   } else if (target.space == Space::Global) {
     allocation = allocations.find(target.getPointer(), size);
     written = allocation ? allocation->written : nullptr;
@@ -96,8 +102,9 @@ bool InitCheck::access(const Observation &probe, unsigned lane,
   return true;
 }
 
-std::unique_ptr<Observer> createInitCheck(Inspection &inspection) {
-  return std::make_unique<InitCheck>(inspection);
+std::unique_ptr<Observer> createInitCheck(Inspection &inspection,
+                                          Cluster &cluster) {
+  return std::make_unique<InitCheck>(inspection, cluster.getBlocks().size());
 }
 
 } // namespace ptxjit::runtime

@@ -9,7 +9,6 @@
 #include "Findings.h"
 #include "GlobalHistory.h"
 #include "HostArrays.h"
-#include "Runtime/Launch/Cluster.h"
 #include "Runtime/Launch/Faults.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -62,28 +61,36 @@ Inspection::Inspection(const GridLaunch &launch, HostServices &services,
 Inspection::~Inspection() = default;
 
 Error Inspection::run(WorkerPool &pool) {
-  auto attachObservers = [this](Cluster &cluster) {
-    for (Cluster::Block &block : cluster.getBlocks())
-      attach(block.context);
-  };
+  auto attachObservers = [this](Cluster &cluster) { attach(cluster); };
   GridLaunch observed = launch;
   observed.params = params;
   observed.attachObservers = attachObservers;
   return runGrid(observed, pool, services);
 }
 
-void Inspection::attach(ObservedBlock &block) {
+void Inspection::attach(Cluster &cluster) {
   const CompileOptions &options = launch.source->options;
-  // The memory check comes first, since the others take addresses as valid.
-  for (auto [wanted, create] :
-       {std::pair(options.checks.memory, &createMemoryCheck),
-        std::pair(options.checks.init, &createInitCheck),
-        std::pair(options.checks.race, &createRaceCheck),
-        std::pair(options.checks.sync, &createSyncCheck),
-        std::pair(options.profile && launch.config.profile, &createProfiler)})
+  auto addToEach = [&](bool wanted, auto create) {
     if (wanted)
-      block.observers.push_back(create(*this));
-  block.debugStates.clear();
+      for (Cluster::Block &block : cluster.getBlocks())
+        block.context.observers.push_back(create(*this));
+  };
+  auto addToAll = [&](bool wanted, auto create) {
+    std::shared_ptr<Observer> one = wanted ? create(*this, cluster) : nullptr;
+    addToEach(wanted, [&](Inspection &) { return one; });
+  };
+  // The memory check comes first, since the others take addresses as valid.
+  addToEach(options.checks.memory, createMemoryCheck);
+  addToAll(options.checks.init, createInitCheck);
+  addToEach(options.checks.race, createRaceCheck);
+  addToAll(options.checks.race &&
+               (launch.takesClusters || launch.source->kernel.usesAsyncProxy),
+           createAsyncCheck);
+  addToEach(options.checks.sync, createSyncCheck);
+  addToAll(options.checks.sync, createStallCheck);
+  addToEach(options.profile && launch.config.profile, createProfiler);
+  for (Cluster::Block &block : cluster.getBlocks())
+    block.context.debugStates.clear();
 }
 
 std::optional<Allocation>
@@ -99,11 +106,17 @@ Inspection::findAllocation(const void *address) const {
 void Inspection::report(const Observation &probe, unsigned lane,
                         std::string_view what, uint32_t otherLine,
                         llvm::function_ref<std::string()> explain) const {
-  uint32_t line = probe.site.place;
+  report(probe.block, probe.getThread(lane), probe.site.place, what, otherLine,
+         explain);
+}
+
+void Inspection::report(const abi::BlockContext &block, uint32_t thread,
+                        uint32_t line, std::string_view what,
+                        uint32_t otherLine,
+                        llvm::function_ref<std::string()> explain) const {
   if (countFinding(what, launch.kernelName, std::minmax(line, otherLine)))
-    printFinding(
-        describeEvent(launch, probe.block, probe.getThread(lane), line, what) +
-        "\n  " + explain());
+    printFinding(describeEvent(launch, block, thread, line, what) + "\n  " +
+                 explain());
 }
 
 const Allocation *AllocationCache::search(const char *address, size_t bytes) {

@@ -7,8 +7,8 @@
 #ifndef PTXJIT_LIB_RUNTIME_INSPECTION_INSPECTION_H
 #define PTXJIT_LIB_RUNTIME_INSPECTION_INSPECTION_H
 
+#include "Runtime/Launch/Cluster.h"
 #include "Runtime/Launch/GridLaunch.h"
-#include "Runtime/Launch/Observer.h"
 #include "ptxjit/JIT/Compiler.h"
 #include "ptxjit/Runtime/Memory/Memory.h"
 #include "ptxjit/Runtime/Settings/DeviceLimits.h"
@@ -40,6 +40,10 @@ public:
   void report(const Observation &probe, unsigned lane, std::string_view what,
               uint32_t otherLine,
               llvm::function_ref<std::string()> explain) const;
+  /// The same for what `thread` of `block` has done at `line`.
+  void report(const abi::BlockContext &block, uint32_t thread, uint32_t line,
+              std::string_view what, uint32_t otherLine,
+              llvm::function_ref<std::string()> explain) const;
 
   const GridLaunch &launch;
   HostServices &services;
@@ -52,7 +56,7 @@ public:
   std::unique_ptr<GlobalHistory> globalHistory;
 
 private:
-  void attach(ObservedBlock &block);
+  void attach(Cluster &cluster);
 
   /// The launch's parameters, and their `abi::KnownRange`s.
   std::vector<char> params;
@@ -60,9 +64,15 @@ private:
 
 std::unique_ptr<Observer> createProfiler(Inspection &inspection);
 std::unique_ptr<Observer> createMemoryCheck(Inspection &inspection);
-std::unique_ptr<Observer> createInitCheck(Inspection &inspection);
 std::unique_ptr<Observer> createRaceCheck(Inspection &inspection);
 std::unique_ptr<Observer> createSyncCheck(Inspection &inspection);
+// Each of these serves all the blocks of a cluster.
+std::unique_ptr<Observer> createInitCheck(Inspection &inspection,
+                                          Cluster &cluster);
+std::unique_ptr<Observer> createAsyncCheck(Inspection &inspection,
+                                           Cluster &cluster);
+std::unique_ptr<Observer> createStallCheck(Inspection &inspection,
+                                           Cluster &cluster);
 
 /// Finds allocations, mostly without the lock that `Memory` takes.
 class AllocationCache {

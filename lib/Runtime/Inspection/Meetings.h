@@ -15,6 +15,7 @@
 #include "Inspection.h"
 
 #include "Runtime/Launch/LaneSets.h"
+#include "ptxjit/ABI/Barriers.h"
 
 namespace ptxjit::runtime {
 
@@ -23,11 +24,28 @@ inline constexpr unsigned kMaxWarps = abi::kMaxThreadsPerBlock / abi::kWarpSize;
 /// A set of lanes for each warp.
 using ThreadSet = std::array<uint32_t, kMaxWarps>;
 
+inline bool isAtClusterBarrier(const Observation &probe) {
+  return (probe.site.kind == abi::Probe::ArriveAtBarrier ||
+          probe.site.kind == abi::Probe::LeaveBarrier) &&
+         probe.rows[0][getFirst(probe.lanes)] >= abi::kClusterBarrier;
+}
+
+/// Whether `probe` is about the shared memory of another block, in some lane.
+inline bool reachesPeer(const Observation &probe) {
+  bool reaches = false;
+  if (probe.block.blocksTogether > 1)
+    forEachMember(probe.lanes, [&](unsigned lane) {
+      reaches |=
+          probe.getTarget(lane).space == Observation::Target::Space::Peer;
+    });
+  return reaches;
+}
+
 /// Whether the barrier of `probe` waits for all `threads` of the block.
 inline bool isForWholeBlock(const Observation &probe, uint32_t threads) {
   uint64_t count = probe.rows[1][getFirst(probe.lanes)];
   return !probe.site.has(abi::ProbeSite::Passes) &&
-         (count == 0 || count >= threads);
+         !isAtClusterBarrier(probe) && (count == 0 || count >= threads);
 }
 
 /// Calls `visit(members, present)` for each meeting in a warp that the leaving

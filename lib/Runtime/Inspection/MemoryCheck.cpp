@@ -133,7 +133,7 @@ std::optional<Violation> MemoryCheck::checkBounds(const Observation &probe,
   if (isLocal || abi::isInLocalWindow(target.address))
     return checkOffset(static_cast<int32_t>(target.address), size,
                        getLocalBytes(), "local memory");
-  if (target.space == Space::Shared)
+  if (target.isInCluster())
     return checkOffset(static_cast<int32_t>(target.address),
                        mayBeWidened(probe.site) ? 1 : size,
                        inspection.sharedBytes, "shared memory");

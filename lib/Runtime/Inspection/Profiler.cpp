@@ -70,7 +70,7 @@ Error Profiler::observe(const Observation &probe) {
       diverges |= ways[lane] != ways[getFirst(probe.lanes)];
     });
     lines[site.place].divergentBranches += diverges;
-  } else if (site.kind == abi::Probe::Access) {
+  } else if (site.kind == abi::Probe::Access && !probe.block.copyLine) {
     countAccess(probe);
   }
   return Error::success();

@@ -56,7 +56,7 @@ public:
         epochs(*inspection.globalHistory), allocations(inspection),
         hasOtherBlocks(getVolume(inspection.launch.config.grid) > 1) {}
 
-  void startBlock(const abi::BlockContext &block) override {
+  void startBlock(const ObservedBlock &block) override {
     threadOrder.startBlock();
     copies.clear();
     epochs.startBlock(std::to_array(block.ctaid));
@@ -183,6 +183,10 @@ void RaceCheck::accessRun(const Observation &probe, unsigned first,
                           unsigned count) {
   Observation::Target target = probe.getTarget(first);
   size_t bytes = size_t{count} * probe.site.size;
+  // The check of AsyncCheck.cpp sees to these.
+  if (target.space == Space::Peer ||
+      (target.space == Space::Shared && probe.block.copyLine))
+    return;
   if (target.space == Space::Other ||
       (target.space == Space::Global && !hasOtherBlocks))
     return;
@@ -275,9 +279,17 @@ Error RaceCheck::observe(const Observation &probe) {
                   [&](unsigned lane) { followCopies(probe, lane); });
   if (site.kind == Probe::Access && !site.has(ProbeSite::Strong))
     return access(probe);
-  if (site.kind == Probe::Fence || site.has(ProbeSite::Releases))
+  // Within a cluster, fences leave no probe.
+  bool isInCluster = probe.block.blocksTogether > 1 &&
+                     (site.kind == Probe::Access
+                          ? probe.getTarget(getFirst(probe.lanes)).isInCluster()
+                          : isAtClusterBarrier(probe));
+  if (site.kind == Probe::Fence || site.has(ProbeSite::Releases) || isInCluster)
     epochs.release();
-  if (site.space == abi::ProbeSpace::Generic) {
+  if (isInCluster &&
+      (site.has(ProbeSite::Observes) || site.kind == Probe::LeaveBarrier))
+    epochs.acquire();
+  if (site.kind == Probe::Access && site.space == abi::ProbeSpace::Generic) {
     if (site.has(ProbeSite::Writes))
       epochs.signal();
     if (site.has(ProbeSite::Observes))

@@ -25,7 +25,7 @@ class SyncCheck final : public Observer {
 public:
   explicit SyncCheck(Inspection &inspection) : inspection(inspection) {}
 
-  void startBlock(const abi::BlockContext &) override {
+  void startBlock(const ObservedBlock &) override {
     warps = {};
     blockArrival = {};
   }
@@ -171,6 +171,10 @@ void SyncCheck::arriveInWarp(const Observation &probe) {
 
 Error SyncCheck::observe(const Observation &probe) {
   Warp &warp = warps[probe.warp];
+  // Warps may come to this one by different instructions, even if it is
+  // aligned.
+  if (isAtClusterBarrier(probe))
+    return Error::success();
   if (probe.site.kind == Probe::ArriveAtBarrier) {
     arriveAtBarrier(probe);
   } else if (probe.site.kind == Probe::LeaveBarrier) {

@@ -41,6 +41,11 @@ void ThreadOrder::synchronizeThroughMemory(const Observation &probe) {
     slots |= uint64_t{1} << (probe.getTarget(lane).address / sizeof(uint64_t) %
                              memoryClocks.size());
   });
+  // What goes to another block may come back by any way.
+  if (probe.site.has(ProbeSite::Observes))
+    merge(warpClocks[probe.warp], peerClock);
+  if (probe.site.has(ProbeSite::Writes) && reachesPeer(probe))
+    release(probe.warp, peerClock);
   for (; slots; slots &= slots - 1) {
     Clock &clock = memoryClocks[std::countr_zero(slots)];
     if (probe.site.has(ProbeSite::Observes))
@@ -52,7 +57,8 @@ void ThreadOrder::synchronizeThroughMemory(const Observation &probe) {
 
 void ThreadOrder::observe(const Observation &probe) {
   auto barrier = [&] {
-    return probe.rows[0][getFirst(probe.lanes)] % abi::kAllBarriers;
+    return std::min<uint64_t>(probe.rows[0][getFirst(probe.lanes)],
+                              abi::kClusterBarrier);
   };
   switch (probe.site.kind) {
   case Probe::Access:

@@ -63,6 +63,7 @@ private:
   std::array<Clock, abi::kAllBarriers> barrierClocks = {};
   /// By a hash of the address.
   std::array<Clock, 61> memoryClocks = {};
+  Clock peerClock = {};
   std::array<ThreadSet, abi::kAllBarriers> atBarriers = {};
   ThreadSet inMeeting = {};
 };

@@ -60,6 +60,13 @@ public:
   bool hasArrivedInCluster() const;
   void leaveClusterBarrier();
 
+  /// The lanes of a warp that the next `run` will run.
+  uint32_t getRunnable(unsigned warp) const {
+    if (directRegion)
+      return isHeld ? 0 : ~0U;
+    return liveWarps >> warp & 1 ? warps[warp].ready : 0;
+  }
+
   abi::Status getStatus() const { return status; }
   /// A line for each set of threads that wait for the same thing.
   std::string describeWaits(const std::string &fileName) const;

@@ -84,6 +84,7 @@ Error BlockSlot::prepare(const abi::BlockContext &launch,
     context.ownBytes = sharedOffset - paramsOffset;
     context.blocksTogether = count;
     context.copyLine = 0;
+    context.failure = Error::success();
   }
   return Error::success();
 }

@@ -18,6 +18,8 @@
 #include "TensorRuns.h"
 #include "ptxjit/ABI/Mbarrier.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <cstring>
 
 namespace ptxjit::runtime {
@@ -59,12 +61,19 @@ public:
   unsigned swizzleBytes = 0;
   /// What elements outside a tensor are loaded as, in each 16 bits.
   uint16_t fill = 0;
+  const TensorMap *map = nullptr;
 
 private:
   template <typename Visit>
   void forEachPiece(char *tile, CopyRun run, Visit visit) const;
   void load(char *tile, CopyRun run) const;
   void store(char *tile, CopyRun run) const;
+  template <typename ForEachRun>
+  void announce(char *tile, char *barrier, ForEachRun forEachRun) const;
+  void announceAccess(const char *address, size_t bytes, uint8_t flags,
+                      const char *data) const;
+  void announce(abi::Probe kind, uint8_t flags, size_t bytes,
+                std::array<uint64_t, 3> values) const;
 
   ObservedBlock &block;
   const uint32_t thread;
@@ -151,6 +160,64 @@ void Copy::store(char *tile, CopyRun run) const {
   });
 }
 
+void Copy::announce(abi::Probe kind, uint8_t flags, size_t bytes,
+                    std::array<uint64_t, 3> values) const {
+  unsigned lane = thread % abi::kWarpSize;
+  Observation probe = {{{kind, flags, abi::ProbeSpace::Generic,
+                         static_cast<uint8_t>(bytes), inputs.site.line},
+                        uint64_t{1} << lane,
+                        {}},
+                       block,
+                       thread / abi::kWarpSize};
+  for (auto [row, value] : llvm::zip(probe.rows, values))
+    row = &value - lane;
+  block.notify(probe);
+}
+
+/// `data` is what a write will store, if that is known.
+void Copy::announceAccess(const char *address, size_t bytes, uint8_t flags,
+                          const char *data) const {
+  for (size_t at = 0, size = 0; at < bytes; at += size) {
+    std::array<uint64_t, 3> values = {
+        reinterpret_cast<uintptr_t>(address + at)};
+    size = std::min<size_t>(std::bit_floor(bytes - at),
+                            llvm::MinAlign(values[0], kPieceBytes));
+    announce(abi::Probe::Bounds, flags, size, values);
+    if (data)
+      std::memcpy(&values[1], data + at, size);
+    announce(abi::Probe::Access, flags, size, values);
+  }
+}
+
+/// Tells the observers all that the copy is about to do, as probes would.
+template <typename ForEachRun>
+void Copy::announce(char *tile, char *barrier, ForEachRun forEachRun) const {
+  using Site = abi::ProbeSite;
+  constexpr uint8_t kReads = Site::Reads | Site::Async;
+  constexpr uint8_t kUpdates = Site::Reads | Site::Writes | Site::Strong;
+  uint8_t writes = (reduction ? kUpdates : Site::Writes) | Site::Async;
+  announce(
+      abi::Probe::StartBulk, barrier ? Site::Writes : 0, 0,
+      {reinterpret_cast<uintptr_t>(barrier), reinterpret_cast<uintptr_t>(map)});
+  forEachRun([&](CopyRun run) {
+    forEachPiece(tile, run, [&](char *piece, size_t at, size_t bytes) {
+      char *other = run.other ? run.other + at : nullptr;
+      auto [from, to] =
+          barrier ? std::pair(other, piece) : std::pair(piece, other);
+      if (from && to)
+        announceAccess(from, bytes, kReads, nullptr);
+      if (to)
+        announceAccess(to, bytes, writes, from);
+    });
+  });
+  if (!barrier)
+    return;
+  announce(abi::Probe::ChangeMbarrier, 0, 0,
+           {reinterpret_cast<uintptr_t>(barrier)});
+  announceAccess(barrier, sizeof(abi::Mbarrier), kUpdates | Site::InMbarrier,
+                 nullptr);
+}
+
 template <typename ForEachRun>
 void Copy::run(uint64_t extent, uint64_t bytes, ForEachRun forEachRun) {
   if (inputs.site.op != abi::BulkOp::Copy) {
@@ -158,17 +225,22 @@ void Copy::run(uint64_t extent, uint64_t bytes, ForEachRun forEachRun) {
     require(reduction, ErrorCode::IllegalInstruction,
             "reduction that does not take the tensor's type");
   }
+  bool isChecked = !block.observers.empty();
   if (inputs.site.route == Route::Store) {
     char *tile = locate(inputs.shared, extent);
+    if (isChecked)
+      announce(tile, nullptr, forEachRun);
     return forEachRun([&](CopyRun run) { store(tile, run); });
   }
 
   requireAligned(inputs.barrier, sizeof(abi::Mbarrier));
   auto deliver = [&](int64_t shared, int64_t barrier) {
     char *tile = locate(shared, extent);
+    char *signal = locate(barrier, sizeof(abi::Mbarrier));
+    if (isChecked)
+      announce(tile, signal, forEachRun);
     forEachRun([&](CopyRun run) { load(tile, run); });
-    reinterpret_cast<abi::Mbarrier *>(locate(barrier, sizeof(abi::Mbarrier)))
-        ->complete(bytes);
+    reinterpret_cast<abi::Mbarrier *>(signal)->complete(bytes);
   };
   if (inputs.ranks == abi::BulkInputs::kOneBlock)
     return deliver(inputs.shared, inputs.barrier);
@@ -258,6 +330,7 @@ uint64_t copyTensor(abi::BlockContext *block, uint32_t thread,
   for (uint64_t &stride : map.strides)
     stride &= -uint64_t{kPieceBytes};
 
+  copy.map = given.map;
   copy.type = map.type;
   copy.swizzleBytes = map.getSwizzleBytes();
   copy.fill = map.fillsWithNaN && abi::isFloat(map.type) ? 0x7ff7 : 0;

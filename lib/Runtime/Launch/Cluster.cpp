@@ -15,6 +15,7 @@ namespace ptxjit::runtime {
 void Cluster::start(abi::KernelEntry entry, const abi::KernelLayout &layout,
                     std::optional<uint64_t> seed) {
   for (auto [rank, block] : llvm::enumerate(blocks)) {
+    block.isFinished = false;
     block.context.startBlock();
     block.scheduler.start(entry, layout, block.context);
     if (seed)
@@ -34,9 +35,17 @@ bool Cluster::releaseBarrier() {
   return true;
 }
 
+Cluster::Outcome Cluster::runCurrent(unsigned patience) {
+  Block &block = blocks[current];
+  Outcome outcome = block.scheduler.run(patience);
+  if (outcome == Outcome::Finished && !std::exchange(block.isFinished, true))
+    block.context.finishBlock();
+  return outcome;
+}
+
 Cluster::Outcome Cluster::runAlone() {
   for (unsigned round = 0; round < kMaxRounds; ++round) {
-    Outcome outcome = blocks.front().scheduler.run(kMaxIdleRounds);
+    Outcome outcome = runCurrent(kMaxIdleRounds);
     if (outcome == Outcome::Finished || outcome == Outcome::Stopped ||
         !releaseBarrier())
       return outcome;
@@ -53,12 +62,11 @@ Cluster::Outcome Cluster::run() {
     bool polls = false, advanced = false;
     for (size_t turn = 0; turn < blocks.size(); ++turn) {
       current = (first + turn) % blocks.size();
-      BlockScheduler &scheduler = blocks[current].scheduler;
       // What it polls for most likely comes from the next block.
-      Outcome outcome = scheduler.run(/*patience=*/1);
+      Outcome outcome = runCurrent(/*patience=*/1);
       if (outcome == Outcome::Stopped)
         return outcome;
-      advanced |= scheduler.hasAdvanced();
+      advanced |= blocks[current].scheduler.hasAdvanced();
       if (outcome == Outcome::Finished)
         continue;
       unfinished = unfinished.value_or(current);
@@ -74,6 +82,13 @@ Cluster::Outcome Cluster::run() {
     idleRounds = advanced ? 0 : idleRounds + 1;
   }
   return Outcome::Polling;
+}
+
+Error Cluster::noteStall() {
+  for (const auto &observer : blocks.front().context.observers)
+    if (Error error = observer->observeStall())
+      return error;
+  return Error::success();
 }
 
 std::string Cluster::describeWaits(const std::string &fileName) const {

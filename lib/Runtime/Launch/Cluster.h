@@ -26,6 +26,7 @@ public:
   struct Block {
     ObservedBlock context;
     BlockScheduler scheduler;
+    bool isFinished = false;
   };
   using Outcome = BlockScheduler::Outcome;
 
@@ -46,10 +47,13 @@ public:
   void start(abi::KernelEntry entry, const abi::KernelLayout &layout,
              std::optional<uint64_t> seed);
   Outcome run();
+  /// Tells the observers that it has given way.
+  Error noteStall();
   /// As `BlockScheduler::describeWaits`, for all blocks.
   std::string describeWaits(const std::string &fileName) const;
 
 private:
+  Outcome runCurrent(unsigned patience);
   Outcome runAlone();
   bool releaseBarrier();
 

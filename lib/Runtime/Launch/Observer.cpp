@@ -15,14 +15,13 @@
 
 namespace ptxjit::runtime {
 
-static bool notifyObservers(ObservedBlock &block, const Observation &probe) {
-  for (const std::unique_ptr<Observer> &observer : block.observers) {
-    if (Error error = observer->observe(probe)) {
-      block.failure = std::move(error);
-      return false;
-    }
+void ObservedBlock::notify(const Observation &probe) {
+  for (const std::shared_ptr<Observer> &observer : observers) {
+    if (Error error = observer->observe(probe))
+      failure = std::move(error);
+    if (failure)
+      FaultGuard::abandon();
   }
-  return true;
 }
 
 uint64_t handleProbe(abi::BlockContext *block, uint32_t thread,
@@ -36,9 +35,8 @@ uint64_t handleProbe(abi::BlockContext *block, uint32_t thread,
   // The kernel has just stored these one by one, so a wider load would stall.
   for (auto [row, given] : llvm::zip(probe.rows, record.rows))
     row = static_cast<const uint64_t *const volatile &>(given) - first;
-  if (probe.lanes &&
-      !notifyObservers(static_cast<ObservedBlock &>(*block), probe))
-    FaultGuard::abandon();
+  if (probe.lanes)
+    static_cast<ObservedBlock *>(block)->notify(probe);
   return 0;
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Each resident block has its own *observers*, which see its probes in order.
+// Some serve all the blocks of a cluster.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,13 +30,19 @@ struct ObservedBlock;
 struct Observation : abi::ProbeRecord {
   /// What a lane's access goes to.
   struct Target {
-    enum class Space : uint8_t { Global, Shared, Other };
+    enum class Space : uint8_t { Global, Shared, Peer, Other };
 
     char *getPointer() const { return reinterpret_cast<char *>(address); }
 
     Space space;
     /// For shared memory, the offset.
     uint64_t address;
+    /// The block whose shared memory it is. That of a `Peer` is another one.
+    unsigned rank = 0;
+
+    bool isInCluster() const {
+      return space == Space::Shared || space == Space::Peer;
+    }
   };
 
   inline Target getTarget(unsigned lane) const;
@@ -72,19 +79,33 @@ class Observer {
 public:
   virtual ~Observer() = default;
 
-  virtual void startBlock(const abi::BlockContext &block) {}
+  /// All blocks of a cluster start before any of them runs.
+  virtual void startBlock(const ObservedBlock &block) {}
+  virtual void finishBlock(const ObservedBlock &block) {}
   /// A failure ends the launch at once.
   virtual Error observe(const Observation &probe) = 0;
+  /// For the first block, when its cluster gives way because it only polls.
+  virtual Error observeStall() { return Error::success(); }
 };
 
 /// The context that all kernels are given.
 struct ObservedBlock : abi::BlockContext {
   void startBlock() {
-    for (const std::unique_ptr<Observer> &observer : observers)
+    for (const std::shared_ptr<Observer> &observer : observers)
       observer->startBlock(*this);
   }
+  void finishBlock() {
+    for (const std::shared_ptr<Observer> &observer : observers)
+      observer->finishBlock(*this);
+  }
+  /// Abandons the kernel if an observer fails.
+  void notify(const Observation &probe);
+  /// The shared window of a block of its cluster.
+  char *getShared(unsigned rank) const {
+    return shared + ((int64_t{rank} - clusterRank) << abi::kRankShift);
+  }
 
-  std::vector<std::unique_ptr<Observer>> observers;
+  std::vector<std::shared_ptr<Observer>> observers;
   const GridLaunch *launch = nullptr;
   /// From `params` on, those of the slot's windows other than shared memory.
   size_t ownBytes = 0;
@@ -102,11 +123,19 @@ Observation::Target Observation::getTarget(unsigned lane) const {
   uint64_t address = rows[0][lane];
   if (site.space == abi::ProbeSpace::Local)
     return {Target::Space::Other, address};
-  if (site.space == abi::ProbeSpace::Shared)
-    return {Target::Space::Shared, address};
-  auto shared = reinterpret_cast<uintptr_t>(block.shared);
-  if (address - shared < abi::kSharedWindowBytes)
-    return {Target::Space::Shared, address - shared};
+  bool isOffset = site.space == abi::ProbeSpace::Shared;
+  uint64_t offset = isOffset
+                        ? static_cast<int32_t>(address)
+                        : address - reinterpret_cast<uintptr_t>(block.shared);
+  if (offset < abi::kSharedWindowBytes)
+    return {Target::Space::Shared, offset, block.clusterRank};
+  offset += uint64_t{block.clusterRank} << abi::kRankShift;
+  uint64_t rank = offset >> abi::kRankShift;
+  offset -= rank << abi::kRankShift;
+  if (rank < block.blocksTogether && offset < abi::kSharedWindowBytes)
+    return {Target::Space::Peer, offset, static_cast<unsigned>(rank)};
+  if (isOffset)
+    return {Target::Space::Shared, address, block.clusterRank};
   bool isOwn =
       abi::isInLocalWindow(address) ||
       address - reinterpret_cast<uintptr_t>(block.params) < block.ownBytes;

@@ -173,6 +173,7 @@ void Worker::runDirect() {
       context.startBlock();
       if (abi::Status status = entry(&context); status != abi::Status::Ok)
         return reportStatus(status);
+      context.finishBlock();
       stepBlockIndex(context);
     }
   }
@@ -246,6 +247,8 @@ bool Worker::resume(size_t position) {
     member->noteProgress();
     return true;
   case BlockScheduler::Outcome::Polling:
+    if (Error error = slot->cluster.noteStall())
+      grid.fail(std::move(error));
     break;
   case BlockScheduler::Outcome::PollingAnew:
     member->noteNewWait();

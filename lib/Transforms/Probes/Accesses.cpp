@@ -12,6 +12,7 @@
 
 #include "Hazards.h"
 #include "InsertProbes.h"
+#include "ptxjit/ABI/Bulk.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 
@@ -143,6 +144,11 @@ static Access describe(Operation *op, uint8_t flags) {
     flags |= ProbeSite::Strong | (op->use_empty() ? 0 : ProbeSite::Observes);
   if (access.releases())
     flags |= ProbeSite::Releases;
+  if (isMbarrierAccess(op))
+    flags |= ProbeSite::InMbarrier;
+  else if (StringRef name = getInstructionName(op);
+           name.contains(".async") || name.starts_with("wgmma"))
+    flags |= ProbeSite::Async;
   return {access.space, access.address, access.bytes, flags,
           cast<ptx::GuardedOpInterface>(op).getGuard()};
 }
@@ -184,7 +190,7 @@ void AccessProber::probeCopy(ptx::CopyOp copy) {
   probe({Space::Shared,
          copy.getTarget(),
          copy.getSize(),
-         ProbeSite::Writes,
+         ProbeSite::Writes | ProbeSite::Async,
          copy.getGuard(),
          {token, token}});
   if (options.races)
@@ -220,10 +226,21 @@ void AccessProber::run() {
       .Case([&](ptx::CopyOp copy) { probeCopy(copy); });
 }
 
+/// Whether `op` shows that memory may change other than by the block's own
+/// accesses.
+static bool hasHiddenAccesses(Operation &op) {
+  if (auto call = dyn_cast<ptx::HostCallOp>(op))
+    return call.getCallee() == abi::kBulkFunction ||
+           call.getCallee() == abi::kTensorFunction;
+  auto special = dyn_cast<ptx::SpecialRegisterOp>(op);
+  return special && special.getReg() == ptx::SpecialRegister::ClusterRank;
+}
+
 void ptxjit::probeAccesses(func::FuncOp function,
                            const InsertProbesOptions &options) {
   std::optional<Hazards> hazards;
-  if (options.races && !options.accesses)
+  if (options.races && !options.accesses &&
+      llvm::none_of(function.getOps(), hasHiddenAccesses))
     hazards.emplace(function, RangeTable{options.paramBytes});
   for (Operation &op : function.getOps())
     if (isa<ptx::AccessOpInterface>(op))

@@ -22,6 +22,9 @@ llvm::StringRef getInstructionName(mlir::Operation *op);
 /// Whether all threads must reach `barrier` by the same instruction.
 bool isAligned(ptx::BarrierOp barrier);
 
+/// Whether `op` reads or changes an mbarrier.
+bool isMbarrierAccess(mlir::Operation *op);
+
 } // namespace ptxjit
 
 #endif // PTXJIT_LIB_TRANSFORMS_PROBES_INSERTPROBES_H

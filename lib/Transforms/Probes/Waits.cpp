@@ -7,6 +7,7 @@
 #include "InsertProbes.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
 
+#include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/IR/Dominance.h"
 
 using namespace mlir;
@@ -82,7 +83,52 @@ private:
 
 } // namespace
 
+bool ptxjit::isMbarrierAccess(Operation *op) {
+  return isa<ptx::MbarrierInitOp, ptx::MbarrierArriveOp, ptx::MbarrierExpectOp,
+             ptx::MbarrierCompleteOp, ptx::MbarrierTestOp>(op);
+}
+
+/// Whether the loop around `op` reads what other clusters or the host can
+/// write.
+static bool watchesGlobalMemory(Operation *op, CFGLoopInfo *loops) {
+  CFGLoop *loop = loops ? loops->getLoopFor(op->getBlock()) : nullptr;
+  if (!loop)
+    return true;
+  for (Block *block : loop->getBlocks())
+    for (Operation &other : *block)
+      for (const ptx::Access &access : ptx::getAccesses(&other))
+        if (access.reads && access.mayAlias(ptx::Space::Global) &&
+            !isMbarrierAccess(&other))
+          return true;
+  return false;
+}
+
+static void probeMbarrier(ptx::SpaceOpInterface op, CFGLoopInfo *loops) {
+  ptx::IntBuilder b(op.getLoc(), op);
+  ProbeSite site{.kind = Probe::ChangeMbarrier,
+                 .space = op.getSpace() == ptx::Space::Shared
+                              ? abi::ProbeSpace::Shared
+                              : abi::ProbeSpace::Generic,
+                 .place = ptx::getLine(op.getLoc())};
+  SmallVector<Value, 2> rows{op.getAddress()};
+  if (auto arrival = dyn_cast<ptx::MbarrierArriveOp>(*op))
+    site.size = bool(arrival.getBytes());
+  site.size |= isa<ptx::MbarrierExpectOp>(*op);
+  if (auto test = dyn_cast<ptx::MbarrierTestOp>(*op)) {
+    site.kind = Probe::TestMbarrier;
+    site.flags = watchesGlobalMemory(op, loops) ? ProbeSite::Observes : 0;
+    rows.push_back(test);
+    b.setInsertionPointAfter(op);
+  }
+  ptx::createProbe(b, site, rows,
+                   cast<ptx::GuardedOpInterface>(*op).getGuard());
+}
+
 void ptxjit::probeWaits(func::FuncOp function) {
+  DominanceInfo dominance;
+  std::optional<CFGLoopInfo> loops;
+  if (!function.getBody().hasOneBlock())
+    loops.emplace(dominance.getDomTree(&function.getBody()));
   RejoinFinder rejoins;
   SetVector<std::pair<Block *, unsigned>> joins;
   auto noteJoin = [&](Operation *op) {
@@ -100,6 +146,8 @@ void ptxjit::probeWaits(func::FuncOp function) {
       surround(op, Probe::ArriveInWarp, Probe::LeaveInWarp, /*flags=*/0,
                cast<ptx::WaitOpInterface>(op).getKey());
       noteJoin(op);
+    } else if (isMbarrierAccess(op)) {
+      probeMbarrier(cast<ptx::SpaceOpInterface>(op), loops ? &*loops : nullptr);
     } else if (auto fence = dyn_cast<ptx::FenceOp>(op);
                fence && fence.getOrdering() != ptx::Ordering::Relaxed) {
       ptx::IntBuilder b(op->getLoc(), op);
