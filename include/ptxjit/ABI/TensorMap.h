@@ -46,11 +46,14 @@ inline bool isFloat(ElementType type) { return type >= ElementType::F16; }
 /// build a map from zeros.
 struct alignas(64) TensorMap {
   static constexpr unsigned kMaxRank = 5;
-  /// An im2col map has the channels first, the images last, and these between.
+  /// Those of an im2col map, but for that of its channels and the last.
   static constexpr unsigned kMaxPixelAxes = kMaxRank - 2;
   static constexpr unsigned kLastInterleave = 2, kLastSwizzle = 3;
 
   unsigned getRank() const { return lastAxis + 1; }
+  /// The axis of a corner's element. The channels come first or, with an
+  /// interleave, last but one.
+  unsigned getPixelAxis(unsigned index) const { return index + !interleave; }
   /// The bytes that axis 0 counts in.
   unsigned getUnitBytes() const {
     return interleave ? 8 << interleave : getBytes(type);

@@ -69,6 +69,11 @@ void Emitter::noteForRaces(abi::Probe kind, ValueRange rows) {
                      rows, currentGuard);
 }
 
+void Emitter::noteForRaces(abi::Probe kind, Address address) {
+  if (importer.getOptions().tracksCopies)
+    noteForRaces(kind, toGeneric(address));
+}
+
 static size_t countRegisters(const ast::Function &function) {
   return function.registerCount;
 }

@@ -116,6 +116,7 @@ public:
 
   /// Tells the race check, if there is one, of what leaves no op.
   void noteForRaces(abi::Probe kind, mlir::ValueRange rows = {});
+  void noteForRaces(abi::Probe kind, Address address);
 
   // For the instructions that transfer control.
 

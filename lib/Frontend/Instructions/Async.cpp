@@ -91,7 +91,7 @@ static void emitTransfer(Emitter &e) {
 }
 
 static void emitCopyArrival(Emitter &e) {
-  e.noteForRaces(abi::Probe::TrackCopies, e.toGeneric(e.address('a')));
+  e.noteForRaces(abi::Probe::TrackCopies, e.address('a'));
   // Without `.noinc`, the arrival only undoes an increment of its own.
   if (e.has("noinc"))
     emitArrive(e);

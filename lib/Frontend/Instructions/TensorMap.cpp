@@ -45,7 +45,7 @@ static const Field &getField(const ast::Opcode &opcode) {
 static void emitReplace(Emitter &e) {
   const Field &field = getField(e.opcode());
   auto [space, address] = e.address('a');
-  e.noteForRaces(abi::Probe::ChangeMap, e.toGeneric({space, address}));
+  e.noteForRaces(abi::Probe::ChangeMap, Emitter::Address{space, address});
   int64_t axis = e.hasOperand('i') ? e.operand('i').value : 0;
   ptx::StoreOp::create(
       e, space, ptx::Ordering::Weak,
@@ -80,7 +80,7 @@ static void emitCopy(Emitter &e) {
 
 static void emitFence(Emitter &e) {
   if (e.hasOperand('a'))
-    e.noteForRaces(abi::Probe::AcquireMap, e.toGeneric(e.address('a')));
+    e.noteForRaces(abi::Probe::AcquireMap, e.address('a'));
   ptx::FenceOp::create(e, getOrdering(e, ptx::Ordering::AcqRel));
 }
 

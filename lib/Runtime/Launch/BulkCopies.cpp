@@ -285,9 +285,9 @@ static const char *checkStart(const TensorMap &map,
   for (unsigned axis = 0; stores && axis < map.getRank(); ++axis)
     if (given.coordinates[axis] < 0)
       return "tensor store at a negative coordinate";
-  for (unsigned axis = 1; map.pixels && axis < map.lastAxis; ++axis) {
-    int64_t lower = map.lowerCorner[axis - 1],
-            upper = map.upperCorner[axis - 1];
+  for (unsigned index = 0; map.pixels && index + 2 < map.getRank(); ++index) {
+    unsigned axis = map.getPixelAxis(index);
+    int64_t lower = map.lowerCorner[index], upper = map.upperCorner[index];
     if (stores && (lower < 0 || upper > 0))
       return "im2col store whose corners lie outside the image";
     if (given.coordinates[axis] < lower ||

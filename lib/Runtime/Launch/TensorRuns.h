@@ -30,7 +30,7 @@ public:
   /// The map must be valid for the instruction.
   TensorRuns(const abi::TensorMap &map, const abi::TensorInputs &inputs)
       : map(map), inputs(inputs), rank(map.getRank()), unit(map.getUnitBytes()),
-        rowBytes(count(0) * unit),
+        rowBytes(map.pixels && map.interleave ? unit : count(0) * unit),
         pitch(map.interleave ? rowBytes
                              : std::max(rowBytes, map.getSwizzleBytes())) {}
 
@@ -43,7 +43,7 @@ public:
     Index index = {};
     std::copy_n(inputs.coordinates, rank, index.begin());
     for (uint32_t row = 0, rows = countRows(); row < rows; ++row) {
-      visitRow(findRow(index), row * pitch, visit);
+      visitRow(addOffsets(index), row * pitch, visit);
       if (inputs.site.mode == Mode::Tile)
         stepInBox(index);
       else if (inputs.site.mode == Mode::Im2col)
@@ -89,21 +89,27 @@ private:
 
   /// Pixels go through the corners' box, and then on to the next image.
   void stepPixel(Index &index) const {
-    for (unsigned axis = 1; axis + 1 < rank; ++axis) {
+    for (unsigned corner = 0; corner + 2 < rank; ++corner) {
+      unsigned axis = map.getPixelAxis(corner);
       index[axis] += getStep(axis);
-      if (index[axis] <=
-          int64_t{map.lastIndex[axis]} + map.upperCorner[axis - 1])
+      if (index[axis] <= int64_t{map.lastIndex[axis]} + map.upperCorner[corner])
         return;
-      index[axis] = map.lowerCorner[axis - 1];
+      index[axis] = map.lowerCorner[corner];
     }
     index[rank - 1] += getStep(rank - 1);
   }
 
+  Index addOffsets(Index index) const {
+    for (uint64_t rest = inputs.offsets, corner = 0; rest; rest >>= 16)
+      index[map.getPixelAxis(corner++)] += static_cast<uint16_t>(rest);
+    return index;
+  }
+
   /// Where element 0 of the tensor's row lies, or null if it has no such row.
   char *findRow(const Index &index) const {
-    uint64_t address = map.address, offsets = inputs.offsets;
-    for (unsigned axis = 1; axis < rank; ++axis, offsets >>= 16) {
-      uint64_t place = index[axis] + static_cast<uint16_t>(offsets);
+    uint64_t address = map.address;
+    for (unsigned axis = 1; axis < rank; ++axis) {
+      auto place = static_cast<uint64_t>(index[axis]);
       if (place > map.lastIndex[axis])
         return nullptr;
       address += place * map.strides[axis - 1];
@@ -112,10 +118,11 @@ private:
   }
 
   template <typename Visit>
-  void visitRow(char *row, uint32_t offset, Visit &visit) const {
+  void visitRow(const Index &start, uint32_t offset, Visit &visit) const {
+    char *row = findRow(start);
     if (!row)
       return visit(CopyRun{nullptr, offset, rowBytes});
-    int64_t first = inputs.coordinates[0], size = int64_t{map.lastIndex[0]} + 1;
+    int64_t first = start[0], size = int64_t{map.lastIndex[0]} + 1;
     if (getStep(0) > 1) {
       for (uint32_t at = 0; at < rowBytes; at += unit, first += getStep(0))
         visit(

@@ -222,6 +222,22 @@ class Generator:
             at = [pick(0 if stores else -2, 3), *(pick(0, 1) for _ in dims[1:])]
             (self.store if stores else self.load)(f"interleave/{'store' if stores else 'load'}/{index}", spec, at)
 
+    def interleaved_im2col(self) -> None:
+        pick = self.random.randint
+        for index in range(12):
+            unit, axes, stores = 16 << index % 2, index % 3 + 1, index >= 9
+            dims = [*(pick(3, 5) for _ in range(axes)), 2, 3]
+            lower = [pick(0 if stores else -1, 1) for _ in range(axes)]
+            upper = [pick(-1, 0 if stores else 1) for _ in range(axes)]
+            box = {"lower": lower, "upper": upper, "channels": unit // 2 << index // 6 % 2, "pixels": pick(8, 24)}
+            spec = tensor("f16", dims, im2col=box, interleave=unit, swizzle=32 * (index % 2))
+            spec["element_strides"] = [pick(1, 1 + index % 4 // 2) for _ in dims]
+            at = [*(pick(lower[i], dims[i] - 1 + upper[i]) for i in range(axes)), pick(0, 1), 0]
+            if stores:
+                self.store(f"im2col/interleaved/{index}", spec, at)
+            else:
+                self.load(f"im2col/interleaved/{index}", spec, at, [pick(0, 1) for _ in range(axes)])
+
     def types(self) -> None:
         for kind in BYTES:
             row = 128 // BYTES[kind]
@@ -315,7 +331,7 @@ def tensor(kind: str, dims: list[int], **rest: Any) -> Map:
 def count_bytes(spec: Map) -> int:
     unit: int = spec.get("interleave", BYTES[spec["type"]])
     if box := spec.get("im2col"):
-        return int(unit * box["channels"] * box["pixels"])
+        return int(unit * (1 if "interleave" in spec else box["channels"]) * box["pixels"])
     steps = spec.get("element_strides", [1] * len(spec["box"]))
     if "interleave" in spec:
         steps = [*steps[:-2], 256, steps[-1]]  # It takes one index of this dimension.
@@ -331,6 +347,7 @@ def main() -> None:
     generator.types()
     generator.mistakes()
     generator.clusters()
+    generator.interleaved_im2col()
     generator.suite.write(parser.parse_args().out)
 
 
