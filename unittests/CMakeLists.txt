@@ -21,6 +21,7 @@ ptxjit_add_unittest(runtime-tests ptxjit-engine
   Runtime/Kernels/TierTest.cpp
   Runtime/Kernels/TunerTest.cpp
   Runtime/Launch/BlockSchedulerTest.cpp
+  Runtime/Launch/ClusterTest.cpp
   Runtime/Launch/BlockSupplyTest.cpp
   Runtime/Launch/CrewTest.cpp
   Runtime/Launch/GridTest.cpp

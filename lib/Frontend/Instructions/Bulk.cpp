@@ -153,13 +153,13 @@ static constexpr Row copy(llvm::StringLiteral syntax, void (*emit)(Emitter &)) {
 #define LOAD(FORM, OPERANDS, EMIT)                                             \
   copy("cp.async.bulk" FORM ".$to.global.$done{.$hint} " OPERANDS              \
        "{, c:u64} @sm_90 @8.0",                                                \
-       EMIT<Route::Load>),                                                     \
+       EMIT),                                                     \
       copy("cp.async.bulk" FORM ".shared::cluster.global.$done.multicast::"    \
            "cluster{.$hint} " OPERANDS ", r:b16{, c:u64} @sm_90 @8.0",         \
-           EMIT<Route::Load>)
+           EMIT)
 
 static constexpr Row kRows[] = {
-    LOAD("", "[s], [a], n:u32, [m]", emitLinear),
+    LOAD("", "[s], [a], n:u32, [m]", emitLinear<Route::Load>),
     copy("cp.async.bulk.shared::cta.global.$done{.$hint}.ignore_oob [s], [a], "
          "n:u32, h:u32, t:u32, [m]{, c:u64} @sm_90 @9.2",
          emitLinear<Route::Load>),
@@ -182,9 +182,9 @@ static constexpr Row kRows[] = {
          "noftz}.$type [a], [s], n:u32{, c:u64} @sm_90 @8.0",
          emitLinear<Route::Store>),
     LOAD(".tensor.$dim{.$tile}{.cta_group::1}", "[s], [a:tensor], [m]",
-         emitTensor),
+         emitTensor<Route::Load>),
     LOAD(".tensor.$dim.im2col{.cta_group::1}", "[s], [a:tensor], [m], o:u16*",
-         emitTensor),
+         emitTensor<Route::Load>),
     copy("cp.async.bulk.tensor.$dim.global.shared::cta{.tile|tile::scatter4|"
          "im2col_no_offs}.bulk_group{.$hint} [a:tensor], [s]{, c:u64} @sm_90 "
          "@8.0",
@@ -210,6 +210,9 @@ static constexpr Row kRows[] = {
 static constexpr llvm::StringLiteral kWrongType =
     "the operation does not take that type";
 
+static constexpr llvm::StringLiteral kOnlyForSums =
+    "'.noftz' is for sums of 16-bit floats";
+
 static constexpr Rule kRules[] = {
     {"cp.shared::cta.global.$done @8.6"},
     {"cp.tile::gather4 @sm_100 @8.6"},
@@ -221,7 +224,8 @@ static constexpr Rule kRules[] = {
     {"cp.$done.b64|s64|f16|bf16|f32|f64", kWrongType},
     {"cp.$done.min|max.u64", kWrongType},
     {"cp.add.f16|bf16.~noftz", "it needs '.noftz'"},
-    {"cp.noftz.~f16|bf16", "'.noftz' is for sums of 16-bit floats"},
+    {"cp.noftz.~add", kOnlyForSums},
+    {"cp.noftz.~f16|bf16", kOnlyForSums},
 };
 
 constexpr Family ptxjit::kBulkFamily = {"Bulk and tensor copies", kRows, kSets,

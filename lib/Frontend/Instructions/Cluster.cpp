@@ -141,7 +141,7 @@ static constexpr Row kRows[] = {
      emitMap},
     {"getctarank{.shared::cluster}.$word|u64|s64 d:u32, a:T0& @sm_90 @7.8",
      emitRank},
-    {"st.async{.weak}{.shared::cluster}.$done{.v2|v4}.$wide [a], b:T0*v, [m] "
+    {"st.async{.weak|cluster}{.$shared}.$done{.v2|v4}.$wide [a], b:T0*v, [m] "
      "@sm_90 @8.1",
      emitStore},
     {"st.async{.mmio}.release.gpu|sys{.global}.b8|u8|s8|b16|u16|s16|$wide [a], "

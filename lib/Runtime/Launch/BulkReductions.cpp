@@ -21,7 +21,8 @@ using abi::ElementType;
 /// Updates as many elements at a time as fit in a `Word`.
 template <typename Word, typename T, auto Combine>
 static void update(char *target, const char *source) {
-  using Elements = std::array<T, sizeof(Word) / sizeof(T)>;
+  constexpr size_t kElementBytes = sizeof(T);
+  using Elements = std::array<T, sizeof(Word) / kElementBytes>;
   Word operand = 0;
   std::memcpy(&operand, source, sizeof(operand));
   auto operands = std::bit_cast<Elements>(operand);

@@ -147,7 +147,9 @@ class Generator:
         if kind in EXPONENT_BITS:
             choices += [1 << fraction, 3 << fraction - 1, top - 1, top, top + 1, top + (1 << fraction) - 1]
             choices += [top // 2 & -(1 << fraction) | low % (1 << fraction) for low in (0, 0x1000, 0x3000, 0x1001)]
-        numbers = [self.random.choice(choices) | self.random.getrandbits(1) << bits - 1 for _ in range(8 * size // bits)]
+        numbers = [
+            self.random.choice(choices) | self.random.getrandbits(1) << bits - 1 for _ in range(8 * size // bits)
+        ]
         return b"".join(number.to_bytes(bits // 8, "little") for number in numbers)
 
     def add(self, name: str, spec: Map, copy: str, count: int = 0, edges: bool = False) -> None:
@@ -301,7 +303,9 @@ class Generator:
             self.add(f"encode/{name}", spec, "")
 
     def add_cluster(self, name: str, body: str, launch: dict[str, Any], directives: str = "") -> None:
-        text = CLUSTER_KERNEL.format(version="9.0" if directives else "8.3", directives=directives, sync=SYNC, body=body)
+        text = CLUSTER_KERNEL.format(
+            version="9.0" if directives else "8.3", directives=directives, sync=SYNC, body=body
+        )
         self.suite.cases.append(
             {
                 "name": f"cluster/{name}",

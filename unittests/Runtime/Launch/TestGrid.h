@@ -64,6 +64,7 @@ public:
          .config = config,
          .params = {reinterpret_cast<const char *>(&pointer), sizeof(void *)},
          .handover = handover,
+         .takesClusters = config.cluster.has_value(),
          .kernelName = "k",
          .fileName = "k.ptx"},
         pool, services);

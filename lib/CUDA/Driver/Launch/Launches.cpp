@@ -200,7 +200,7 @@ static CUresult withLaunch(CUfunction function, const CUlaunchConfig *config,
           threads == 0 || threads > UINT32_MAX || getVolume(shape.grid) == 0)
         return CUDA_ERROR_INVALID_VALUE;
       if (Error error = shape.cluster ? kernel.checkCluster(shape) : Error())
-        return toResult(std::move(error));
+        return toResult(error);
       return body(kernel, shape);
     });
   });
