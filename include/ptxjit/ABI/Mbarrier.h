@@ -16,7 +16,8 @@ namespace ptxjit::abi {
 struct Mbarrier {
   static constexpr unsigned kCountBits = 20, kByteBits = 21;
   static constexpr unsigned kPendingShift = kCountBits,
-                            kBytesShift = 2 * kCountBits, kPhaseShift = 63;
+                            kBytesShift = 2 * kCountBits, kLayoutShift = 62,
+                            kPhaseShift = 63;
 
   void complete(uint32_t count) {
     bytes -= static_cast<int32_t>(count);
@@ -31,7 +32,9 @@ struct Mbarrier {
   uint64_t pending : kCountBits;
   /// Of transfers that are announced but not complete.
   int64_t bytes : kByteBits;
-  uint64_t : kPhaseShift - kBytesShift - kByteBits;
+  uint64_t : kLayoutShift - kBytesShift - kByteBits;
+  /// Which one it was made with. They behave alike, as nothing reports errors.
+  uint64_t layout : 1;
   uint64_t phase : 1;
 };
 static_assert(sizeof(Mbarrier) == sizeof(uint64_t));

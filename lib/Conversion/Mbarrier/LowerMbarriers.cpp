@@ -34,6 +34,7 @@ struct State {
       : b(b), expected(cut(bits, Bits::kCountBits)),
         pending(cut(b.shr(bits, Bits::kPendingShift), Bits::kCountBits)),
         bytes(cut(b.shr(bits, Bits::kBytesShift), Bits::kByteBits)),
+        layout(b.bitAnd(bits, uint64_t{1} << Bits::kLayoutShift)),
         phase(b.shr(bits, Bits::kPhaseShift)) {}
 
   /// Starts the next phase, if this one waits for nothing more.
@@ -47,14 +48,14 @@ struct State {
         b.bitOr(cut(expected, Bits::kCountBits),
                 b.shl(cut(pending, Bits::kCountBits), Bits::kPendingShift)),
         b.bitOr(b.shl(cut(bytes, Bits::kByteBits), Bits::kBytesShift),
-                b.shl(phase, Bits::kPhaseShift)));
+                b.bitOr(layout, b.shl(phase, Bits::kPhaseShift))));
   }
   Value cut(Value value, unsigned width) {
     return b.bitAnd(value, llvm::maxUIntN(width));
   }
 
   IntBuilder &b;
-  Value expected, pending, bytes, phase;
+  Value expected, pending, bytes, layout, phase;
 };
 
 } // namespace

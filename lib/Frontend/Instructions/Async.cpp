@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Memory.h"
+#include "ptxjit/ABI/Mbarrier.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 
 using namespace mlir;
@@ -63,9 +64,26 @@ static std::string checkCopy(const ast::Instruction &instruction,
 // Barriers in memory
 //===----------------------------------------------------------------------===//
 
+/// The byte of an mbarrier that has its layout, and that bit.
+static constexpr unsigned kLayoutByte = abi::Mbarrier::kLayoutShift / 8;
+static constexpr unsigned kLayoutBit = 1 << abi::Mbarrier::kLayoutShift % 8;
+
 static void emitInit(Emitter &e) {
   auto [space, address] = e.address('a');
   ptx::MbarrierInitOp::create(e, space, address, e.read('n'), e.guard());
+  if (e.has("layout::v1"))
+    ptx::StoreOp::create(e, space, ptx::Ordering::Relaxed,
+                         e.add(address, kLayoutByte),
+                         e.constant(e.getI8Type(), kLayoutBit), e.guard());
+}
+
+static void emitCheckLayout(Emitter &e) {
+  auto [space, address] = e.address('a');
+  auto load =
+      ptx::LoadOp::create(e, e.getI8Type(), space, ptx::Ordering::Relaxed,
+                          e.add(address, kLayoutByte), e.guard());
+  e.write('p', e.eq(e.bitAnd(load.getResult(0), kLayoutBit),
+                    e.has("layout::v1") ? kLayoutBit : 0));
 }
 
 static void emitInval(Emitter &e) {
@@ -101,6 +119,10 @@ static void emitTest(Emitter &e) {
   auto [space, address] = e.address('a');
   e.write('p', ptx::MbarrierTestOp::create(e, space, address, e.read('s'),
                                            e.has("parity"), e.guard()));
+  // Only instructions that are refused can report an error to a phase.
+  e.write('q', e.i1(false));
+  if (e.hasOperand('d'))
+    e.write('d', e.constant(e.getIntegerType(e.operand('d').type.bits()), 0));
 }
 
 static void emitPendingCount(Emitter &e) {
@@ -108,9 +130,8 @@ static void emitPendingCount(Emitter &e) {
 }
 
 static constexpr ModifierSet kSets[] = {
-    {"own", "shared|shared::cta"},
-    {"size", "L2::64B|L2::128B|L2::256B"},
-    {"near", "cta|cluster"},
+    {"own", "shared|shared::cta"},    {"size", "L2::64B|L2::128B|L2::256B"},
+    {"near", "cta|cluster"},          {"layout", "layout::v0|layout::v1"},
     {"arrive", "arrive|arrive_drop"},
 };
 
@@ -123,6 +144,17 @@ static constexpr ModifierSet kSets[] = {
         emitCopy, Guarding::Blend, checkCopy                                   \
   }
 
+#define TEST(FORM, RESULTS, PHASE)                                             \
+  {"mbarrier.test_wait|try_wait" FORM                                          \
+   "{.acquire|relaxed}{.$near}{.$own}.b64 " RESULTS ", [a], " PHASE            \
+   " @sm_90 @9.3",                                                             \
+   emitTest},                                                                  \
+  {                                                                            \
+    "mbarrier.try_wait" FORM "{.acquire|relaxed}{.$near}{.$own}.b64 " RESULTS  \
+    ", [a], " PHASE ", h:u32 @sm_90 @9.3",                                     \
+        emitTest                                                               \
+  }
+
 static constexpr Row kRows[] = {
     COPY("", "@sm_80 @7.0"),
     COPY(", m:u32", "@sm_80 @7.0"),
@@ -132,7 +164,9 @@ static constexpr Row kRows[] = {
     {"cp.async.mbarrier.arrive{.noinc}{.$own}.b64 [a] @sm_80 @7.0",
      emitCopyArrival},
     {"cp.async.mbarrier.arrive{.noinc}.b64 [a:b32] @sm_80 @7.0"},
-    {"mbarrier.init{.$own}.b64 [a], n:u32 @sm_80 @7.0", emitInit},
+    {"mbarrier.init{.$layout}{.$own}.b64 [a], n:u32 @sm_80 @7.0", emitInit},
+    {"mbarrier.check_layout.$layout{.shared::cta}.b64 p, [a] @sm_90 @9.3",
+     emitCheckLayout},
     {"mbarrier.inval{.$own}.b64 [a] @sm_80 @7.0", emitInval},
     {"mbarrier.$arrive{.release|relaxed}{.$near}{.$shared}.b64 d:u64?, [a]{, "
      "n:u32} @sm_80 @7.0",
@@ -158,7 +192,13 @@ static constexpr Row kRows[] = {
     {"mbarrier.try_wait.parity{.acquire|relaxed}{.$near}{.$own}.b64 p, [a], "
      "s:u32{, h:u32} @sm_90 @7.8",
      emitTest},
-    {"mbarrier.pending_count.b64 d:u32, s:u64 @sm_80 @7.0", emitPendingCount},
+    TEST(".phase_type::primary", "p{|q}", "s:u64"),
+    TEST(".phase_type::primary", "p|q, d:b8+", "s:u64"),
+    TEST(".parity.phase_type::primary", "p{|q}", "s:u32"),
+    TEST(".parity.phase_type::primary", "p|q, d:b8+", "s:u32"),
+    TEST(".parity.phase_type::conditional", "p", "s:u32"),
+    {"mbarrier.pending_count{.layout::v0}.b64 d:u32, s:u64 @sm_80 @7.0",
+     emitPendingCount},
 };
 
 template <bool Wanted>
@@ -176,6 +216,7 @@ static constexpr llvm::StringLiteral kTogether =
     "an ordering and a scope go together";
 
 static constexpr Rule kRules[] = {
+    {"mbarrier.$layout @sm_90 @9.3"},
     {"mbarrier.$arrive @7.1", "", discardsState<true>},
     {"mbarrier.$arrive.~noComplete n @sm_90 @7.8"},
     {"mbarrier.$near|shared::cluster @8.0"},

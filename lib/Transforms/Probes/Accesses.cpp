@@ -51,6 +51,7 @@ public:
 private:
   void probe(const Access &access);
   void probeBounds(const Access &access, ProbeSite site);
+  Value digestRow(ptx::StoreTilesOp store);
   void probeTiles();
   void probeProduct(ptx::WgmmaOp product);
   void probeCopy(ptx::CopyOp copy);
@@ -153,16 +154,30 @@ static Access describe(Operation *op, uint8_t flags) {
           cast<ptx::GuardedOpInterface>(op).getGuard()};
 }
 
+/// What stands for the bytes of a lane's row. Those come from several lanes, so
+/// it is a hash of all that the warp stores, and of the row's place in that.
+Value AccessProber::digestRow(ptx::StoreTilesOp store) {
+  constexpr int64_t kOdd = 0x2545f491;
+  Value lane = ptx::LaneIdOp::create(b), hash = lane;
+  for (Value tile : store.getTiles()) {
+    hash = b.mul(b.bitXor(hash, tile), kOdd);
+    hash = b.bitXor(hash, b.shr(hash, 15));
+  }
+  hash = ptx::ReduceOp::create(b, b.i32(-1), ptx::ReduceKind::Add, hash,
+                               store.getGuard());
+  hash = b.mul(b.add(hash, lane), kOdd);
+  return b.pack({hash, hash});
+}
+
 void AccessProber::probeTiles() {
   Access access = describe(op, ProbeSite::Reads);
   if (Value givesRow = cast<ptx::AccessOpInterface>(op).buildCondition(
           b, ptx::getAccesses(op).front()))
     access.guard = restrict(access.guard, givesRow);
-  if (isa<ptx::StoreTilesOp>(op)) {
-    // A row comes from several lanes, so no two count as equal.
+  if (auto store = dyn_cast<ptx::StoreTilesOp>(op)) {
     access.flags = ProbeSite::Writes;
-    access.data.assign(
-        2, b.mul(b.resize(ptx::ThreadIdOp::create(b), 64), 0x0101010101010101));
+    if (options.races)
+      access.data.assign(2, digestRow(store));
   }
   probe(access);
 }
