@@ -29,6 +29,7 @@ ptxjit_add_component(PtxJitConversion MLIR
   Math/Rounding.cpp
   Math/SpecialFunctions.cpp
   Matrix/ExactProducts.cpp
+  Matrix/KeptSums.cpp
   Matrix/Matrix.cpp
   Matrix/MatrixRoutines.cpp
   Matrix/OrderWarpgroups.cpp

@@ -17,6 +17,7 @@ ptxjit_add_component(PtxJitTransforms MLIR
   Gang/SplitBarriers/Resumable.cpp
   Gang/SplitBarriers/Scratch.cpp
   Gang/SplitBarriers/SplitBarriers.cpp
+  Gang/SplitBarriers/Steps.cpp
   Gang/SplitBarriers/Stops.cpp
   Gang/Unroll/ExitTest.cpp
   Gang/Unroll/Plan.cpp

@@ -76,8 +76,8 @@ def OrderWarpgroups : PTX_Pass<"ptx-order-warpgroups",
     each warp computes its rows when its turn comes. So a barrier of the
     warpgroup follows a `ptx.wgmma` from which a thread can get to something
     that may overwrite shared memory or tell another thread to, before the next
-    `ptx.wgmma` or barrier of the whole block. The pass also drops the ops that
-    commit products and wait for them.
+    `ptx.wgmma` or a barrier at which the four meet anyway. The pass also drops
+    the ops that commit products and wait for them.
   }];
 }
 

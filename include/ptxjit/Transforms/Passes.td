@@ -327,7 +327,11 @@ def SplitBarriers : PTX_Pass<"ptx-split-barriers", ["Gang"], "Regions"> {
     over the block's gangs, and the kernel runs a whole block. Otherwise the
     kernel becomes *resumable*: it runs the one region that the runtime asks
     for, and records where each thread stops and what it waits for. Warp
-    operations and the back edges of polling loops then end regions too.
+    operations and the back edges of polling loops then end regions too. Up to
+    where its lanes may wait apart, a warp stays in step: its warp operations
+    end no region, and it keeps one copy of what its lanes share. If no lane can
+    be missing, it needs no mask, and goes on by itself to a later region that
+    waits for nothing.
 
     A polling loop, or a warp operation that lanes may reach apart, does not by
     itself make a kernel resumable. It gets a *stop*: threads that have gone

@@ -185,7 +185,10 @@ LogicalResult Vectorizer::lower(Operation *op) {
                        b, b.getI64Type(), b.windowPointer(window.getSpace())));
       })
       .Case([&](ptx::LoadOp load) { lowerLoad(lowering, load); })
-      .Case([&](ptx::StoreOp store) { lowerStore(lowering, store); })
+      .Case([&](ptx::StoreOp store) {
+        if (!matrices.hasMade(store))
+          lowerStore(lowering, store);
+      })
       .Case<ptx::AtomicOp, ptx::AtomicUpdateOp>(
           [&](auto atomic) { lowerAtomic(lowering, atomic); })
       .Case([&](ptx::CopyOp copy) { lowerCopy(lowering, copy); })

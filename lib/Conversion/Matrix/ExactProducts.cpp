@@ -33,15 +33,11 @@ constexpr int kDoubleFractionBits = 52, kDoubleBias = 1023;
 /// So low that no product with a zero decides the exponent of a sum.
 constexpr int kExponentOfZero = -1000;
 
-/// A sum while its terms are added, in units of its last place.
+/// A chunk of sums while their terms are added.
 struct Sum {
+  /// In units of the last place, whose exponent is `keptBits` lower.
   Expr wrapped, rough;
-
-  void add(Expr term) {
-    // What an infinity or a NaN converts to is not used.
-    wrapped = wrapped + term.toInteger(32);
-    rough = rough + term;
-  }
+  Expr exponent;
 };
 
 class ExactBuilder : Product {
@@ -65,11 +61,17 @@ private:
   }
   int getMinExponent(MatrixElement element) const;
   Split split(Value factor, unsigned tiles, MatrixElement element);
-  SmallVector<std::array<Expr, 2>> readFactors(Value left, Value right,
-                                               Type type, unsigned index,
-                                               unsigned column);
-  void buildSum(Value pointer, Split left, Split right, unsigned column);
-  Expr round(Sum sum, Expr exponent);
+  Exprs combineFactors(Value left, Value right, Type type, unsigned index,
+                       unsigned column, function_ref<Expr(Expr, Expr)> combine);
+  Exprs addExponents(Split left, Split right, unsigned index, unsigned column) {
+    return combineFactors(left.exponents, right.exponents, b.getI32Type(),
+                          index, column, std::plus());
+  }
+  Sum start(Expr addend, Split left, Split right, unsigned column);
+  void addProducts(Sum &sum, Split left, Split right, unsigned index,
+                   unsigned column);
+  Expr round(Sum sum);
+  void buildSums(Value offset, Split left, Split right);
 
   GangBuilder &b;
   ProductMemory memory;
@@ -130,23 +132,74 @@ ExactBuilder::Split ExactBuilder::split(Value factor, unsigned tiles,
   return result;
 }
 
-/// The factors of the four products that register `index` of B gives.
-SmallVector<std::array<Expr, 2>>
-ExactBuilder::readFactors(Value left, Value right, Type type, unsigned index,
-                          unsigned column) {
+/// Applies `combine` to the factors of the four products that register `index`
+/// of B gives.
+Exprs ExactBuilder::combineFactors(Value left, Value right, Type type,
+                                   unsigned index, unsigned column,
+                                   function_ref<Expr(Expr, Expr)> combine) {
   unsigned indexInLeft = index / parts * height * parts + index % parts;
   Expr row = read(locate(b, left, type, indexInLeft, 0), type);
-  return llvm::map_to_vector(llvm::seq(ptx::kLanesPerRow), [&](unsigned word) {
+  Exprs results;
+  for (unsigned word : llvm::seq(ptx::kLanesPerRow)) {
     Expr lhs(b, spreadLeft(b, row, word));
-    return std::array{
-        lhs, Expr(b, spreadRight(b, right, type, index, word, column))};
-  });
+    results.push_back(
+        combine(lhs, {b, spreadRight(b, right, type, index, word, column)}));
+  }
+  return results;
 }
 
-Expr ExactBuilder::round(Sum sum, Expr exponent) {
+/// Combines four values by pairs, which keeps the chains short.
+static Expr reduce(ArrayRef<Expr> four, auto combine) {
+  Expr first = combine(four[0], four[1]);
+  return combine(first, combine(four[2], four[3]));
+}
+
+/// Finds the exponent, and takes C as the first term.
+Sum ExactBuilder::start(Expr addend, Split left, Split right, unsigned column) {
+  Expr own = getExponent(addend, hasHalves ? -14 : -126);
+  Expr exponent = own.splat(hasHalves ? -21 : -133);
+  for (unsigned index : llvm::seq(depth * parts))
+    exponent = largerOf(
+        exponent, reduce(addExponents(left, right, index, column), largerOf));
+  exponent = largerOf(exponent, ignoreZero(addend, own));
+  Expr scale = scaleBy(own - exponent + (keptBits - 1));
+  Expr term = getSignificand(addend, own) * scale;
+  return {term.toInteger(32), term, exponent};
+}
+
+void ExactBuilder::addProducts(Sum &sum, Split left, Split right,
+                               unsigned index, unsigned column) {
+  Exprs terms = combineFactors(left.numbers, right.numbers, b.getF32Type(),
+                               index, column, [&](Expr lhs, Expr rhs) {
+                                 Expr product = lhs * rhs;
+                                 return mode == ptx::MmaMode::Sparse
+                                            ? select(Expr(b, isAbsent(b, lhs)),
+                                                     product.splat(0), product)
+                                            : product;
+                               });
+  Expr shift = sum.exponent.splat(keptBits) - sum.exponent;
+  if (isWide) {
+    shift = shift - 2;
+    for (auto [term, exponent] :
+         llvm::zip(terms, addExponents(left, right, index, column)))
+      term = term * scaleBy(exponent + shift);
+  } else {
+    // Beyond these bounds, the products are all zero or one is infinite.
+    Expr scale = powerOfTwo(atLeast(atMost(shift, kBias), 1 - kBias));
+    for (Expr &term : terms)
+      term = term * scale;
+  }
+  sum.rough = sum.rough + reduce(terms, std::plus());
+  // What an infinity or a NaN converts to is not used.
+  for (Expr &term : terms)
+    term = term.toInteger(32);
+  sum.wrapped = sum.wrapped + reduce(terms, std::plus());
+}
+
+Expr ExactBuilder::round(Sum sum) {
   Expr wrapped = sum.wrapped.toFloat(64);
   Expr turns = floor((sum.rough - sum.wrapped.toFloat(32)) * 0x1p-32 + 0.5);
-  Expr unit = ((exponent + (kDoubleBias - keptBits)).toInteger(64)
+  Expr unit = ((sum.exponent + (kDoubleBias - keptBits)).toInteger(64)
                << kDoubleFractionBits)
                   .asFloat();
   Expr whole = (wrapped + turns.toFloat(64) * 0x1p32) * unit;
@@ -168,61 +221,38 @@ Expr ExactBuilder::round(Sum sum, Expr exponent) {
                 select(isNaN(sum.rough), result.nan(), sum.rough));
 }
 
-/// Updates one chunk of sums.
-void ExactBuilder::buildSum(Value pointer, Split left, Split right,
-                            unsigned column) {
-  Type single = b.getF32Type(), word = b.getI32Type();
-  Expr addend = read(pointer, single);
-  Expr own = getExponent(addend, hasHalves ? -14 : -126);
-  Expr exponent =
-      largerOf(ignoreZero(addend, own), own.splat(hasHalves ? -21 : -133));
+/// For a chunk of the even columns, at `offset`, and the same of the odd ones.
+void ExactBuilder::buildSums(Value offset, Split left, Split right) {
+  auto locateSum = [&](Value sums, unsigned column) {
+    return b.advance(b.advance(sums, offset, 1), column * kRegisterBytes);
+  };
+  auto sums = llvm::map_to_vector<2>(llvm::seq(2U), [&](unsigned column) {
+    return start(read(locateSum(memory.c, column), b.getF32Type()), left, right,
+                 column);
+  });
   for (unsigned index : llvm::seq(depth * parts))
-    for (auto [lhs, rhs] :
-         readFactors(left.exponents, right.exponents, word, index, column))
-      exponent = largerOf(exponent, lhs + rhs);
-
-  Expr shift = exponent.splat(keptBits) - exponent;
-  Expr first = getSignificand(addend, own) * scaleBy(own + shift - 1);
-  Sum sum{first.toInteger(32), first};
-  // Beyond these bounds, narrow products are all zero or one is infinite.
-  Expr scale = powerOfTwo(atLeast(atMost(shift, kBias), 1 - kBias));
-  Expr wideShift = shift - 2;
-  for (unsigned index : llvm::seq(depth * parts)) {
-    auto numbers =
-        readFactors(left.numbers, right.numbers, single, index, column);
-    if (isWide) {
-      auto exponents =
-          readFactors(left.exponents, right.exponents, word, index, column);
-      for (auto [pair, powers] : llvm::zip(numbers, exponents))
-        pair[1] = pair[1] * scaleBy(powers[0] + powers[1] + wideShift);
-    }
-    for (auto [lhs, rhs] : numbers) {
-      Expr term = isWide ? lhs * rhs : lhs * rhs * scale;
-      if (mode == ptx::MmaMode::Sparse)
-        term = select(Expr(b, isAbsent(b, lhs)), term.splat(0), term);
-      sum.add(term);
-    }
+    for (auto [column, sum] : llvm::enumerate(sums))
+      addProducts(sum, left, right, index, column);
+  for (auto [column, sum] : llvm::enumerate(sums)) {
+    Value result = round(sum);
+    b.write(locateSum(memory.d, column), result);
   }
-  b.write(pointer, round(sum, exponent));
 }
 
 void ExactBuilder::build() {
   Split left = split(memory.left, height * depth, aElement);
-  Split right = split(memory.right, width * depth, bElement);
   auto advance = [&](Split factor, Value index, int64_t stride) -> Split {
     return {b.advance(factor.numbers, index, stride),
             b.advance(factor.exponents, index, stride)};
   };
   repeat(b, width, 1, [&](Value across) {
-    Split columns = advance(right, across, kRegisterBytes * depth * parts);
+    Split columns = split(memory.getRight(across, 1), depth, bElement);
     repeat(b, height, 1, [&](Value down) {
       Split rows = advance(left, down, kRegisterBytes * parts);
-      Value sums = b.advance(memory.sums, b.add(b.mul(across, height), down),
-                             2 * kRegisterBytes);
+      Value first =
+          b.mul(b.add(b.mul(across, height), down), 2 * kRegisterBytes);
       repeat(b, kRegisterBytes, b.gang.chunk * sizeof(float), [&](Value at) {
-        for (unsigned column : {0, 1})
-          buildSum(b.advance(b.advance(sums, at, 1), column * kRegisterBytes),
-                   advance(rows, at, 1), columns, column);
+        buildSums(b.add(first, at), advance(rows, at, 1), columns);
       });
     });
   });

@@ -6,6 +6,7 @@
 
 #include "Matrix.h"
 #include "Products.h"
+#include "Tiles.h"
 
 using namespace mlir;
 using namespace ptxjit;
@@ -85,12 +86,16 @@ Value MatrixLowering::unpack(Operation *op, Factor factor, ValueRange tiles) {
   return slot.pointer;
 }
 
-void MatrixLowering::defineResults(Operation *op, Slot &slot) {
+void MatrixLowering::readResults(Operation *op, Value registers) {
   for (OpResult result : op->getResults()) {
-    Value pointer = b.advance(slot.pointer, result.getResultNumber() *
-                                                getRegisterBytes(result));
+    Value pointer = b.advance(registers, result.getResultNumber() *
+                                             getRegisterBytes(result));
     values.define(result, b.reload({pointer, result.getType()}));
   }
+}
+
+void MatrixLowering::defineResults(Operation *op, Slot &slot) {
+  readResults(op, slot.pointer);
   slot.hold(op, op->getResults());
 }
 
@@ -102,7 +107,7 @@ void MatrixLowering::lower(ptx::MmaOp op) {
   for (auto [index, tile] : llvm::enumerate(op.getB()))
     factor.transposed |= unsigned(transposes.contains(tile)) << index;
   Value right = unpack(op, factor, op.getB());
-  multiply(b, Product(op), {sums.pointer, left, right});
+  multiply(b, op, sums.pointer, left, right);
   defineResults(op, sums);
 }
 
@@ -123,35 +128,46 @@ void MatrixLowering::performIfActive(ptx::GuardedOpInterface op,
       [] { return GangBuilder::Values(); });
 }
 
+Value MatrixLowering::locate(const KeptSums &sums) {
+  return b.advance(b.pointerTo(ptx::Space::Frame, values.base(sums.base)),
+                   sums.offset);
+}
+
 void MatrixLowering::lower(ptx::WgmmaOp op) {
   size_t count = op.getC().size();
-  uint64_t bytes = count * getRegisterBytes(op.getC().front());
+  uint64_t bytes = count * tiles::kRegisterBytes;
   Value adds = getScalar(op.getAdds());
-  Slot &slot = GangBuilder::asConstant(adds) == 0 ? allocate(op, bytes)
-                                                  : spill(op, op.getC());
-  slot.hold(op, {});
+  auto [keptC, keptD] = findKeptSums(op, values.getShapes());
+  Slot *slot = nullptr;
+  if (!keptC && GangBuilder::asConstant(adds) != 0)
+    slot = &spill(op, op.getC());
+  else if (!keptD)
+    slot = &allocate(op, bytes);
+  if (slot)
+    slot->hold(op, {});
+  Value d = keptD ? locate(*keptD) : slot->pointer;
+  Value c = b.select(adds,
+                     keptC  ? locate(*keptC)
+                     : slot ? slot->pointer
+                            : d,
+                     d);
+
   Value start = getScalar(op.getStart());
   Value descriptor = getScalar(op.getDescriptor());
   Value left = unpack(op, {/*isRight=*/false, op.getAElement()}, op.getA());
-  Factor factor{/*isRight=*/true, op.getBElement()};
-  Value right =
-      b.scratch(factor.getUnpackedBytes() * op.getDepth() * op.getWidth());
-  Value sums = op.hasPackedSums() ? b.scratch(2 * bytes) : slot.pointer;
   performIfActive(op, [&] {
-    b.branch(
-        adds, [] { return GangBuilder::Values(); },
-        [&] {
-          clearRegisters(b, count, slot.pointer);
-          return GangBuilder::Values();
-        });
-    if (op.hasPackedSums())
-      widenSums(b, count, slot.pointer, sums);
-    unpackShared(b, op, right, start, descriptor);
-    multiply(b, Product(op), {sums, left, right});
-    if (op.hasPackedSums())
-      narrowSums(b, count, slot.pointer, sums);
+    tiles::performIf(b, b.bitNot(adds), [&] { clearRegisters(b, count, d); });
+    if (!op.hasPackedSums())
+      return multiply(b, op, c, d, left, start, descriptor);
+    Value wide = b.scratch(2 * bytes);
+    widenSums(b, count, c, wide);
+    multiply(b, op, wide, wide, left, start, descriptor);
+    narrowSums(b, count, d, wide);
   });
-  defineResults(op, slot);
+  if (!keptD)
+    return defineResults(op, *slot);
+  readResults(op, d);
+  madeStores.insert_range(keptD->accesses);
 }
 
 void MatrixLowering::transfer(ptx::GuardedOpInterface op, TileTransfer what,

@@ -8,6 +8,7 @@
 #define PTXJIT_LIB_CONVERSION_MATRIX_MATRIX_H
 
 #include "Conversion/Lanes/LaneValues.h"
+#include "KeptSums.h"
 #include "MatrixRoutines.h"
 
 #include <deque>
@@ -29,6 +30,8 @@ public:
   void lower(ptx::WgmmaOp op);
   void lower(ptx::LoadTilesOp op);
   void lower(ptx::StoreTilesOp op);
+  /// Whether a product has made `store` already.
+  bool hasMade(ptx::StoreOp store) const { return madeStores.contains(store); }
 
 private:
   /// Stack memory that holds registers, one after another.
@@ -52,6 +55,8 @@ private:
   mlir::Value locate(mlir::Operation *op, mlir::Value tile);
   mlir::Value unpack(mlir::Operation *op, Factor factor,
                      mlir::ValueRange tiles);
+  mlir::Value locate(const KeptSums &sums);
+  void readResults(mlir::Operation *op, mlir::Value registers);
   void defineResults(mlir::Operation *op, Slot &slot);
   mlir::Value getScalar(mlir::Value value);
   void performIfActive(ptx::GuardedOpInterface op,
@@ -64,6 +69,7 @@ private:
   std::deque<Slot> slots;
   /// Tiles whose slots hold their transposes.
   llvm::DenseSet<mlir::Value> transposes;
+  llvm::DenseSet<mlir::Operation *> madeStores;
 };
 
 } // namespace ptxjit

@@ -190,61 +190,76 @@ void ptxjit::transferTiles(GangBuilder &b, TileTransfer transfer,
 /// Gives stack memory that holds the address of each row of B.
 static Value listRows(GangBuilder &b, ptx::WgmmaOp op, Value start,
                       Value descriptor) {
-  ptx::SharedFactor factor(b, start, descriptor, op.getTransposed());
-  for (Value *field :
-       {&factor.start, &factor.leadingOffset, &factor.strideOffset,
-        &factor.baseOffset, &factor.swizzle})
+  ptx::SharedFactor scalar(b, start, descriptor, op.getTransposed());
+  ptx::SharedFactor factor = scalar;
+  for (Value *field : {&factor.leadingOffset, &factor.strideOffset,
+                       &factor.baseOffset, &factor.swizzle, &factor.mask})
     *field = b.splat(*field);
-  unsigned count =
-      llvm::alignTo(op.getWidth() * op.getDepth() * kTileRows, b.gang.chunk);
-  Value list = b.allocateStack(count * sizeof(uint32_t));
-  Value lanes =
-      b.chunkConstant(b.getI32Type(), [](unsigned lane) { return lane; });
-  repeat(b, count, b.gang.chunk, [&](Value first) {
-    Value index = b.add(b.splat(b.resize(first, 32)), lanes);
-    b.write(b.advance(list, first, sizeof(uint32_t)),
-            factor.locate(b, index, op.getDepth()));
+  unsigned perLine = op.getDepth() * kTileRows;
+  Parts offsets;
+  for (unsigned first = 0; first < perLine; first += b.gang.chunk)
+    offsets.push_back(
+        factor.findRow(b, b.chunkConstant(b.getI32Type(), [&](unsigned lane) {
+          return first + lane;
+        })));
+
+  int64_t bytes = perLine * int64_t{sizeof(uint32_t)};
+  Value list = b.allocateStack(op.getWidth() * bytes);
+  repeat(b, op.getWidth(), 1, [&](Value line) {
+    Value first = b.splat(scalar.findLine(b, b.resize(line, 32)));
+    Value entries = b.advance(list, line, bytes);
+    for (auto [chunk, offset] : llvm::enumerate(offsets))
+      b.write(
+          locate(b, entries, b.getI32Type(), 0, int64_t(chunk) * b.gang.chunk),
+          factor.applySwizzle(b, b.add(first, offset)));
   });
   return list;
 }
 
-static void buildUnpackShared(GangBuilder &b, ptx::WgmmaOp op, Value unpacked,
-                              Value shared, Value list) {
-  Factor factor{/*isRight=*/true, op.getBElement()};
-  repeat(b, op.getWidth() * op.getDepth(), 1, [&](Value tile) {
-    Value addresses = b.advance(list, tile, kTileRows * sizeof(uint32_t));
-    auto findRow = [&](unsigned row) {
-      Value place = locate(b, addresses, b.getI32Type(), 0, row);
-      return b.advance(shared, b.read(place, b.getI32Type()), 1);
-    };
-    Value halves =
-        readRows(b, llvm::map_to_vector(llvm::seq(kTileRows), findRow));
-    Value target =
-        b.advance(unpacked, tile, int64_t(factor.getUnpackedBytes()));
-    if (op.getTransposed())
-      return unpackTransposed(b, factor.element, halves, target);
-    Value words = LLVM::BitcastOp::create(
-        b, VectorType::get(kWarpSize, b.getI32Type()), halves);
-    Parts chunks = b.forEachChunk([&](int64_t chunk) {
-      return shuffle(b, words, b.gang.chunk,
-                     [&](int64_t lane) { return chunk * b.gang.chunk + lane; });
-    });
-    unpackWords(b, factor, chunks, target);
+SharedRight::SharedRight(GangBuilder &b, ptx::WgmmaOp op, Value shared,
+                         Value start, Value descriptor)
+    : b(b), op(op), factor{/*isRight=*/true, op.getBElement()}, shared(shared),
+      rows(listRows(b, op, start, descriptor)) {}
+
+void SharedRight::unpackTile(Value addresses, Value unpacked) {
+  auto findRow = [&](unsigned row) {
+    Value place = locate(b, addresses, b.getI32Type(), 0, row);
+    return b.advance(shared, b.read(place, b.getI32Type()), 1);
+  };
+  Value halves =
+      readRows(b, llvm::map_to_vector(llvm::seq(kTileRows), findRow));
+  if (op.getTransposed())
+    return unpackTransposed(b, factor.element, halves, unpacked);
+  Value words = LLVM::BitcastOp::create(
+      b, VectorType::get(kWarpSize, b.getI32Type()), halves);
+  Parts chunks = b.forEachChunk([&](int64_t chunk) {
+    return shuffle(b, words, b.gang.chunk,
+                   [&](int64_t lane) { return chunk * b.gang.chunk + lane; });
   });
+  unpackWords(b, factor, chunks, unpacked);
 }
 
-void ptxjit::unpackShared(GangBuilder &b, ptx::WgmmaOp op, Value unpacked,
-                          Value start, Value descriptor) {
-  callOutlined(
-      b,
-      "unpack_shared_b." + stringifyEnum(op.getBElement()) +
-          (op.getTransposed() ? ".transposed.b" : ".b") + Twine(op.getDepth()) +
-          "n" + Twine(op.getWidth()),
-      {unpacked, b.windowPointer(ptx::Space::Shared), start, descriptor},
-      [&](GangBuilder &inner, ValueRange parameters) {
-        buildUnpackShared(inner, op, parameters[0], parameters[1],
-                          listRows(inner, op, parameters[2], parameters[3]));
-      });
+Value SharedRight::get(Value first, unsigned count) {
+  constexpr int64_t kListed = kTileRows * sizeof(uint32_t);
+  auto bytes = int64_t(factor.getUnpackedBytes());
+  int64_t depth = op.getDepth(), tiles = count * depth;
+  Value buffers = b.allocateStack(2 * tiles * bytes);
+  auto findBuffer = [&](Value column) {
+    return b.advance(buffers, b.bitAnd(column, count), depth * bytes);
+  };
+  auto unpackIf = [&](Value condition, Value column) {
+    performIf(b, condition, [&] {
+      Value addresses = b.advance(rows, column, depth * kListed);
+      Value unpacked = findBuffer(column);
+      for (int64_t tile : llvm::seq(tiles))
+        unpackTile(b.advance(addresses, tile * kListed),
+                   b.advance(unpacked, tile * bytes));
+    });
+  };
+  Value next = b.add(first, count);
+  unpackIf(b.eq(first, 0), b.i64(0));
+  unpackIf(b.less(next, op.getWidth(), /*isSigned=*/false), next);
+  return findBuffer(first);
 }
 
 /// Calls a routine that runs `body` for each chunk of `count` registers, with

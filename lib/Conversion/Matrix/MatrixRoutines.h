@@ -44,10 +44,28 @@ struct TileTransfer {
 void transferTiles(GangBuilder &b, TileTransfer transfer, mlir::Value registers,
                    GangBuilder::LaneArray addresses);
 
-/// Unpacks all of the B of `op`, column after column. `start` and `descriptor`
-/// are scalars.
-void unpackShared(GangBuilder &b, ptx::WgmmaOp op, mlir::Value unpacked,
-                  mlir::Value start, mlir::Value descriptor);
+/// Within a routine, reads the B of a `ptx.wgmma` from the window `shared`.
+class SharedRight {
+public:
+  /// `start` and `descriptor` are scalars.
+  SharedRight(GangBuilder &b, ptx::WgmmaOp op, mlir::Value shared,
+              mlir::Value start, mlir::Value descriptor);
+
+  /// For a loop that takes `count` columns of tiles at a time, a power of two:
+  /// where those from number `first` on lie unpacked. It also unpacks the next,
+  /// which the CPU can overlap with the products of these.
+  mlir::Value get(mlir::Value first, unsigned count);
+
+private:
+  void unpackTile(mlir::Value addresses, mlir::Value unpacked);
+
+  GangBuilder &b;
+  ptx::WgmmaOp op;
+  Factor factor;
+  mlir::Value shared;
+  /// Stack memory with the address of each row.
+  mlir::Value rows;
+};
 
 /// Converts `count` registers of f16 pairs to twice as many of f32, and back.
 void widenSums(GangBuilder &b, size_t count, mlir::Value packed,

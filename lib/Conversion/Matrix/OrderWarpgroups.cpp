@@ -21,12 +21,24 @@ namespace ptxjit {
 using namespace mlir;
 using namespace ptxjit;
 
-/// Whether what follows `op` needs no barrier before it: all warps meet there,
-/// or it gets a barrier of its own.
-static bool takesOver(Operation *op) {
+/// Whether all warps of the warpgroup meet at `barrier`. One for fewer threads
+/// than the block's is taken to be theirs if all four go straight to it, and it
+/// has room for them: which others it took instead would depend on timing.
+static bool holdsWarpgroup(ptx::BarrierOp barrier, ptx::WgmmaOp product) {
+  using ptx::IntBuilder;
+  if (barrier.getArrive())
+    return false;
+  return !barrier.getCount() ||
+         (barrier->getBlock() == product->getBlock() &&
+          product->isBeforeInBlock(barrier) &&
+          IntBuilder::asConstant(barrier.getId()) &&
+          IntBuilder::asConstant(barrier.getCount()) >= abi::kWarpgroupSize);
+}
+
+/// Whether `op` sees to all that follows it.
+static bool takesOver(Operation *op, ptx::WgmmaOp product) {
   auto barrier = dyn_cast<ptx::BarrierOp>(op);
-  return isa<ptx::WgmmaOp>(op) ||
-         (barrier && !barrier.getCount() && !barrier.getArrive());
+  return barrier ? holdsWarpgroup(barrier, product) : isa<ptx::WgmmaOp>(op);
 }
 
 /// Whether `op` may overwrite shared memory, or let another thread do so.
@@ -43,7 +55,7 @@ static bool mayRelease(Operation *op) {
 static bool needsBarrier(ptx::WgmmaOp product) {
   DenseSet<Block *> seen;
   for (SmallVector<Operation *> work{product->getNextNode()}; !work.empty();) {
-    for (Operation *op = work.pop_back_val(); op && !takesOver(op);
+    for (Operation *op = work.pop_back_val(); op && !takesOver(op, product);
          op = op->getNextNode()) {
       if (mayRelease(op))
         return true;

@@ -6,6 +6,7 @@
 
 #include "Products.h"
 #include "Conversion/Lanes/Outline.h"
+#include "MatrixRoutines.h"
 #include "Tiles.h"
 #include "ptxjit/Target/TargetInfo.h"
 
@@ -32,9 +33,8 @@ Product::Product(ptx::WgmmaOp op)
       isNativeFp8(isExact && ptx::getWidth(aElement) == 8) {}
 
 std::string Product::getName() const {
-  return llvm::formatv("mma.{0}{1}{2}{3}.{4}.{5}.a{6}b{7}{8}",
-                       stringifyEnum(mode), isExact ? ".exact" : "",
-                       hasHalves ? ".halves" : "", isNativeFp8 ? ".native" : "",
+  return llvm::formatv("{0}{1}{2}.{3}.{4}.a{5}b{6}{7}", stringifyEnum(mode),
+                       isExact ? ".exact" : "", hasHalves ? ".halves" : "",
                        stringifyEnum(aElement), stringifyEnum(bElement),
                        height * depth, depth,
                        width > 1 ? "n" + std::to_string(width) : "");
@@ -62,7 +62,8 @@ private:
   };
 
   void buildColumns(Value first, unsigned count);
-  void buildStrips(MutableArrayRef<Strip> strips, Value sums, Value right);
+  void buildStrips(MutableArrayRef<Strip> strips, Value c, Value d,
+                   Value right);
   void addProducts(MutableArrayRef<Strip> strips, Value right, unsigned step,
                    unsigned part);
   Value multiplyAdd(Value lhs, Value rhs, Value total);
@@ -147,27 +148,29 @@ void ProductBuilder::addProducts(MutableArrayRef<Strip> strips, Value right,
   }
 }
 
-void ProductBuilder::buildStrips(MutableArrayRef<Strip> strips, Value sums,
-                                 Value right) {
-  auto forEachSum = [&](function_ref<void(Value &, Value)> visit) {
+void ProductBuilder::buildStrips(MutableArrayRef<Strip> strips, Value c,
+                                 Value d, Value right) {
+  auto forEachSum = [&](function_ref<void(Value &, int64_t)> visit) {
     for (Strip &strip : strips)
       for (auto [column, total] : llvm::enumerate(strip.totals)) {
         size_t index = 2 * (column / 2 * height + strip.tile) + column % 2;
-        visit(total, locate(b, sums, sumType, int64_t(index), strip.firstLane));
+        visit(total, int64_t(index * abi::kWarpSize + strip.firstLane) *
+                         ptx::getStoredBytes(sumType));
       }
   };
-  Type sumChunk = b.chunkType(sumType);
-  bool addsInPlace = type == sumType && mode != MmaMode::Satfinite;
-  forEachSum([&](Value &total, Value pointer) {
-    total = addsInPlace ? b.read(pointer, sumChunk) : b.zero(b.chunkType(type));
+  auto readC = [&](int64_t offset) {
+    return b.read(b.advance(c, offset), b.chunkType(sumType));
+  };
+  bool startsWithC = type == sumType && mode != MmaMode::Satfinite;
+  forEachSum([&](Value &total, int64_t offset) {
+    total = startsWithC ? readC(offset) : b.zero(b.chunkType(type));
   });
   for (unsigned step : llvm::seq(depth))
     for (unsigned part : llvm::seq(parts))
       addProducts(strips, right, step, part);
-  forEachSum([&](Value &total, Value pointer) {
-    b.write(pointer, addsInPlace
-                         ? total
-                         : addToInteger(b.read(pointer, sumChunk), total));
+  forEachSum([&](Value &total, int64_t offset) {
+    Value sum = startsWithC ? total : addToInteger(readC(offset), total);
+    b.write(b.advance(d, offset), sum);
   });
 }
 
@@ -175,8 +178,9 @@ void ProductBuilder::buildStrips(MutableArrayRef<Strip> strips, Value sums,
 void ProductBuilder::buildColumns(Value first, unsigned count) {
   // Eight sums hide the latency of an FMA, and fit 16 registers with the rest.
   constexpr size_t kStripsAtOnce = 4;
-  Value sums = b.advance(memory.sums, first, 2 * kRegisterBytes * height);
-  Value right = b.advance(memory.right, first, kRegisterBytes * depth * parts);
+  Value c = b.advance(memory.c, first, 2 * kRegisterBytes * height);
+  Value d = b.advance(memory.d, first, 2 * kRegisterBytes * height);
+  Value right = memory.getRight(first, count);
   SmallVector<Strip> strips;
   for (unsigned tile : llvm::seq(height))
     for (unsigned chunk : llvm::seq(b.gang.chunks()))
@@ -184,7 +188,7 @@ void ProductBuilder::buildColumns(Value first, unsigned count) {
           {tile, chunk * b.gang.chunk, SmallVector<Value, 4>(2UL * count)});
   for (size_t at = 0; at < strips.size(); at += kStripsAtOnce)
     buildStrips(
-        MutableArrayRef(strips).drop_front(at).take_front(kStripsAtOnce), sums,
+        MutableArrayRef(strips).drop_front(at).take_front(kStripsAtOnce), c, d,
         right);
 }
 
@@ -197,15 +201,41 @@ void ProductBuilder::build() {
   repeat(b, width, count, [&](Value first) { buildColumns(first, count); });
 }
 
-void ptxjit::multiply(GangBuilder &b, const Product &product,
-                      ProductMemory memory) {
-  callOutlined(b, product.getName(), {memory.sums, memory.left, memory.right},
+static void buildProduct(GangBuilder &b, const Product &product,
+                         ProductMemory memory) {
+  if (product.isExact)
+    buildExactProduct(b, product, memory);
+  else
+    ProductBuilder(b, product, memory).build();
+}
+
+void ptxjit::multiply(GangBuilder &b, ptx::MmaOp op, Value sums, Value left,
+                      Value right) {
+  Product product(op);
+  callOutlined(b, "mma." + product.getName(), {sums, left, right},
                [&](GangBuilder &inner, ValueRange parameters) {
-                 ProductMemory own{parameters[0], parameters[1], parameters[2]};
-                 inner.isCompact = b.isCompact;
-                 if (product.isExact)
-                   buildExactProduct(inner, product, own);
-                 else
-                   ProductBuilder(inner, product, own).build();
+                 auto getRight = [&](Value, unsigned) { return parameters[2]; };
+                 buildProduct(
+                     inner, product,
+                     {parameters[0], parameters[0], parameters[1], getRight});
                });
+}
+
+void ptxjit::multiply(GangBuilder &b, ptx::WgmmaOp op, Value c, Value d,
+                      Value left, Value start, Value descriptor) {
+  Product product(op);
+  auto build = [&](GangBuilder &inner, ValueRange parameters) {
+    inner.isCompact = b.isCompact;
+    SharedRight right(inner, op, parameters[3], parameters[4], parameters[5]);
+    auto getRight = [&](Value first, unsigned count) {
+      return right.get(first, count);
+    };
+    buildProduct(inner, product,
+                 {parameters[0], parameters[1], parameters[2], getRight});
+  };
+  callOutlined(
+      b,
+      "wgmma." + product.getName() + (op.getTransposed() ? ".transposed" : ""),
+      {c, d, left, b.windowPointer(ptx::Space::Shared), start, descriptor},
+      build);
 }

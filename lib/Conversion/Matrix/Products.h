@@ -31,16 +31,23 @@ struct Product {
   bool isNativeFp8;
 };
 
-/// Where a product's registers lie in memory. The factors are unpacked, and the
-/// sums of floats are at least f32.
+/// Where a routine finds a product's registers. The factors are unpacked, and
+/// the sums of floats are at least f32.
 struct ProductMemory {
-  mlir::Value sums, left, right;
+  mlir::Value c, d, left;
+  /// Gives `count` columns of the tiles of B, from number `first` on.
+  llvm::function_ref<mlir::Value(mlir::Value first, unsigned count)> getRight;
 };
 
-/// Calls a routine that adds the product of the factors to the sums.
-void multiply(GangBuilder &b, const Product &product, ProductMemory memory);
+/// Calls a routine that adds the product of two unpacked factors to `sums`.
+void multiply(GangBuilder &b, ptx::MmaOp op, mlir::Value sums, mlir::Value left,
+              mlir::Value right);
+/// The same with B in shared memory, and with a C that may lie apart from D.
+/// `start` and `descriptor` are scalars.
+void multiply(GangBuilder &b, ptx::WgmmaOp op, mlir::Value c, mlir::Value d,
+              mlir::Value left, mlir::Value start, mlir::Value descriptor);
 
-/// The body of that routine, if the product is exact.
+/// The body of those routines, if the product is exact.
 void buildExactProduct(GangBuilder &b, const Product &product,
                        ProductMemory memory);
 

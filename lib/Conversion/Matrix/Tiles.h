@@ -105,6 +105,13 @@ inline mlir::Value roundToHalf(GangBuilder &b, mlir::Value chunk) {
                                chunk);
 }
 
+inline void performIf(GangBuilder &b, mlir::Value condition,
+                      llvm::function_ref<void()> body) {
+  b.branch(
+      condition, [&] { return body(), GangBuilder::Values(); },
+      [] { return GangBuilder::Values(); });
+}
+
 /// Builds a loop whose `i64` counter goes from 0 to `end`, which is positive.
 inline void repeat(GangBuilder &b, uint64_t end, uint64_t step,
                    llvm::function_ref<void(mlir::Value)> body) {

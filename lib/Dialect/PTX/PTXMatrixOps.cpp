@@ -105,12 +105,13 @@ LogicalResult WgmmaOp::verify() {
 SmallVector<Value> WgmmaOp::buildRows(IntBuilder &b) {
   SharedFactor factor(b, getStart(), getDescriptor(), getTransposed());
   Value lane = LaneIdOp::create(b);
-  unsigned count = getWidth() * getDepth() * kTileRows;
+  unsigned perLine = getDepth() * kTileRows, count = getWidth() * perLine;
   SmallVector<Value> rows;
-  for (unsigned first = 0; first < count; first += abi::kWarpSize)
-    rows.push_back(factor.locate(
-        b, b.min(b.add(lane, first), count - 1, /*isSigned=*/false),
-        getDepth()));
+  for (unsigned first = 0; first < count; first += abi::kWarpSize) {
+    Value index = b.min(b.add(lane, first), count - 1, /*isSigned=*/false);
+    Value line = b.div(index, perLine);
+    rows.push_back(factor.locate(b, line, b.rem(index, perLine)));
+  }
   return rows;
 }
 
@@ -133,30 +134,39 @@ SharedFactor::SharedFactor(IntBuilder &b, Value start, Value descriptor,
       baseOffset(b.resize(b.shr(descriptor, 49), 32)),
       // The modes are none, and then 128, 64 and 32 bytes.
       swizzle(b.bitAnd(b.sub(0, b.resize(b.shr(descriptor, 62), 32)), 3)),
-      isTransposed(isTransposed) {}
+      mask(b.sub(b.shl(1, swizzle), 1)), isTransposed(isTransposed) {}
 
-Value SharedFactor::locate(IntBuilder &b, Value line, Value step,
-                           Value row) const {
+/// How far the tile lies that has this `index` along K, or else along M or N.
+static Value findTile(IntBuilder &b, const SharedFactor &factor, Value index,
+                      bool isAlongK) {
   // A swizzle holds neighbours in the direction that rows run.
-  Value along = step, across = line;
-  if (isTransposed) {
-    Value isSwizzled = b.ne(swizzle, 0);
-    along = b.select(isSwizzled, line, step);
-    across = b.select(isSwizzled, step, line);
-  }
-  Value mask = b.sub(b.shl(1, swizzle), 1);
-  Value within = b.add(b.shl(row, swizzle), b.bitAnd(along, mask));
-  Value address = b.add(b.add(start, b.mul(within, kTileRowBytes)),
-                        b.add(b.mul(across, strideOffset),
-                              b.mul(b.shr(along, swizzle), leadingOffset)));
-  Value flips = b.bitAnd(b.sub(b.shr(address, 7), baseOffset), mask);
-  return b.bitAnd(b.bitXor(address, b.mul(flips, kTileRowBytes)), kAddressMask);
+  Value within = b.mul(b.bitAnd(index, factor.mask), kTileRowBytes);
+  Value leading =
+      b.add(within, b.mul(b.shr(index, factor.swizzle), factor.leadingOffset));
+  Value strided = b.mul(index, factor.strideOffset);
+  if (!isAlongK)
+    std::swap(leading, strided);
+  return factor.isTransposed
+             ? b.select(b.eq(factor.swizzle, 0), leading, strided)
+             : leading;
 }
 
-Value SharedFactor::locate(IntBuilder &b, Value index, unsigned depth) const {
-  Value tile = b.shr(index, llvm::Log2_32(kTileRows));
-  return locate(b, b.shr(tile, llvm::Log2_32(depth)), b.bitAnd(tile, depth - 1),
-                b.bitAnd(index, kTileRows - 1));
+Value SharedFactor::findLine(IntBuilder &b, Value line) const {
+  return b.add(start, findTile(b, *this, line, /*isAlongK=*/false));
+}
+
+Value SharedFactor::findRow(IntBuilder &b, Value row) const {
+  Value tile = findTile(b, *this, b.shr(row, llvm::Log2_32(kTileRows)),
+                        /*isAlongK=*/true);
+  return b.add(
+      tile, b.mul(b.shl(b.bitAnd(row, kTileRows - 1), swizzle), kTileRowBytes));
+}
+
+/// Bits 7 and up, less the base offset, flip bits 4 and up.
+Value SharedFactor::applySwizzle(IntBuilder &b, Value address) const {
+  Value flips = b.shr(b.sub(address, b.shl(baseOffset, 7)), 3);
+  flips = b.bitAnd(flips, b.shl(mask, 4));
+  return b.bitAnd(b.bitXor(address, flips), kAddressMask);
 }
 
 static LogicalResult verifyTileCount(Operation *op, size_t count) {

@@ -34,8 +34,9 @@ static SmallVector<Value> loadLeft(Emitter &e) {
   Value lane = ptx::LaneIdOp::create(e), tile = e.div(lane, kTileRows);
   Value warp = e.div(e.rem(ptx::ThreadIdOp::create(e), abi::kWarpgroupSize),
                      abi::kWarpSize);
-  Value row = factor.locate(e, e.add(e.mul(warp, 2), e.rem(tile, 2)),
-                            e.div(tile, 2), e.rem(lane, kTileRows));
+  Value line = e.add(e.mul(warp, 2), e.rem(tile, 2));
+  Value first = e.mul(e.div(tile, 2), kTileRows);
+  Value row = factor.locate(e, line, e.add(first, e.rem(lane, kTileRows)));
   SmallVector<Type> types(kStoredTiles, e.getI32Type());
   return ptx::LoadTilesOp::create(e, types, row, isTransposed, e.guard())
       .getTiles();

@@ -21,7 +21,7 @@ from .memory import declare_local, element_load
 from .records import blocked_tile
 from .reductions import last_reductions
 from .rows import long_rows, padded_rows
-from .waits import block_polls, warp_polls
+from .waits import block_polls, warp_polls, warps_take_sides
 from .warps import passed_pointer
 
 # By the number of dimensions.
@@ -48,6 +48,7 @@ THEMES = {
     handover: 4,
     warp_polls: 1,
     block_polls: 1,
+    warps_take_sides: 2,
     passed_pointer: 1,
     folded_floats: 2,
     flushing_floats: 2,

@@ -58,6 +58,22 @@ def block_polls(b: Builder) -> None:
     b.produce(b.op("bar.red.popc.u32", 0, condition(b)), uniform=True)
 
 
+@shape(0.3, Together.BLOCK, nests=True)
+def warps_take_sides(b: Builder) -> None:
+    """Whole warps poll on either side of a branch, and meet from there. Only the scheduler can run that."""
+    otherwise, end = b.label(), b.label()
+    b.jump(otherwise, b.op("vote.sync.any.pred", condition(b), ALL_LANES))
+    for label in (otherwise, end):
+        with b.nested(Together.WARP) as scope:
+            scope.escapes = []
+            b.produce(b.op("mov.u32", uniform(b)))
+            count_up(b, b.pick(Together.WARP, Together.WARP, Together.THREAD))
+            b.emit("barrier.sync", 0)
+            b.statements(1, 0)
+        b.jump(end)
+        b.place(label)
+
+
 @shape(0.4, Together.BLOCK, nests=True)
 def swapped_sum(b: Builder) -> None:
     """Threads add to one word by compare-and-swap."""

@@ -32,7 +32,21 @@ inline bool isFloat(MatrixElement element) {
                              element);
 }
 
-/// Where the tiles lie of a factor that `wgmma` reads from shared memory.
+// A program may keep sums of floats in untyped registers. These lead from an
+// operand or a result of a product to the value that the register has.
+inline mlir::Value skipBitcast(mlir::Value operand) {
+  auto cast = operand.getDefiningOp<mlir::arith::BitcastOp>();
+  return cast ? cast.getIn() : operand;
+}
+inline mlir::Value followBitcast(mlir::Value result) {
+  return result.hasOneUse() &&
+                 mlir::isa<mlir::arith::BitcastOp>(*result.user_begin())
+             ? result.user_begin()->getResult(0)
+             : result;
+}
+
+/// Where the rows lie of a factor that `wgmma` reads from shared memory. A
+/// *line* is the tiles that have the same 8 rows of A, or columns of B.
 struct SharedFactor {
   SharedFactor(IntBuilder &b, mlir::Value start, mlir::Value descriptor,
                bool isTransposed);
@@ -40,16 +54,19 @@ struct SharedFactor {
   /// The start that `descriptor` gives.
   static mlir::Value buildStart(IntBuilder &b, mlir::Value descriptor);
 
-  /// The address of `row` of the tile that is number `line` along M or N, and
-  /// `step` along K.
-  mlir::Value locate(IntBuilder &b, mlir::Value line, mlir::Value step,
-                     mlir::Value row) const;
-  /// The same for the rows counted through, with `depth` tiles along K.
-  mlir::Value locate(IntBuilder &b, mlir::Value index, unsigned depth) const;
+  /// The address of a row, counted through the tiles of its `line`.
+  mlir::Value locate(IntBuilder &b, mlir::Value line, mlir::Value row) const {
+    mlir::Value first = findLine(b, line);
+    return applySwizzle(b, b.add(first, findRow(b, row)));
+  }
+  mlir::Value findLine(IntBuilder &b, mlir::Value line) const;
+  mlir::Value findRow(IntBuilder &b, mlir::Value row) const;
+  mlir::Value applySwizzle(IntBuilder &b, mlir::Value address) const;
 
   mlir::Value start, leadingOffset, strideOffset, baseOffset;
-  /// The rows that lie side by side in a swizzle, as a power of two.
-  mlir::Value swizzle;
+  /// The rows that lie side by side in a swizzle, as a power of two, and as a
+  /// mask for their numbers.
+  mlir::Value swizzle, mask;
   bool isTransposed;
 };
 

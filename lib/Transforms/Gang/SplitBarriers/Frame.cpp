@@ -7,6 +7,7 @@
 #include "Frame.h"
 #include "ptxjit/ABI/Kernel.h"
 #include "ptxjit/Analysis/Divergence.h"
+#include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 #include "ptxjit/Target/Budgets.h"
 #include "ptxjit/Transforms/Utils.h"
 
@@ -17,6 +18,12 @@ using namespace mlir;
 using namespace ptxjit;
 using ptx::IntBuilder;
 
+/// A resumable kernel runs a gang at a time, so each gang's values lie
+/// together, in a *record*. The frame has nothing else but the state of the
+/// block.
+static constexpr uint64_t kFirstRecord =
+    llvm::alignTo<abi::kCacheLine>(sizeof(abi::BlockState));
+
 Frame::Frame(func::FuncOp function, const RegionPartition &partition,
              const ShapeAnalysis &shapes)
     : kernel(function), partition(partition), shapes(shapes) {
@@ -25,12 +32,17 @@ Frame::Frame(func::FuncOp function, const RegionPartition &partition,
   findRecomputed(function);
 }
 
-/// The scheduler regroups threads, so no lanes share what it may compute.
+/// The scheduler lets each warp go at its own pace, and regroups lanes that are
+/// out of step.
 Level Frame::getSharing(Value value) const {
   LaneShape shape = shapes.get(value);
-  return partition.isScheduled(value.getParentBlock()) || !shape.isExact()
-             ? Level::Varying
-             : shape.level;
+  Block *block = value.getParentBlock();
+  if (!shape.isExact())
+    return Level::Varying;
+  if (!partition.isScheduled(block))
+    return shape.level;
+  return partition.isInStep(block) ? std::max(shape.level, Level::Gang)
+                                   : Level::Varying;
 }
 
 void Frame::findRecomputed(func::FuncOp function) {
@@ -115,7 +127,8 @@ void Frame::coalesceArguments(func::FuncOp function) {
   DenseSet<Value> updated(llvm::from_range, llvm::make_second_range(replaced));
   auto mayShare = [&](Value value) {
     return isa<BlockArgument>(value) && !updated.contains(value) &&
-           partition.isScheduled(value.getParentBlock());
+           partition.isScheduled(value.getParentBlock()) &&
+           getSharing(value) == Level::Varying;
   };
   llvm::EquivalenceClasses<Value> classes;
   // By a class's leader.
@@ -151,6 +164,25 @@ void Frame::coalesceArguments(func::FuncOp function) {
       replaced[member->getData()] = classes.getLeaderValue(member->getData());
 }
 
+void Frame::group(ValueRange values) {
+  SetVector<Value> owners;
+  for (Value value : values) {
+    Value owner = replaced.lookup_or(value, value);
+    if (getSharing(value) != Level::Varying || members.contains(owner) ||
+        !owners.insert(owner))
+      return;
+  }
+  for (auto [index, owner] : llvm::enumerate(owners))
+    members[owner] = {owners.front(), int64_t(index), int64_t(owners.size())};
+}
+
+void Frame::groupSums(func::FuncOp function) {
+  for (ptx::WgmmaOp product : function.getOps<ptx::WgmmaOp>()) {
+    group(llvm::map_to_vector(product.getC(), ptx::skipBitcast));
+    group(llvm::map_to_vector(product.getD(), ptx::followBitcast));
+  }
+}
+
 int64_t Frame::allocate(uint64_t bytes) {
   size = llvm::alignTo(
       size, std::min<uint64_t>(llvm::PowerOf2Ceil(bytes), abi::kCacheLine));
@@ -161,6 +193,36 @@ int64_t Frame::allocate(uint64_t bytes) {
   return int64_t(offset);
 }
 
+int64_t Frame::allocateInRecord(uint64_t bytes) {
+  // Small values share lines.
+  bool isSmall = bytes < abi::kCacheLine;
+  uint64_t &next = isSmall ? nextSmall : recordSize;
+  if (isSmall) {
+    next = llvm::alignTo(next, bytes);
+    if (next % abi::kCacheLine == 0)
+      next = std::exchange(recordSize, recordSize + abi::kCacheLine);
+  }
+  return int64_t(std::exchange(next, next + bytes));
+}
+
+/// The size of a record is filled in last.
+Value Frame::findRecord(IntBuilder &b, Value gang) {
+  auto stride = arith::ConstantIntOp::create(b, 0, 32);
+  strides.push_back(stride);
+  return b.add(Value(arith::MulIOp::create(b, gang, stride)), kFirstRecord);
+}
+
+uint64_t Frame::finish() {
+  if (strides.empty())
+    return size;
+  // An odd number of lines spreads the records over the sets of the cache.
+  uint64_t stride = recordSize | abi::kCacheLine;
+  for (arith::ConstantOp constant : strides)
+    constant.setValueAttr(
+        IntegerAttr::get(constant.getType(), int64_t(stride)));
+  return kFirstRecord + stride * kernel.getMaxGangs();
+}
+
 Value Frame::getAddress(IntBuilder &b, Value gang, Value value) {
   ptx::Gang shape = kernel.getGang();
   Level sharing = getSharing(value);
@@ -168,21 +230,29 @@ Value Frame::getAddress(IntBuilder &b, Value gang, Value value) {
                           : sharing == Level::Chunk ? shape.chunk
                                                     : shape.width;
   int64_t bytes = ptx::getStoredBytes(value.getType());
-  int64_t gangBytes = bytes * (shape.width / lanesPerCopy);
-  auto [entry, isNew] = offsets.try_emplace(replaced.lookup_or(value, value));
-  if (isNew)
+  int64_t valueBytes = bytes * (shape.width / lanesPerCopy);
+  Value owner = replaced.lookup_or(value, value);
+  Member member = members.lookup_or(owner, Member{owner, 0, 1});
+  int64_t gangBytes = valueBytes * member.count;
+  auto [entry, isNew] = offsets.try_emplace(member.first);
+  if (isNew && partition.isResumable())
+    entry->second = allocateInRecord(gangBytes);
+  else if (isNew)
     entry->second = allocate(
         sharing == Level::Block ? bytes : gangBytes * kernel.getMaxGangs());
+  kept.insert(owner);
   if (sharing == Level::Block)
     return b.i32(entry->second);
-  Value &place = places[{gang, bytes, lanesPerCopy}];
+  Value &place = places[{gang, bytes, gangBytes, lanesPerCopy}];
   if (!place) {
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointAfterValue(gang);
     Value copy = b.div(b.laneIndex(shape.width), lanesPerCopy);
-    place = b.add(b.mul(gang, gangBytes), b.mul(copy, bytes));
+    Value start =
+        partition.isResumable() ? findRecord(b, gang) : b.mul(gang, gangBytes);
+    place = b.add(start, b.mul(copy, bytes));
   }
-  return b.add(place, entry->second);
+  return b.add(place, entry->second + member.index * valueBytes);
 }
 
 void Frame::save(IntBuilder &b, Value gang, Value value, Value copy) {

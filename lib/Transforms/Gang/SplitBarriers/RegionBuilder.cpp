@@ -100,6 +100,11 @@ void RegionBuilder::leave(BlockOperand &edge, ValueRange operands,
     if (!frame.replaces(getIncomingValue(edge, argument.getArgNumber()),
                         argument))
       frame.save(b, site->gang, argument, value);
+  if (to && goesStraightOn(from, *to)) {
+    ptx::count(function, ptx::Optimization::ChainedRegions);
+    cf::BranchOp::create(b, sites[*to].perGang->getBlock());
+    return;
+  }
   if (!to || !getRegion(*to).isScheduled)
     noteForLoops(from, to);
   if (getRegion(from).isScheduled || loops[from].hasStops)
@@ -227,6 +232,7 @@ void RegionBuilder::run() {
   for (const WaitFreeRegion &region : partition.getRegions())
     frame.updateInPlace(region.getEntry(), dominance);
   frame.coalesceArguments(function);
+  frame.groupSums(function);
   buildSites();
   // With one region, each gang ends before the next starts.
   if (!partition.isResumable() && sites.size() == 1) {
@@ -246,7 +252,7 @@ void RegionBuilder::run() {
   }
   if (partition.hasScheduledRegions())
     recordResumePoints();
-  kernel.setFrameBytes(frame.getSize());
+  kernel.setFrameBytes(frame.finish());
 
   for (Block *block : old)
     block->dropAllReferences();

@@ -82,6 +82,8 @@ private:
   // Resumable.cpp
   /// Builds what runs the scheduled region that the runtime asks for.
   void buildResumption();
+  /// Whether threads can enter a region without returning to the scheduler.
+  bool goesStraightOn(unsigned from, unsigned to) const;
   mlir::Value getField(unsigned index, size_t field);
   /// Tells the scheduler that threads leave `from` for `to`, or exit.
   void noteForScheduler(unsigned from, std::optional<unsigned> to);

@@ -169,6 +169,9 @@ void RegionPartition::formResumable() {
   FlowOrder order(kernel.getBody());
   chooseEntries(order, /*forScheduler=*/true, [](Block *) { return true; });
   collectBlocks(order);
+  if (steps)
+    for (const WaitFreeRegion &region : regions)
+      steps->noteEntry(region.getEntry());
 }
 
 RegionPartition::RegionPartition(func::FuncOp kernel, const FlowOrder &order,
@@ -215,6 +218,7 @@ RegionPartition::RegionPartition(func::FuncOp kernel, const FlowOrder &order,
         return;
     }
   }
-  meetInPlace(kernel, waits, shapes);
+  if (ptx::Kernel(kernel).getGang().width == abi::kWarpSize)
+    steps.emplace(kernel, waits, shapes);
   formResumable();
 }

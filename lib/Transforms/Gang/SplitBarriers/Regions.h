@@ -7,7 +7,7 @@
 #ifndef PTXJIT_LIB_TRANSFORMS_GANG_SPLITBARRIERS_REGIONS_H
 #define PTXJIT_LIB_TRANSFORMS_GANG_SPLITBARRIERS_REGIONS_H
 
-#include "Stops.h"
+#include "Steps.h"
 
 namespace ptxjit {
 
@@ -53,6 +53,13 @@ public:
   bool isScheduled(mlir::Block *block) const {
     return isResumable() || stops.scheduled.contains(block);
   }
+  /// For a resumable kernel, as `Steps` has them.
+  bool isInStep(mlir::Block *block) const {
+    return steps && steps->isInStep(block);
+  }
+  bool isWhole(mlir::Block *block) const {
+    return steps && steps->isWhole(block);
+  }
   /// The number of the region that starts at `block`, for threads that come
   /// from a scheduled region or from a direct one.
   std::optional<unsigned> findRegion(mlir::Block *block,
@@ -75,6 +82,7 @@ private:
   bool earlyExits = false;
   WaitMap waits;
   Stops stops;
+  std::optional<Steps> steps;
   /// The regions of each kind, by their first blocks.
   Numbers direct, scheduled;
   llvm::SmallVector<WaitFreeRegion> regions;

@@ -34,21 +34,37 @@ void RegionBuilder::buildResumption() {
     chosen = b.bitAnd(chosen, b.compare(IntBuilder::Predicate::ult,
                                         b.sub(thread, first), abi::kWarpSize));
 
+  // Regions that whole warps run need no mask.
+  bool hasWhole = partition.isWhole(getRegion(0).getEntry());
   Block *dispatch = newBlock();
   SmallVector<Block *> targets;
-  for (Site &site : llvm::drop_begin(sites, loops.size())) {
+  for (unsigned index : llvm::seq(loops.size(), sites.size())) {
+    Site &site = sites[index];
     site.gang = gang;
     site.end = end;
     site.start = newBlock();
     targets.push_back(newBlock());
     site.perBlock = site.perGang = cf::BranchOp::create(b, site.start);
+    if (partition.isWhole(getRegion(index).getEntry())) {
+      ptx::count(function, ptx::Optimization::WholeWarpRegions, index != 0);
+    } else if (hasWhole) {
+      Block *first = std::exchange(targets.back(), newBlock());
+      cf::CondBranchOp::create(b, chosen, first, end);
+    }
   }
   b.setInsertionPointToEnd(dispatch);
   createNumberedSwitch(
       b, b.sub(b.special(Register::ResumeRegion), loops.size()), targets);
   b.setInsertionPointToEnd(entry);
-  cf::CondBranchOp::create(b, chosen, dispatch, end);
+  cf::CondBranchOp::create(b, hasWhole ? b.i1(true) : chosen, dispatch, end);
   ptx::nameBlock(dispatch, "resume");
+}
+
+/// The scheduler would run the same lanes next. A way back still leads through
+/// it, so that it sees a warp advance, and the regions form no loop.
+bool RegionBuilder::goesStraightOn(unsigned from, unsigned to) const {
+  return to > from && getRegion(to).wait == abi::Wait::None &&
+         partition.isWhole(getRegion(to).getEntry());
 }
 
 /// The address of the thread's entry in a field of its `WarpState`.

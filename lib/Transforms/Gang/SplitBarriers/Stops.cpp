@@ -107,12 +107,6 @@ static bool spinsInVain(Loop *loop) {
   return true;
 }
 
-static bool isWarpOperation(Wait wait) { return wait >= Wait::WarpSync; }
-
-static bool isMeeting(Wait wait) {
-  return wait == Wait::Converge || isWarpOperation(wait);
-}
-
 /// A loop stops on its way round. If it always passes a barrier, it stops in
 /// front of that, which leaves the scheduler nothing to run. So do threads that
 /// have to wait for their cluster.
@@ -253,22 +247,4 @@ std::optional<Stops> ptxjit::placeStops(func::FuncOp kernel, WaitMap &waits,
                                         Agreement &agreement,
                                         ShapeAnalysis &shapes) {
   return StopPlacer(kernel, waits, agreement).run(shapes);
-}
-
-void ptxjit::meetInPlace(func::FuncOp kernel, WaitMap &waits,
-                         const ShapeAnalysis &shapes) {
-  if (ptx::Kernel(kernel).getGang().width != abi::kWarpSize ||
-      llvm::none_of(waits.values(), isMeeting))
-    return;
-  FlowOrder order(kernel.getBody());
-  BlockSet apart =
-      findDivergentBlocks(order, shapes, Level::Gang, findWorkingBlocks(order));
-  if (!findUncertainMeetings(kernel, order, shapes).empty() ||
-      llvm::any_of(apart, [&](Block *block) {
-        return waits.contains(block) && !isMeeting(waits.at(block));
-      }))
-    return;
-  for (Block *block : order.getBlocks())
-    if (isMeeting(waits.lookup(block)))
-      waits.erase(block);
 }

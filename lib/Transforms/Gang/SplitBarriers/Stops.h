@@ -17,6 +17,14 @@ namespace ptxjit {
 /// else.
 using WaitMap = llvm::DenseMap<mlir::Block *, abi::Wait>;
 
+inline bool isWarpOperation(abi::Wait wait) {
+  return wait >= abi::Wait::WarpSync;
+}
+
+inline bool isMeeting(abi::Wait wait) {
+  return wait == abi::Wait::Converge || isWarpOperation(wait);
+}
+
 /// A place at which a direct kernel tests whether threads can go on.
 struct Stop {
   /// Builds the test, which all lanes that make it answer alike. `lookup` gives
@@ -43,11 +51,6 @@ struct Stops {
 /// it enforces `agreement` and brings `shapes` up to date.
 std::optional<Stops> placeStops(mlir::func::FuncOp kernel, WaitMap &waits,
                                 Agreement &agreement, ShapeAnalysis &shapes);
-
-/// For a resumable kernel. If the lanes of a warp always wait together, they
-/// stay in step, and its warp operations are taken out of `waits`.
-void meetInPlace(mlir::func::FuncOp kernel, WaitMap &waits,
-                 const ShapeAnalysis &shapes);
 
 } // namespace ptxjit
 

@@ -29,6 +29,18 @@ func.func @named_barrier(%t: i32, %b: i64, %p: i1) {
   return
 }
 
+// All four warps go straight to this one.
+// CHECK-LABEL: @barrier_of_the_warpgroup
+// CHECK: ptx.barrier %c3_i32
+func.func @barrier_of_the_warpgroup(%t: i32, %b: i64, %p: i1) {
+  %id = arith.constant 3 : i32
+  %count = arith.constant 128 : i32
+  %d:2 = ptx.wgmma plain f16(%t, %t, %t, %t) f16 [%t, %b] + %p(%t, %t) : i32, i32
+  ptx.barrier %id count %count
+  ptx.store weak shared[%t], %t : i32, i32
+  return
+}
+
 // CHECK-LABEL: @flag
 // CHECK: ptx.barrier
 func.func @flag(%t: i32, %b: i64, %p: i1) {
