@@ -52,8 +52,13 @@ public:
   void enqueue(const char *kernel, const Shape &s,
                std::vector<Arg> &args) override {
     void *&function = functions_[kernel];
-    if (!function)
+    if (!function) {
       CU(cuModuleGetFunction, &function, module_, kernel);
+      constexpr int kUsualSharedBytes = 48 << 10, kMaxDynamicSharedBytes = 8;
+      if (s.shared_bytes > kUsualSharedBytes)
+        CU(cuFuncSetAttribute, function, kMaxDynamicSharedBytes,
+           int(s.shared_bytes));
+    }
     params_.clear();
     for (Arg &a : args)
       params_.push_back(a.buffer ? &a.buffer->handle : &a.bits);

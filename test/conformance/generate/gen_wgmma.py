@@ -112,7 +112,10 @@ class Product:
 
     def ptx(self) -> str:
         lines = [f"ld.global.b32 {register}, [%C+{4 * i}];" for i, register in enumerate(self.registers)]
-        lines += [f"add.u64 %left, %tile, {self.left or 0:#x};", f"add.u64 %right, %tile, {self.right + TILE // 32:#x};"]
+        lines += [
+            f"add.u64 %left, %tile, {self.left or 0:#x};",
+            f"add.u64 %right, %tile, {self.right + TILE // 32:#x};",
+        ]
         lines += [self.before, "wgmma.fence.sync.aligned;", self.instruction(), "wgmma.commit_group.sync.aligned;"]
         lines += ["wgmma.wait_group.sync.aligned 0;", self.after]
         lines += [f"st.global.b32 [%D+{4 * i}], {register};" for i, register in enumerate(self.registers)]
