@@ -67,6 +67,7 @@ private:
   template <typename Visit>
   void forEachPiece(char *tile, CopyRun run, Visit visit) const;
   void load(char *tile, CopyRun run) const;
+  void loadInGeneral(char *tile, CopyRun run) const;
   void store(char *tile, CopyRun run) const;
   template <typename ForEachRun>
   void announce(char *tile, char *barrier, ForEachRun forEachRun) const;
@@ -130,7 +131,19 @@ static void roundToTF32(char *values, size_t bytes) {
                : (bits + (kLast / 2) - !(bits & kLast)) & -kLast;
 }
 
-void Copy::load(char *tile, CopyRun run) const {
+/// The usual row, of whole pieces that are swizzled and nothing else.
+inline void Copy::load(char *tile, CopyRun run) const {
+  if (!swizzleBytes || !run.other || reduction || type >= ElementType::TF32 ||
+      (run.offset | run.bytes) % kPieceBytes)
+    return loadInGeneral(tile, run);
+  uintptr_t to = reinterpret_cast<uintptr_t>(tile) + run.offset;
+  uintptr_t mask = swizzleBytes - kPieceBytes;
+  for (uint32_t at = 0; at < run.bytes; at += kPieceBytes, to += kPieceBytes)
+    std::memcpy(reinterpret_cast<char *>(to ^ (to >> 3 & mask)), run.other + at,
+                kPieceBytes);
+}
+
+void Copy::loadInGeneral(char *tile, CopyRun run) const {
   if (!run.other)
     return forEachPiece(tile, run, [&](char *to, size_t, size_t bytes) {
       if (fill)

@@ -38,6 +38,13 @@ void forEachMember(uint32_t set, Visit visit) {
 }
 
 inline uint32_t getLanesWith(const LaneValues &values, uint32_t value) {
+  // The CPU predicts the usual answer, and need not wait for it.
+  uint32_t differences = 0;
+#pragma clang loop unroll(disable) vectorize(enable) interleave_count(8)
+  for (uint32_t other : values)
+    differences |= other ^ value;
+  if (!differences)
+    return ~0U;
   uint32_t lanes = 0;
 #pragma clang loop unroll(disable) vectorize(enable) interleave_count(4)
   for (unsigned lane = 0; lane < abi::kWarpSize; ++lane)

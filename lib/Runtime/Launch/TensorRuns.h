@@ -42,6 +42,8 @@ public:
   void forEach(Visit visit) const {
     Index index = {};
     std::copy_n(inputs.coordinates, rank, index.begin());
+    if (isPlainRectangle())
+      return visitRectangle(findRow(index) + (index[0] * unit), visit);
     for (uint32_t row = 0, rows = countRows(); row < rows; ++row) {
       visitRow(addOffsets(index), row * pitch, visit);
       if (inputs.site.mode == Mode::Tile)
@@ -76,6 +78,31 @@ private:
     for (unsigned axis = 1; axis < rank; ++axis)
       rows *= count(axis);
     return rows;
+  }
+
+  /// Whether the box spans two axes, skips nothing, and lies within the tensor.
+  bool isPlainRectangle() const {
+    if (inputs.site.mode != Mode::Tile || map.interleave || rank < 2 ||
+        getStep(1) != 1 || countRows() != count(1))
+      return false;
+    for (unsigned axis = 0; axis < rank; ++axis)
+      if (inputs.coordinates[axis] < 0 ||
+          inputs.coordinates[axis] + getLast(axis) > map.lastIndex[axis])
+        return false;
+    return true;
+  }
+
+  /// Rows lie too far apart for the CPU to fetch them ahead by itself.
+  template <typename Visit>
+  void visitRectangle(char *row, Visit &visit) const {
+    constexpr uint64_t kRowsAhead = 8;
+    const uint64_t stride = map.strides[0];
+    const uint32_t bytes = rowBytes, step = pitch, end = count(1) * step;
+    for (uint32_t offset = 0; offset < end; offset += step, row += stride) {
+      for (uint32_t at = 0; at < bytes; at += abi::kCacheLine)
+        __builtin_prefetch(row + (kRowsAhead * stride) + at);
+      visit(CopyRun{row, offset, bytes});
+    }
   }
 
   void stepInBox(Index &index) const {
