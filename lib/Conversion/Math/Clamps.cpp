@@ -11,6 +11,8 @@
 
 #include "Expansions.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
 #include <cmath>
 #include <limits>
 
@@ -30,6 +32,12 @@ Expr expand::saturate(Expr x) {
 }
 
 Expr expand::settle(Expr x, mlir::ArrayRef<Expr> sources) {
+  // LLVM takes any NaN that is chosen for a negative operand to be the root's
+  // own, and drops the choice.
+  if (mlir::Value(x).getDefiningOp<mlir::math::SqrtOp>())
+    x = x.build<mlir::LLVM::CallIntrinsicOp>(
+        x.getType(), x.getBuilder().getStringAttr("llvm.arithmetic.fence"),
+        mlir::ValueRange{x});
   if (x.getWidth() == 32)
     return select(isNaN(x), x.nan(), x);
   return replaceRarely(x, isNaN(x), [&] {

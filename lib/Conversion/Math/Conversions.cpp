@@ -117,6 +117,13 @@ Expr expand::narrow(const MathShortcuts &target, Expr x, NarrowFormat format,
         satfinite ? atMost(atLeast(x, -kLargestHalf), kLargestHalf) : x;
     return select(isNaN(x), x.nan(), bounded).toFloat(16).asInteger();
   }
+  if (format == NarrowFormat::F16 && rounding == Rounding::Zero && !satfinite &&
+      target.convertsHalves()) {
+    // The nearest is the result, or else one step too far from zero.
+    Expr nearest = select(isNaN(x), x.nan(), x).toFloat(16);
+    Expr isTooFar = abs(nearest.toFloat(32)) > abs(x);
+    return nearest.asInteger() + isTooFar.toInteger(16, /*isSigned=*/true);
+  }
   Layout layout(format);
   Expr bits = x.asInteger();
   if (format == NarrowFormat::BF16 && !satfinite) {
