@@ -162,10 +162,11 @@ static Result computeFloat(Op op, Mode mode, const std::array<Value, 3> &in,
     return give(std::abs(a));
   case Op::Neg:
     return give(-a);
+  // C's `fmin` and `fmax` would not pass over a signalling NaN.
   case Op::Min:
-    return give(a == b ? (std::signbit(a) ? a : b) : std::fmin(a, b));
+    return give(std::isnan(b) || a < b || (a == b && std::signbit(a)) ? a : b);
   case Op::Max:
-    return give(a == b ? (std::signbit(a) ? b : a) : std::fmax(a, b));
+    return give(std::isnan(b) || a > b || (a == b && std::signbit(b)) ? a : b);
   case Op::Setp:
     return compare<T>(mode, a, b);
   default:
