@@ -239,3 +239,15 @@ SmallVector<Loop *> ptxjit::findPollingLoops(const FlowOrder &order) {
     return PollFinder(order, loop).run();
   });
 }
+
+bool ptxjit::pollsInCluster(Loop *loop) {
+  auto looksOutside = [](Operation &op) {
+    return ptx::getSync(&op) == ptx::Sync::Turns ||
+           llvm::any_of(ptx::getAccesses(&op), [](const ptx::Access &access) {
+             return access.reads && access.mayAlias(Space::Global);
+           });
+  };
+  return llvm::none_of(loop->getBlocks(), [&](Block *block) {
+    return llvm::any_of(*block, looksOutside);
+  });
+}

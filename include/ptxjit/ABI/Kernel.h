@@ -79,6 +79,10 @@ enum class Wait : uint8_t {
   None,
   /// They found nothing new in a polling loop, so all others come first.
   Poll,
+  /// The same, in a kernel that polls only shared memory. So its blocks wait
+  /// for
+  /// none outside their cluster.
+  PollInCluster,
   /// Barrier `key`, until `operand` threads have come, or all that have not
   /// exited if that is 0. `result` is how many came with `value` not 0.
   Barrier,
@@ -108,6 +112,10 @@ enum class Wait : uint8_t {
   ReduceMinU,
   ReduceMaxU
 };
+
+inline bool isPoll(Wait wait) {
+  return wait == Wait::Poll || wait == Wait::PollInCluster;
+}
 
 /// The `WarpState::region` of a thread that has exited.
 inline constexpr uint32_t kExited = ~0U;

@@ -14,6 +14,10 @@ namespace ptxjit {
 /// The loops that may go round until another thread writes memory.
 llvm::SmallVector<FlowOrder::Loop *> findPollingLoops(const FlowOrder &order);
 
+/// Whether all that a polling `loop` can see of other threads is in shared
+/// memory.
+bool pollsInCluster(FlowOrder::Loop *loop);
+
 } // namespace ptxjit
 
 #endif // PTXJIT_ANALYSIS_POLLING_H

@@ -22,6 +22,7 @@ using WaitName = std::pair<Wait, StringLiteral>;
 
 static constexpr WaitName kWaits[] = {{Wait::None, "none"},
                                       {Wait::Poll, "poll"},
+                                      {Wait::PollInCluster, "poll_in_cluster"},
                                       {Wait::Barrier, "barrier"},
                                       {Wait::Arrive, "arrive"},
                                       {Wait::Converge, "converge"},

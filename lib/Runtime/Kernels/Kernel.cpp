@@ -75,7 +75,6 @@ struct Run {
   const Options &options = device.getOptions();
   const unsigned workers = device.getHost().getWorkers().getSize();
   const uint64_t blocks = getVolume(config.grid);
-  /// Such a launch is not cut into slices.
   const bool needsClusters = kernel.getInfo().usesCluster && config.cluster &&
                              getVolume(*config.cluster) > 1;
 };
@@ -102,9 +101,8 @@ Error Run::runBlocks(KernelVariant &variant, BlockRange range,
                       workers >= getUsableCores() && variants.isImproving();
   launch.divideBlocks(variant.choices.plan.parts);
   // A block is divided only if its code has no use for the cluster after all.
-  launch.takesClusters = needsClusters && launch.parts == 1;
-  if (launch.takesClusters)
-    launch.slice.reset();
+  if (needsClusters && launch.parts == 1)
+    launch.groupClusters();
   std::optional<Stopwatch> watch;
   if (options.log)
     watch.emplace();
@@ -165,13 +163,12 @@ Error Run::runTuned(KernelVariant &variant) const {
 }
 
 Error Run::runFull(KernelVariant &variant) const {
-  return variant.tuner && !needsClusters ? runTuned(variant)
-                                         : runBlocks(variant, {0, blocks});
+  return variant.tuner ? runTuned(variant) : runBlocks(variant, {0, blocks});
 }
 
-/// A block that polls may wait for a later one.
+/// A block that polls global memory may wait for a later one.
 bool Run::mayBeHandedOver(const KernelVariant &quick) const {
-  return blocks > 1 && !config.cooperative && !needsClusters &&
+  return blocks > 1 && !config.cooperative &&
          allowsHandover(options, quick.options) &&
          llvm::none_of(quick.layout.resumePoints, [](abi::ResumePoint point) {
            return point.wait == abi::Wait::Poll;
@@ -202,7 +199,8 @@ Error Run::runQuick(KernelVariant &quick) const {
     full = variants.improve(module, quick, config, params);
     if (!full)
       return 0;
-    return quick.choices.plan.parts > 1 || full->choices.plan.parts > 1
+    return needsClusters || quick.choices.plan.parts > 1 ||
+                   full->choices.plan.parts > 1
                ? getSliceUnit(config)
                : 1;
   };

@@ -151,7 +151,7 @@ Error Tuner::compareLaunches(const Launch &launch) {
 
 Error Tuner::continueTrial(const Launch &launch) {
   uint64_t blocks = getVolume(launch.config.grid), unit = 1;
-  if (best.load()->choices.plan.parts > 1 ||
+  if (launch.config.cluster || best.load()->choices.plan.parts > 1 ||
       trial->challenger->choices.plan.parts > 1)
     unit = getSliceUnit(launch.config);
   uint64_t slices = std::min<uint64_t>(

@@ -203,7 +203,7 @@ bool BlockScheduler::runWarp(unsigned index) {
     if (!runRegion(index, lowest, lanes))
       return false;
     warp.ready &= ~lanes;
-    sortStoppedLanes(index, lanes, /*polled=*/getWait(lowest) == Wait::Poll);
+    sortStoppedLanes(index, lanes, /*polled=*/isPoll(getWait(lowest)));
     resolveWaits(index);
     if (++regionsRun >= kMaxRegions)
       warp.polling |= std::exchange(warp.ready, 0);
@@ -250,44 +250,45 @@ bool BlockScheduler::runRegion(unsigned index, uint32_t region, LaneSet lanes) {
 void BlockScheduler::sortStoppedLanes(unsigned index, LaneSet lanes,
                                       bool polled) {
   Warp &warp = warps[index];
-  forEachGroup(
-      states[index].region, lanes, [&](uint32_t region, LaneSet group) {
-        if (region == abi::kExited) {
-          warp.live &= ~group;
-          advanced = true;
-          return;
-        }
-        Wait wait = getWait(region);
-        // From a poll, the way leads to the top of its loop.
-        advanced |= wait != Wait::Poll && !(polled && wait == Wait::None);
-        if (wait == Wait::Arrive || wait == Wait::Barrier)
-          if (uint32_t key = states[index].key[getFirst(group)];
-              key >= abi::kClusterBarrier)
-            return meetCluster(warp, group, wait, key);
-        switch (wait) {
-        case Wait::None:
-          warp.ready |= group;
-          break;
-        case Wait::Poll:
-          warp.polling |= group;
-          break;
-        case Wait::Arrive:
-          warp.passing |= group;
-          [[fallthrough]];
-        case Wait::Barrier:
-          warp.arriving |= group;
-          break;
-        case Wait::Converge:
-          warp.converging |= group;
-          break;
-        case Wait::Direct:
-          warp.gathered |= group;
-          break;
-        default:
-          warp.meeting |= group;
-          break;
-        }
-      });
+  forEachGroup(states[index].region, lanes,
+               [&](uint32_t region, LaneSet group) {
+                 if (region == abi::kExited) {
+                   warp.live &= ~group;
+                   advanced = true;
+                   return;
+                 }
+                 Wait wait = getWait(region);
+                 // From a poll, the way leads to the top of its loop.
+                 advanced |= !isPoll(wait) && !(polled && wait == Wait::None);
+                 if (wait == Wait::Arrive || wait == Wait::Barrier)
+                   if (uint32_t key = states[index].key[getFirst(group)];
+                       key >= abi::kClusterBarrier)
+                     return meetCluster(warp, group, wait, key);
+                 switch (wait) {
+                 case Wait::None:
+                   warp.ready |= group;
+                   break;
+                 case Wait::Poll:
+                 case Wait::PollInCluster:
+                   warp.polling |= group;
+                   break;
+                 case Wait::Arrive:
+                   warp.passing |= group;
+                   [[fallthrough]];
+                 case Wait::Barrier:
+                   warp.arriving |= group;
+                   break;
+                 case Wait::Converge:
+                   warp.converging |= group;
+                   break;
+                 case Wait::Direct:
+                   warp.gathered |= group;
+                   break;
+                 default:
+                   warp.meeting |= group;
+                   break;
+                 }
+               });
 }
 
 void BlockScheduler::resolveCollectives(unsigned index) {

@@ -162,12 +162,16 @@ void Grid::offerHandover() {
   uint64_t left = supply.countLeft();
   if (handover.firstLeft || left == 0 || left == blocks)
     return;
-  uint64_t started = llvm::divideCeil(blocks - left, launch.parts);
+  uint64_t together = getVolume(launch.getUnit());
+  uint64_t started = llvm::divideCeil((blocks - left) * together, launch.parts);
   uint64_t unit = handover.ask(started);
-  if (unit == 0 || llvm::alignTo(started, unit) * launch.parts >= blocks)
+  if (unit == 0)
+    return;
+  uint64_t end = llvm::alignTo(started, unit) * launch.parts / together;
+  if (end >= blocks)
     return;
   handover.firstLeft = llvm::alignTo(started, unit);
-  supply.cutShort(*handover.firstLeft * launch.parts);
+  supply.cutShort(end);
 }
 
 BlockRange Grid::take(unsigned worker, unsigned &home) {

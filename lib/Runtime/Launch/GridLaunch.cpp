@@ -9,6 +9,8 @@
 #include "HostFunctions.h"
 #include "ptxjit/ABI/Parts.h"
 
+#include <numeric>
+
 namespace ptxjit::runtime {
 
 uint32_t KernelCode::getCurrentLine(uint32_t line) const {
@@ -23,7 +25,19 @@ uint64_t getSliceUnit(const LaunchConfig &config) {
   uint64_t unit = 1;
   for (unsigned axis = 0; axis < abi::getDividedAxis(config.block); ++axis)
     unit *= config.grid[axis];
+  Dim3 cluster = config.cluster.value_or(Dim3{1, 1, 1});
+  uint64_t layer = 1;
+  for (unsigned axis = 0; axis < cluster.size(); layer *= config.grid[axis++])
+    if (cluster[axis] > 1)
+      unit = std::lcm(unit, layer * cluster[axis]);
   return unit;
+}
+
+void GridLaunch::groupClusters() {
+  takesClusters = true;
+  uint64_t blocks = getVolume(*config.cluster);
+  if (slice)
+    slice = {slice->first / blocks, slice->count / blocks};
 }
 
 void GridLaunch::divideBlocks(unsigned count) {

@@ -69,13 +69,17 @@ struct Handover {
 };
 
 /// The parts of a block lie among those of its neighbours on the lower axes. So
-/// where blocks are divided, a slice is a multiple of this many.
+/// where blocks are divided, a slice is a multiple of this many. Such a slice
+/// also has only whole clusters.
 uint64_t getSliceUnit(const LaunchConfig &config);
 
 struct GridLaunch {
   /// Makes this the launch that code for so many parts of a block expects; see
   /// ABI/Parts.h. The parts of the blocks of a `slice` must lie together.
   void divideBlocks(unsigned count);
+  /// Has a worker take whole clusters, which the grid then counts as it would
+  /// blocks. Those of a `slice` must lie together.
+  void groupClusters();
   /// The blocks that a worker takes as one, and how many such units there are
   /// along each axis.
   Dim3 getUnit() const {
@@ -96,8 +100,7 @@ struct GridLaunch {
   std::optional<BlockRange> slice = std::nullopt;
   /// Only for a launch of all blocks. It counts in the program's blocks.
   Handover *handover = nullptr;
-  /// Whether a worker takes whole clusters. There is then no slice, handover or
-  /// division, and what the runtime counts as blocks are those.
+  /// Whether `groupClusters` has been called.
   bool takesClusters = false;
   /// What `divideBlocks` has done.
   unsigned parts = 1;

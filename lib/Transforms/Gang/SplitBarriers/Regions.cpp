@@ -179,8 +179,10 @@ RegionPartition::RegionPartition(func::FuncOp kernel, const FlowOrder &order,
     : kernel(kernel) {
   // All that needs `order` comes first, as splitting blocks outdates it.
   SmallVector<Operation *> backEdges;
-  for (FlowOrder::Loop *loop : findPollingLoops(order))
+  for (FlowOrder::Loop *loop : findPollingLoops(order)) {
     backEdges.push_back(loop->getLoopLatch()->getTerminator());
+    pollsOutside |= !pollsInCluster(loop);
+  }
   auto splitForScheduler = [&] {
     splitAtWaits(/*atWarpOps=*/true);
     for (Operation *backEdge : backEdges)

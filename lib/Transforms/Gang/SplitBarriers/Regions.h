@@ -49,6 +49,15 @@ public:
   /// Whether threads may exit while others of the block go on to a later direct
   /// region.
   bool hasEarlyExits() const { return earlyExits; }
+  /// What the runtime is told that threads wait for in front of `region`.
+  abi::Wait describeWait(const WaitFreeRegion &region) const {
+    if (!region.isScheduled)
+      return abi::Wait::Direct;
+    return region.wait == abi::Wait::Poll && !pollsOutside
+               ? abi::Wait::PollInCluster
+               : region.wait;
+  }
+
   /// Whether a scheduled region has `block`.
   bool isScheduled(mlir::Block *block) const {
     return isResumable() || stops.scheduled.contains(block);
@@ -79,7 +88,7 @@ private:
   void formResumable();
 
   mlir::func::FuncOp kernel;
-  bool earlyExits = false;
+  bool earlyExits = false, pollsOutside = false;
   WaitMap waits;
   Stops stops;
   std::optional<Steps> steps;

@@ -128,7 +128,7 @@ void RegionBuilder::noteForScheduler(unsigned from,
 void RegionBuilder::recordResumePoints() {
   SmallVector<abi::ResumePoint> points;
   for (const WaitFreeRegion &region : partition.getRegions())
-    points.push_back({region.isScheduled ? region.wait : abi::Wait::Direct,
+    points.push_back({partition.describeWait(region),
                       ptx::getLine(region.getEntry()->front().getLoc())});
   kernel.setResumePoints(points);
 }

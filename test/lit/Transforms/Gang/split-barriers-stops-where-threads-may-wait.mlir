@@ -69,7 +69,7 @@ func.func @poll_with_barrier() attributes {
 // The lanes stop together or not at all, so the vote needs no test, nor the
 // scheduler's help.
 // CHECK-LABEL: @warp_polls_in_step
-// CHECK-SAME: resume_points<<direct at {{[0-9]+}}>, <none at {{[0-9]+}}>, <poll at {{[0-9]+}}>>
+// CHECK-SAME: resume_points<<direct at {{[0-9]+}}>, <none at {{[0-9]+}}>, <poll_in_cluster at {{[0-9]+}}>>
 // CHECK-NOT: ptx.activemask
 // CHECK: ptx.vote
 // CHECK-NOT: ptx.activemask
