@@ -121,26 +121,36 @@ void Copy::forEachPiece(char *tile, CopyRun run, Visit visit) const {
     visit(place(start + at), at, run.bytes - at);
 }
 
-/// To nearest even.
-static void roundToTF32(char *values, size_t bytes) {
-  constexpr uint32_t kLast = 1 << 13, kInfinity = 0x7f800000;
-  for (uint32_t &bits :
-       std::span(reinterpret_cast<uint32_t *>(values), bytes / sizeof(float)))
-    bits = (bits & INT32_MAX) > kInfinity
-               ? INT32_MAX & -kLast
-               : (bits + (kLast / 2) - !(bits & kLast)) & -kLast;
+/// Copies up to a piece of floats, and rounds them to nearest even.
+static void copyAsTF32(char *to, const char *from, size_t bytes) {
+  using Piece [[gnu::vector_size(kPieceBytes)]] = uint32_t;
+  constexpr uint32_t kDropped = 13, kLast = 1 << kDropped,
+                     kInfinity = 0x7f800000;
+  Piece bits = {};
+  std::memcpy(&bits, from, bytes);
+  bits = (bits & INT32_MAX) > kInfinity
+             ? INT32_MAX
+             : bits + ((kLast / 2) - 1) + (bits >> kDropped & 1);
+  bits &= -kLast;
+  std::memcpy(to, &bits, bytes);
 }
 
-/// The usual row, of whole pieces that are swizzled and nothing else.
+/// The usual row, of whole pieces that are swizzled and at most rounded.
 inline void Copy::load(char *tile, CopyRun run) const {
-  if (!swizzleBytes || !run.other || reduction || type >= ElementType::TF32 ||
+  if (!swizzleBytes || !run.other || reduction ||
       (run.offset | run.bytes) % kPieceBytes)
     return loadInGeneral(tile, run);
-  uintptr_t to = reinterpret_cast<uintptr_t>(tile) + run.offset;
-  uintptr_t mask = swizzleBytes - kPieceBytes;
-  for (uint32_t at = 0; at < run.bytes; at += kPieceBytes, to += kPieceBytes)
-    std::memcpy(reinterpret_cast<char *>(to ^ (to >> 3 & mask)), run.other + at,
-                kPieceBytes);
+  auto copyPieces = [&](auto copy) {
+    uintptr_t to = reinterpret_cast<uintptr_t>(tile) + run.offset;
+    uintptr_t mask = swizzleBytes - kPieceBytes;
+    for (uint32_t at = 0; at < run.bytes; at += kPieceBytes, to += kPieceBytes)
+      copy(reinterpret_cast<char *>(to ^ (to >> 3 & mask)), run.other + at);
+  };
+  if (type >= ElementType::TF32)
+    return copyPieces(
+        [](char *to, const char *from) { copyAsTF32(to, from, kPieceBytes); });
+  copyPieces(
+      [](char *to, const char *from) { std::memcpy(to, from, kPieceBytes); });
 }
 
 void Copy::loadInGeneral(char *tile, CopyRun run) const {
@@ -154,12 +164,13 @@ void Copy::loadInGeneral(char *tile, CopyRun run) const {
   if (reduction)
     return reduction(tile + run.offset, run.other, run.bytes);
   forEachPiece(tile, run, [&](char *to, size_t at, size_t bytes) {
-    std::memmove(to, run.other + at, bytes);
+    if (type < ElementType::TF32)
+      std::memmove(to, run.other + at, bytes);
+    else
+      for (size_t done = 0; done < bytes; done += kPieceBytes)
+        copyAsTF32(to + done, run.other + at + done,
+                   std::min<size_t>(bytes - done, kPieceBytes));
   });
-  if (type >= ElementType::TF32)
-    forEachPiece(tile, run, [](char *to, size_t, size_t bytes) {
-      roundToTF32(to, bytes);
-    });
 }
 
 void Copy::store(char *tile, CopyRun run) const {
