@@ -69,12 +69,16 @@ void PendingCopies::await(uint32_t index, uint64_t kept,
   if (thread.groupEnds.size() <= kept)
     return;
   auto firstKept = thread.groupEnds.end() - kept;
+  endCopies(thread, std::min(firstKept[-1], thread.firstUntracked),
+            [](const Copy &) {});
   endCopies(thread, firstKept[-1], ended);
   thread.groupEnds.erase(thread.groupEnds.begin(), firstKept);
 }
 
 void PendingCopies::track(uint32_t index, uint64_t offset) {
-  tracked[offset].emplace_back(index, getThread(index).getEnd());
+  Thread &thread = getThread(index);
+  thread.firstUntracked = thread.getEnd();
+  tracked[offset].emplace_back(index, thread.firstUntracked);
 }
 
 void PendingCopies::awaitBarrier(uint64_t offset) {

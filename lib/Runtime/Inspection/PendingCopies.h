@@ -40,7 +40,8 @@ public:
 
   void start(const Copy &copy);
   void commit(uint32_t thread);
-  /// Ends the thread's groups, but for the latest `kept`.
+  /// Ends the thread's groups, but for the latest `kept`. `ended` gets the
+  /// copies that no barrier tracks, since the others may have ended before.
   void await(uint32_t thread, uint64_t kept,
              llvm::function_ref<void(const Copy &)> ended);
   /// Lets a look at the barrier at `offset` end the thread's copies, too.
@@ -51,6 +52,8 @@ private:
   struct Thread {
     /// A copy's number counts from the first of the block.
     uint64_t firstNumber = 0;
+    /// The number of the first copy that no barrier tracks.
+    uint64_t firstUntracked = 0;
     std::vector<Copy> copies;
     /// For each group, the number of the first copy behind it.
     std::vector<uint64_t> groupEnds;
