@@ -50,6 +50,7 @@ private:
     uint32_t thread, line;
   };
 
+  abi::Mbarrier read(Key key) const;
   Error describe();
 
   Inspection &inspection;
@@ -90,33 +91,49 @@ Error StallCheck::observe(const Observation &probe) {
   return Error::success();
 }
 
-Error StallCheck::describe() {
-  auto read = [&](Key key) {
-    return *reinterpret_cast<const abi::Mbarrier *>(
-        cluster.getBlocks()[key.first].context.shared + key.second);
-  };
-  // Missing arrivals are likely to follow from missing bytes.
-  auto found = llvm::find_if(
-      waiters, [&](const auto &entry) { return read(entry.first).bytes != 0; });
-  auto [key, waiter] = found == waiters.end() ? *waiters.begin() : *found;
-  abi::Mbarrier barrier = read(key);
+abi::Mbarrier StallCheck::read(Key key) const {
+  return *reinterpret_cast<const abi::Mbarrier *>(
+      cluster.getBlocks()[key.first].context.shared + key.second);
+}
+
+/// What keeps the mbarrier's phase from ending.
+static std::string describeState(abi::Mbarrier barrier) {
   int64_t bytes = barrier.bytes;
-  std::string text = formatv("the mbarrier at offset {0} ", key.second);
-  if (bytes == 0)
-    text += formatv("lacks {0} of its {1} arrivals", uint64_t{barrier.pending},
-                    uint64_t{barrier.expected});
-  else if (bytes > 0)
-    text += formatv("still expects {0} bytes", bytes);
-  else
-    text += formatv("has got {0} bytes more than it expects", -bytes);
-  text += ", and no thread can go on";
-  if (uint32_t line = announcements[key]; line && bytes)
+  if (barrier.pending > barrier.expected)
+    return formatv("has got more than its {0} arrivals in one phase",
+                   uint64_t{barrier.expected});
+  if (bytes > 0)
+    return formatv("still expects {0} bytes", bytes);
+  if (bytes < 0)
+    return formatv("has got {0} bytes more than it expects", -bytes);
+  return formatv("lacks {0} of its {1} arrivals", uint64_t{barrier.pending},
+                 uint64_t{barrier.expected});
+}
+
+Error StallCheck::describe() {
+  // A wrong count of bytes is likely to be the cause, and so is a phase that
+  // has only some of its arrivals. The other waits then follow from it.
+  auto [key, waiter] = *llvm::max_element(waiters, [&](auto &a, auto &b) {
+    auto rate = [](abi::Mbarrier barrier) {
+      return std::pair(barrier.bytes != 0, barrier.pending != barrier.expected);
+    };
+    return rate(read(a.first)) < rate(read(b.first));
+  });
+  const auto &context = cluster.getBlocks()[key.first].context;
+  std::string text = describeEvent(inspection.launch, context, waiter.thread,
+                                   waiter.line, "wait that can never end");
+  text += formatv("\n  the mbarrier at offset {0} {1}, and no thread can go on",
+                  key.second, describeState(read(key)));
+  if (uint32_t line = announcements[key]; line && read(key).bytes)
     text += "; the count is from " + describeLine(inspection.launch, line);
-  return {ErrorCode::LaunchFailed,
-          describeEvent(inspection.launch,
-                        cluster.getBlocks()[key.first].context, waiter.thread,
-                        waiter.line, "wait that can never end") +
-              "\n  " + text};
+  // Any of them may be the one that is wrong.
+  for (auto [other, also] : waiters)
+    if (other.first == key.first && other != key)
+      text += formatv(
+          "\n  another waits at {0} for the one at offset {1}, which {2}",
+          describeLine(inspection.launch, also.line), other.second,
+          describeState(read(other)));
+  return {ErrorCode::LaunchFailed, text};
 }
 
 Error StallCheck::observeStall() {
