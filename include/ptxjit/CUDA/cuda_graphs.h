@@ -176,7 +176,7 @@ typedef struct {
   long long reserved2;
 } CUgraphNodeParams;
 
-// Only edges of the default kind, which is all zeros, are supported.
+// All zeros is an ordinary edge.
 typedef struct {
   unsigned char from_port, to_port, type, reserved[5];
 } CUgraphEdgeData;

@@ -224,9 +224,17 @@ Error Graph::remove(const GraphNode &node) {
   Node removed = std::move(nodes[node.index]);
   for (GraphNode *dependency : std::exchange(removed->dependencies, {}))
     llvm::erase(dependency->dependents, &node);
-  for (GraphNode *dependent : std::exchange(removed->dependents, {}))
+  for (GraphNode *dependent : std::exchange(removed->dependents, {})) {
     llvm::erase(dependent->dependencies, &node);
+    dependent->kinds.erase(&node);
+  }
   return Error::success();
+}
+
+static EdgeKind findKind(const std::map<const GraphNode *, EdgeKind> &kinds,
+                         const GraphNode *from) {
+  auto found = kinds.find(from);
+  return found == kinds.end() ? EdgeKind() : found->second;
 }
 
 Error Graph::addEdge(const Edge &edge) {
@@ -236,6 +244,8 @@ Error Graph::addEdge(const Edge &edge) {
     return invalid("an edge must be new, and join two nodes of the graph");
   edge.to->dependencies.push_back(edge.from.get());
   edge.from->dependents.push_back(edge.to.get());
+  if (edge.kind != EdgeKind())
+    edge.to->kinds[edge.from.get()] = edge.kind;
   return Error::success();
 }
 
@@ -246,7 +256,18 @@ Error Graph::removeEdge(const Edge &edge) {
   if (!has(*edge.to) || !std::erase(edge.to->dependencies, edge.from.get()))
     return invalid("the edge is not in the graph");
   llvm::erase(edge.from->dependents, edge.to.get());
+  edge.to->kinds.erase(edge.from.get());
   return Error::success();
+}
+
+void Graph::setKind(const Edge &edge) {
+  std::scoped_lock lock(mutex);
+  edge.to->kinds[edge.from.get()] = edge.kind;
+}
+
+EdgeKind Graph::getKind(const GraphNode &from, const GraphNode &to) const {
+  std::scoped_lock lock(mutex);
+  return findKind(to.kinds, &from);
 }
 
 Graph::Nodes Graph::getNodes() const {
@@ -284,7 +305,8 @@ std::vector<Graph::Edge> Graph::getEdges() const {
   std::vector<Edge> edges;
   for (const Node &node : compact())
     for (GraphNode *dependency : node->dependencies)
-      edges.push_back({dependency->shared_from_this(), node});
+      edges.push_back({dependency->shared_from_this(), node,
+                       findKind(node->kinds, dependency)});
   return edges;
 }
 
@@ -337,6 +359,8 @@ std::shared_ptr<Graph> Graph::copy(bool asChild) const {
                        llvm::map_range(node->dependencies, findTwin));
     llvm::append_range(twin->dependents,
                        llvm::map_range(node->dependents, findTwin));
+    for (auto [dependency, kind] : node->kinds)
+      twin->kinds[findTwin(dependency)] = kind;
   }
   return result;
 }

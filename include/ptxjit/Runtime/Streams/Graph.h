@@ -34,6 +34,19 @@ private:
 /// With the number of references to each.
 using UserObjects = std::map<std::shared_ptr<UserObject>, uint64_t>;
 
+/// How early the target of an edge may start. It is only kept: here a node
+/// starts when its dependencies have ended, which every kind allows.
+struct EdgeKind {
+  /// What the source must have reached. The numbers are CUDA's.
+  enum class Port : uint8_t { End = 0, Trigger = 1, Start = 2 };
+
+  bool operator==(const EdgeKind &) const = default;
+
+  Port port = Port::End;
+  /// Whether the target itself waits for the source's results.
+  bool isProgrammatic = false;
+};
+
 /// Only its graph can read or change what it does.
 class GraphNode : public std::enable_shared_from_this<GraphNode> {
 public:
@@ -50,6 +63,8 @@ private:
   Work work;
   std::vector<GraphNode *> dependencies;
   std::vector<GraphNode *> dependents;
+  /// By dependency. An ordinary edge needs no entry.
+  std::map<const GraphNode *, EdgeKind> kinds;
   /// No two nodes ever have the same.
   uint64_t id = 0;
   /// Among the graph's nodes.
@@ -66,6 +81,7 @@ public:
   struct Edge {
     Node from;
     Node to;
+    EdgeKind kind = {};
   };
 
   /// Inner graphs are copied, here and in `setWork`.
@@ -81,6 +97,9 @@ public:
   Error remove(const GraphNode &node);
   Error addEdge(const Edge &edge);
   Error removeEdge(const Edge &edge);
+  /// For an edge that is in the graph.
+  void setKind(const Edge &edge);
+  EdgeKind getKind(const GraphNode &from, const GraphNode &to) const;
 
   /// In the order in which they were added.
   Nodes getNodes() const;

@@ -84,6 +84,7 @@ public:
   createShared(Context &context, const SharedFile::Name *name = nullptr);
 
   Context &getContext() const { return context; }
+  bool isTimed() const { return timed; }
   /// Nothing unless it is shared.
   std::optional<SharedFile::Name> getName() const;
 

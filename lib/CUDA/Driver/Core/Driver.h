@@ -312,6 +312,13 @@ CUresult withFunction(CUfunction handle, Body body) {
 Stream &getPerThreadStream(Context &context);
 
 template <typename Body>
+CUresult withEvent(CUevent event, Body body) {
+  return withDriverAnywhere([&](Driver &driver) {
+    return withMember(driver.events.find(event), body);
+  });
+}
+
+template <typename Body>
 CUresult withStream(CUstream handle, Body body) {
   bool perThread =
       handle ? handle == CU_STREAM_PER_THREAD : PerThreadDefault::isActive();

@@ -158,13 +158,6 @@ CUresult cuStreamSynchronize(CUstream stream) {
   return observe(stream, std::mem_fn(&Stream::synchronize));
 }
 
-template <typename Body>
-static CUresult withEvent(CUevent event, Body body) {
-  return withDriverAnywhere([&](Driver &driver) {
-    return withMember(driver.events.find(event), body);
-  });
-}
-
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   if (flags > CU_EVENT_WAIT_EXTERNAL)
     return CUDA_ERROR_INVALID_VALUE;

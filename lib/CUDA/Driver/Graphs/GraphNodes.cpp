@@ -172,24 +172,38 @@ static CUresult addConditional(CUgraphNode *node, Graph &graph,
   return store(node, expose(*added));
 }
 
+static CUresult addNode(CUgraphNode *node, Graph &graph,
+                        const Graph::Nodes &dependencies,
+                        CUgraphNodeParams *params) {
+  if (params && params->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
+    return addAllocation(node, graph, dependencies, params->alloc);
+  if (params && params->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+    return addConditional(node, graph, dependencies, params->conditional);
+  return withWork(params, [&](Work work) {
+    Result<Graph::Node> added = graph.add(std::move(work), dependencies);
+    if (added)
+      *node = expose(*added);
+    return added.takeError();
+  });
+}
+
 CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph,
                            const CUgraphNode *dependencies,
                            const CUgraphEdgeData *edges, size_t count,
                            CUgraphNodeParams *params) {
   return withGraph(graph, [&](Graph &found) {
     Graph::Nodes nodes;
+    bool isKernel = params && params->type == CU_GRAPH_NODE_TYPE_KERNEL;
     if (CUresult result =
-            node ? findNodes(dependencies, edges, count, nodes) : check(false))
+            node ? findNodes(dependencies, edges, count, nodes, isKernel)
+                 : check(false))
       return result;
-    if (params && params->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
-      return addAllocation(node, found, nodes, params->alloc);
-    if (params && params->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
-      return addConditional(node, found, nodes, params->conditional);
-    return withWork(params, [&](Work work) {
-      Result<Graph::Node> added = found.add(std::move(work), nodes);
-      if (added)
-        *node = expose(*added);
-      return added.takeError();
+    if (CUresult result = addNode(node, found, nodes, params); result || !edges)
+      return result;
+    return withNode(*node, [&](Graph &, GraphNode &added) {
+      for (size_t i = 0; i < count; ++i)
+        found.setKind({nodes[i], added.shared_from_this(), readKind(edges, i)});
+      return CUDA_SUCCESS;
     });
   });
 }

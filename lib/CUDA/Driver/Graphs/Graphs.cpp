@@ -21,15 +21,50 @@ CUgraph driver::expose(const std::shared_ptr<Graph> &graph,
   return Driver::instance.load()->graphs.add(graph, parent);
 }
 
+static bool isKernel(const GraphNode &node) {
+  std::shared_ptr<Graph> graph = node.getGraph();
+  if (!graph)
+    return false;
+  Work work = graph->getWork(node);
+  return findHints(work);
+}
+
+EdgeKind driver::readKind(const CUgraphEdgeData *edges, size_t index) {
+  if (!edges)
+    return {};
+  return {EdgeKind::Port(edges[index].from_port), edges[index].type != 0};
+}
+
+static CUgraphEdgeData toEdgeData(EdgeKind kind) {
+  return {static_cast<uint8_t>(kind.port), 0, kind.isProgrammatic, {}};
+}
+
+static bool isValid(const CUgraphEdgeData &edge, const GraphNode &from,
+                    bool toKernel) {
+  EdgeKind kind = readKind(&edge, 0);
+  if (std::bit_cast<uint64_t>(edge) !=
+      std::bit_cast<uint64_t>(toEdgeData(kind)))
+    return false;
+  switch (kind.port) {
+  case EdgeKind::Port::End:
+    return !kind.isProgrammatic;
+  case EdgeKind::Port::Trigger:
+    return isKernel(from) && kind.isProgrammatic && toKernel;
+  case EdgeKind::Port::Start:
+    return isKernel(from) && (!kind.isProgrammatic || toKernel);
+  }
+  return false;
+}
+
 CUresult driver::findNodes(const CUgraphNode *handles,
                            const CUgraphEdgeData *edges, size_t count,
-                           Graph::Nodes &nodes) {
+                           Graph::Nodes &nodes, bool toKernel) {
   for (size_t i = 0; i < count; ++i) {
     if (!handles ||
         !nodes.emplace_back(Driver::instance.load()->nodes.find(handles[i])))
       return CUDA_ERROR_INVALID_VALUE;
-    if (edges && std::bit_cast<uint64_t>(edges[i]) != 0)
-      return CUDA_ERROR_NOT_SUPPORTED;
+    if (edges && !isValid(edges[i], *nodes.back(), toKernel))
+      return CUDA_ERROR_INVALID_VALUE;
   }
   return CUDA_SUCCESS;
 }
@@ -37,17 +72,31 @@ CUresult driver::findNodes(const CUgraphNode *handles,
 /// Without `handles`, gives the number of `nodes`. With them, fills `count`
 /// of them, and gives the number that are not null.
 static CUresult storeNodes(const Graph::Nodes &nodes, CUgraphNode *handles,
-                           CUgraphEdgeData *edges, size_t *count) {
+                           size_t *count) {
   if (!count || !handles)
     return store(count, nodes.size());
   if (*count == 0 && !nodes.empty())
     return CUDA_ERROR_INVALID_VALUE;
-  for (size_t i = 0; i < *count; ++i) {
+  for (size_t i = 0; i < *count; ++i)
     handles[i] = i < nodes.size() ? expose(nodes[i]) : nullptr;
-    if (edges)
-      edges[i] = {};
-  }
   return store(count, std::min(*count, nodes.size()));
+}
+
+/// As `storeNodes`, for one `end` of each of `edges`, and their kinds.
+static CUresult storeEdges(const std::vector<Graph::Edge> &edges,
+                           Graph::Node Graph::Edge::*end, CUgraphNode *handles,
+                           CUgraphEdgeData *data, size_t *count) {
+  Graph::Nodes nodes;
+  for (const Graph::Edge &edge : edges)
+    nodes.push_back(edge.*end);
+  for (size_t i = 0; handles && count && i < *count; ++i) {
+    EdgeKind kind = i < edges.size() ? edges[i].kind : EdgeKind();
+    if (data)
+      data[i] = toEdgeData(kind);
+    else if (kind != EdgeKind())
+      return CUDA_ERROR_LOSSY_QUERY;
+  }
+  return storeNodes(nodes, handles, count);
 }
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
@@ -106,13 +155,13 @@ CUresult cuGraphDestroyNode(CUgraphNode node) {
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
   return withGraph(graph, [&](Graph &found) {
-    return storeNodes(found.getNodes(), nodes, /*edges=*/nullptr, count);
+    return storeNodes(found.getNodes(), nodes, count);
   });
 }
 
 CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
   return withGraph(graph, [&](Graph &found) {
-    return storeNodes(found.getRoots(), nodes, /*edges=*/nullptr, count);
+    return storeNodes(found.getRoots(), nodes, count);
   });
 }
 
@@ -121,15 +170,10 @@ CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode *from, CUgraphNode *to,
   return withGraph(graph, [&](Graph &found) {
     if (!count || !from != !to)
       return CUDA_ERROR_INVALID_VALUE;
-    Graph::Nodes sources;
-    Graph::Nodes targets;
-    for (const Graph::Edge &edge : found.getEdges()) {
-      sources.push_back(edge.from);
-      targets.push_back(edge.to);
-    }
+    std::vector<Graph::Edge> all = found.getEdges();
     size_t capacity = *count;
-    storeNodes(sources, from, edges, &capacity);
-    return storeNodes(targets, to, edges, count);
+    storeEdges(all, &Graph::Edge::from, from, edges, &capacity);
+    return storeEdges(all, &Graph::Edge::to, to, edges, count);
   });
 }
 
@@ -141,7 +185,10 @@ CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode *from, CUgraphNode *to,
 CUresult cuGraphNodeGetDependencies_v2(CUgraphNode node, CUgraphNode *nodes,
                                        CUgraphEdgeData *edges, size_t *count) {
   return withNode(node, [&](Graph &graph, GraphNode &found) {
-    return storeNodes(graph.getDependencies(found), nodes, edges, count);
+    std::vector<Graph::Edge> all;
+    for (const Graph::Node &from : graph.getDependencies(found))
+      all.push_back({from, nullptr, graph.getKind(*from, found)});
+    return storeEdges(all, &Graph::Edge::from, nodes, edges, count);
   });
 }
 
@@ -154,7 +201,10 @@ CUresult cuGraphNodeGetDependentNodes_v2(CUgraphNode node, CUgraphNode *nodes,
                                          CUgraphEdgeData *edges,
                                          size_t *count) {
   return withNode(node, [&](Graph &graph, GraphNode &found) {
-    return storeNodes(graph.getDependents(found), nodes, edges, count);
+    std::vector<Graph::Edge> all;
+    for (const Graph::Node &to : graph.getDependents(found))
+      all.push_back({nullptr, to, graph.getKind(found, *to)});
+    return storeEdges(all, &Graph::Edge::to, nodes, edges, count);
   });
 }
 
@@ -168,12 +218,18 @@ static CUresult changeEdges(Error (Graph::*change)(const Graph::Edge &),
                             const CUgraphNode *to, const CUgraphEdgeData *edges,
                             size_t count) {
   return withGraph(graph, [&](Graph &found) {
-    Graph::Nodes ends;
-    for (const CUgraphNode *handles : {from, to})
-      if (CUresult result = findNodes(handles, edges, count, ends))
-        return result;
+    Graph::Nodes sources;
+    Graph::Nodes targets;
+    if (CUresult result = findNodes(from, /*edges=*/nullptr, count, sources))
+      return result;
+    if (CUresult result = findNodes(to, /*edges=*/nullptr, count, targets))
+      return result;
+    for (size_t i = 0; edges && i < count; ++i)
+      if (!isValid(edges[i], *sources[i], isKernel(*targets[i])))
+        return CUDA_ERROR_INVALID_VALUE;
     for (size_t i = 0; i < count; ++i)
-      if (Error error = (found.*change)({ends[i], ends[count + i]}))
+      if (Error error =
+              (found.*change)({sources[i], targets[i], readKind(edges, i)}))
         return toResult(error);
     return CUDA_SUCCESS;
   });

@@ -40,9 +40,12 @@ CUgraphNode expose(const Graph::Node &node);
 CUgraph expose(const std::shared_ptr<Graph> &graph,
                const Graph *parent = nullptr);
 
-/// Fails unless all `handles` are nodes, and their edges of the default kind.
+/// Fails unless all `handles` are nodes, and `edges`, if any, can lead from
+/// them to a kernel or, without `toKernel`, to another node.
 CUresult findNodes(const CUgraphNode *handles, const CUgraphEdgeData *edges,
-                   size_t count, Graph::Nodes &nodes);
+                   size_t count, Graph::Nodes &nodes, bool toKernel = true);
+/// For `edges` that `findNodes` has taken.
+EdgeKind readKind(const CUgraphEdgeData *edges, size_t index);
 
 } // namespace ptxjit::driver
 

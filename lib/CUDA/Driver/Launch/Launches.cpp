@@ -145,6 +145,10 @@ static CUresult apply(const CUlaunchAttribute &attribute, LaunchConfig &config,
   case CU_LAUNCH_ATTRIBUTE_IGNORE:
   case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
     return CUDA_SUCCESS;
+  // See `findEvents`.
+  case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT:
+  case CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT:
+    return CUDA_SUCCESS;
   case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
   case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
   case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN:
@@ -175,14 +179,44 @@ static CUresult readConfig(const CUlaunchConfig *config, LaunchConfig &shape,
   return CUDA_SUCCESS;
 }
 
+/// The events that a GPU may record once a kernel has started, or has given its
+/// signal. That is never later than its end, where we record them.
+static CUresult findEvents(const CUlaunchConfig &config,
+                           std::vector<CUevent> &events) {
+  for (const auto &[id, value] : std::span(config.attrs, config.numAttrs)) {
+    if (id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT &&
+        id != CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)
+      continue;
+    // The values of both start alike.
+    auto [event, flags] = value.launchCompletionEvent;
+    if (CUresult result = withEvent(event, [](Event &found) {
+          return found.isTimed() ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
+        }))
+      return result;
+    if (flags)
+      return flags == CU_EVENT_RECORD_EXTERNAL ? CUDA_ERROR_ILLEGAL_STATE
+                                               : CUDA_ERROR_INVALID_VALUE;
+    events.push_back(event);
+  }
+  return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
                           void **params, void **extra) {
   LaunchConfig shape;
   Hints hints;
   if (CUresult result = readConfig(config, shape, hints))
     return result;
-  return launch(function, shape, config->hStream, params, extra,
-                std::move(hints));
+  std::vector<CUevent> events;
+  if (CUresult result = findEvents(*config, events))
+    return result;
+  if (CUresult result = launch(function, shape, config->hStream, params, extra,
+                               std::move(hints)))
+    return result;
+  for (CUevent event : events)
+    if (CUresult result = cuEventRecord(event, config->hStream))
+      return result;
+  return CUDA_SUCCESS;
 }
 
 /// For the questions about a launch that is not made.
