@@ -110,6 +110,19 @@ void Emitter::trackAccumulators() {
           isMove(*instruction) ? findTag(operand('a'), {}, any) : Value())
     return setTags(operand('d'), tag);
 
+  // `nvcc -G` keeps arrays in local memory, and `ptxas` then waits for each
+  // product before it is saved there.
+  if (mnemonic() == "st" && hasOperand('b') &&
+      (has("local") || space() == ptx::Space::Generic))
+    forEachRegister(operand('b'), [&](unsigned index) {
+      if (unsigned hidden = sumTags.lookup(index)) {
+        Value isSaved = ptx::InSpaceOp::create(*this, ptx::Space::Local,
+                                               toGeneric(address('a')));
+        writeRegister(hidden, DataType::U64,
+                      select(isSaved, i64(0), get(hidden)));
+      }
+    });
+
   // A register that only holds a copy may be overwritten at any time.
   Value used;
   for (const Operand &each : instruction->operands)
