@@ -3,8 +3,10 @@ add_library(differential-reference MODULE
   reference/Arithmetic.cpp
   reference/Block.cpp
   reference/Launch.cpp
+  reference/Mbarrier.cpp
   reference/Memory.cpp
   reference/Packed.cpp
+  reference/Products.cpp
   reference/Program.cpp
   reference/Thread.cpp)
 target_compile_options(differential-reference PRIVATE -frounding-math)

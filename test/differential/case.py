@@ -18,8 +18,9 @@ class Launch:
 
     grid: Shape
     block: Shape
-    # By parameter: 32 bits, or a buffer's name. That starts with what it holds: bits, runs or floats.
+    # By parameter: 32 bits, or a buffer's name. That starts with what it holds: bits, runs, floats or halves.
     arguments: dict[str, int | str]
+    cluster: Shape | None = None
 
     @property
     def threads(self) -> int:
@@ -69,6 +70,11 @@ class Case:
             raise ValueError(f"{path} lacks its 'launch:' or 'host:' comment")
         return Case(
             text[: text.index("// launch: ")],
-            [Launch(tuple(launch["grid"]), tuple(launch["block"]), launch["arguments"]) for launch in launches],
+            [
+                Launch(
+                    tuple(one["grid"]), tuple(one["block"]), one["arguments"], tuple(one.get("cluster") or ()) or None
+                )
+                for one in launches
+            ],
             **json.loads(hosts[0]),
         )

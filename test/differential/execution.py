@@ -40,6 +40,8 @@ def set_float_mode(mxcsr: int) -> None:
 def find_difference(driver: Driver, module: C.c_void_p, case: Case, launch: Launch, want: Expectation) -> str | None:
     arguments = [{"buffer" if isinstance(value, str) else "u32": value} for value in launch.arguments.values()]
     call = {"kernel": "kernel", "grid": list(launch.grid), "block": list(launch.block), "args": arguments}
+    if launch.cluster:
+        call["cluster"] = list(launch.cluster)
     buffers = {name: initial_bytes(name, len(data)) for name, data in want.buffers.items()}
     with driver.buffers(buffers, case.skew) as addresses:
         driver.launch(module, call, addresses)

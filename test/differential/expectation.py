@@ -35,6 +35,7 @@ class Request(C.Structure):
         ("ptx", C.c_char_p),
         ("grid", C.c_uint32 * 3),
         ("block", C.c_uint32 * 3),
+        ("cluster", C.c_uint32 * 3),
         ("arguments", C.POINTER(C.c_uint64)),
         ("is_pointer", C.POINTER(C.c_bool)),
         ("patterns", C.POINTER(C.c_char_p)),
@@ -53,6 +54,8 @@ def pattern(buffer: str) -> bytes:
     rng = random.Random(buffer)
     if buffer.startswith("floats"):
         return struct.pack(f"<{PATTERN_WORDS}f", *(rng.uniform(-8, 8) for _ in range(PATTERN_WORDS)))
+    if buffer.startswith("halves"):  # small whole numbers
+        return struct.pack(f"<{2 * PATTERN_WORDS}e", *rng.choices((-3, -2, -1, 1, 2, 5), k=2 * PATTERN_WORDS))
     if buffer.startswith("runs"):  # on which neighbouring threads mostly agree
         return b"".join(rng.randbytes(4) * rng.randint(20, 200) for _ in range(PATTERN_WORDS // 20 + 1))[
             : 4 * PATTERN_WORDS
@@ -88,6 +91,7 @@ class Reference:
             ptx.encode(),
             launch.grid,
             launch.block,
+            launch.cluster or (1, 1, 1),
             (C.c_uint64 * len(values))(*(buffers.index(v) if isinstance(v, str) else v for v in values)),
             (C.c_bool * len(values))(*(isinstance(v, str) for v in values)),
             (C.c_char_p * len(buffers))(*map(pattern, buffers)),

@@ -12,6 +12,7 @@ from expectation import Expectation, Invalid, Reference
 
 # %p1 holds in thread 1 alone, %rd1 points at the buffer and %rd2 at the thread's word of it.
 KERNEL = """.shared .align 16 .b8 tile[8];
+.shared .align 8 .b8 mbarrier[8];
 .visible .entry kernel(.param .u64 p)
 {{
 ld.param.u64 %rd1, [p]; mov.u32 %r1, %tid.x; setp.eq.u32 %p1, %r1, 1; mad.wide.u32 %rd2, %r1, 4, %rd1;
@@ -45,6 +46,32 @@ class ReferenceTest(unittest.TestCase):
 
     def test_a_lane_that_exits_has_arrived(self) -> None:
         self.assertEqual(self.words(PUBLISH.format("@%p1 ret; bar.warp.sync -1;"))[2:], [7] * 30)
+
+    def test_a_counted_barrier_orders_those_that_it_counts(self) -> None:
+        self.assertEqual(self.words(PUBLISH.format("bar.sync 1, 64;"), 64), [7] * 64)
+        self.refuses("undefined", PUBLISH.format("shr.u32 %r3, %r1, 5; bar.sync %r3, 32;"), 64)
+
+    def test_an_mbarrier_orders_what_precedes_the_arrival(self) -> None:
+        start = "@%p1 mbarrier.init.shared.b64 [mbarrier], 1; bar.sync 0;"
+        arrive = "@%p1 mbarrier.arrive.shared.b64 _, [mbarrier];"
+        wait = "\n$L:\nmbarrier.try_wait.parity.shared.b64 %p2, [mbarrier], 0; @!%p2 bra $L;"
+        self.assertEqual(self.words(start + PUBLISH.format(arrive + wait), 64), [7] * 64)
+        self.refuses("undefined", start + arrive + PUBLISH.format(wait), 64)
+        self.refuses("deadlock", start + wait)
+
+    def test_another_blocks_memory_is_used_between_barriers_of_the_cluster(self) -> None:
+        arrive, wait = "barrier.cluster.arrive;", "barrier.cluster.wait;"
+        write = "@%p1 st.shared.u32 [tile], %cluster_ctarank;"
+        read = "mapa.shared::cluster.u32 %r2, tile, 1; ld.shared::cluster.u32 %r3, [%r2]; st.global.u32 [%rd1], %r3;"
+
+        def evaluate(*steps: str) -> bytes:
+            launch = Launch((2, 1, 1), (32, 1, 1), {"p": "bits"}, (2, 1, 1))
+            return self.reference.evaluate(KERNEL.format("".join(steps)), launch).buffers["bits"]
+
+        self.assertEqual(evaluate(write, arrive, wait, read, arrive, wait), struct.pack("<I", 1))
+        self.assertRaisesRegex(Invalid, "undefined", evaluate, arrive, write, wait, read, arrive, wait)
+        self.assertRaisesRegex(Invalid, "may exit", evaluate, write, arrive, wait, read)
+        self.assertRaisesRegex(Invalid, "started", evaluate, write, read, arrive, wait)
 
     def test_a_load_races_with_a_later_threads_store(self) -> None:
         self.refuses("undefined", "ld.global.u32 %r2, [%rd2+4]; st.global.u32 [%rd2], %r2;")

@@ -138,6 +138,7 @@ void MatrixLowering::lower(ptx::WgmmaOp op) {
   uint64_t bytes = count * tiles::kRegisterBytes;
   Value adds = getScalar(op.getAdds());
   auto [keptC, keptD] = findKeptSums(op, values.getShapes());
+  ptx::count(op, ptx::Optimization::KeptSums, keptC && keptD);
   Slot *slot = nullptr;
   if (!keptC && GangBuilder::asConstant(adds) != 0)
     slot = &spill(op, op.getC());

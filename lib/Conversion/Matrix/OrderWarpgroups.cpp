@@ -12,6 +12,7 @@
 #include "ptxjit/ABI/Barriers.h"
 #include "ptxjit/Conversion/Passes.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
+#include "ptxjit/Dialect/PTX/Statistics.h"
 
 namespace ptxjit {
 #define GEN_PASS_DEF_ORDERWARPGROUPS
@@ -26,7 +27,9 @@ using namespace ptxjit;
 /// has room for them: which others it took instead would depend on timing.
 static bool holdsWarpgroup(ptx::BarrierOp barrier, ptx::WgmmaOp product) {
   using ptx::IntBuilder;
-  if (barrier.getArrive())
+  // The cluster's wait is only for arrivals, which may precede the product.
+  if (barrier.getArrive() ||
+      IntBuilder::asConstant(barrier.getId()) == abi::kClusterWait)
     return false;
   return !barrier.getCount() ||
          (barrier->getBlock() == product->getBlock() &&
@@ -83,9 +86,11 @@ struct OrderWarpgroupsPass
     for (Operation &op : llvm::make_early_inc_range(kernel.getOps()))
       if (isa<ptx::WgmmaFenceOp, ptx::WgmmaCommitOp, ptx::WgmmaWaitOp>(op))
         op.erase();
-    llvm::for_each(
-        llvm::filter_to_vector(kernel.getOps<ptx::WgmmaOp>(), needsBarrier),
-        addBarrier);
+    auto products = kernel.getOps<ptx::WgmmaOp>();
+    auto exposed = llvm::filter_to_vector(products, needsBarrier);
+    ptx::count(kernel, ptx::Optimization::OmittedBarriers,
+               llvm::range_size(products) - exposed.size());
+    llvm::for_each(exposed, addBarrier);
   }
 };
 } // namespace

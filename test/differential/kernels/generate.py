@@ -13,11 +13,13 @@ from configuration import WIDTHS
 from . import calls, constants  # noqa: F401 (they register their shapes)
 from .arithmetic import folded_floats
 from .builder import SHAPES, Builder, Module, Together
+from .clusters import cluster_exchanges
 from .cooperation import copied_tile, handover, mailbox, tiled_loop, work_list
 from .exact import exact_floats, narrowed_functions
 from .flow import ballast, deep_nest, finish, grid_stride_loop, guard, many_exits
 from .flushing import flushing_floats
 from .memory import declare_local, element_load
+from .products import pipeline, products
 from .records import blocked_tile
 from .reductions import last_reductions
 from .rows import long_rows, padded_rows
@@ -58,6 +60,18 @@ THEMES = {
     deep_nest: 1,
     many_exits: 1,
 }
+# Shapes for sm_90, each with the blocks that it may have and the chance of clusters.
+HOPPER_THEMES: dict[str, tuple[Callable[[Builder], None], list[Shape], float]] = {
+    "products": (products, [(128, 1, 1), (128, 1, 1), (256, 1, 1), (256, 1, 1), (384, 1, 1), (32, 8, 1)], 0.25),
+    "pipeline": (pipeline, [(160, 1, 1), (256, 1, 1), (288, 1, 1), (384, 1, 1), (32, 5, 1)], 0.15),
+    "clusters": (
+        cluster_exchanges,
+        [block for size in BLOCKS.values() for block in size if math.prod(block) <= 256],
+        1,
+    ),
+}
+HOPPER_SHARE = 0.1
+CLUSTERS: list[Shape] = [(2, 1, 1), (2, 1, 1), (4, 1, 1), (3, 1, 1), (8, 1, 1), (1, 1, 1), (1, 2, 1), (2, 2, 1), (2, 3, 1), (1, 1, 2), (2, 1, 2), (2, 2, 2)]  # fmt: skip
 
 
 def draw_grid(rng: random.Random, block: Shape, dimensions: int) -> Shape:
@@ -86,6 +100,17 @@ def draw_launches(rng: random.Random, changes_tier: bool, many_gangs: bool) -> l
     return launches
 
 
+def draw_hopper_launches(rng: random.Random, changes_tier: bool, block: Shape, has_clusters: bool) -> list[Launch]:
+    launches: list[Launch] = []
+    for is_large in (False, True) if changes_tier else (False,) * rng.choice((1, 1, 1, 2)):
+        x, y, z = cluster = rng.choice(CLUSTERS) if has_clusters else (1, 1, 1)
+        across, down, deep = draw_grid(rng, (math.prod(block + cluster) // 2, 1, 1), rng.choice((1, 1, 2, 3)))
+        if is_large:
+            across = LARGE_THREADS // (math.prod(block + cluster) * down * deep) + 1
+        launches.append(Launch((across * x, down * y, deep * z), block, {}, cluster if has_clusters else None))
+    return launches
+
+
 def draw_environment(rng: random.Random, cpus: list[str]) -> dict[str, str]:
     options = {"OPT": rng.choices("0123", (8, 8, 4, 80))[0], "THREADS": rng.choice("1123")}
     # One draw whatever the host, so that the rest of a case is the same everywhere.
@@ -111,7 +136,8 @@ def write_kernel(
     ending: Callable[[Builder], None] | None,
 ) -> str:
     # Each kernel draws on a few of the shapes, since many optimisations need others to be absent.
-    if theme:
+    is_hopper = any(theme is emit for emit, _, _ in HOPPER_THEMES.values())
+    if theme and not is_hopper:
         waits = [shape.needs for shape in SHAPES if shape.emit is theme]
     else:
         waits = rng.choice(([], [], [Together.BLOCK], [Together.WARP], [Together.WARP, Together.BLOCK]))
@@ -121,7 +147,7 @@ def write_kernel(
         if shape.emit is element_load
         or (shape.needs in (Together.THREAD, *waits) and rng.random() < (0.2 if theme and shape.nests else 0.55))
     ]
-    may_exit = rng.random() < (0.85 if theme is handover else 0.3)
+    may_exit = rng.random() < (0.85 if theme is handover else 0.3) and theme not in (products, pipeline)
     b = Builder(Module(rng, launches, shapes, may_exit, odd_loops=rng.random() < (0.2 if theme else 0.7)))
     if huge:
         ballast(b)
@@ -140,16 +166,24 @@ def write_kernel(
     if b.chance(0.12):
         last_reductions(b)
     b.emit("ret")
-    return "\n".join([".version 8.0", ".target sm_80", ".address_size 64", *b.module.definitions, b.text(), ""])
+    target = ".target sm_90a" if is_hopper else ".target sm_80"
+    return "\n".join([".version 8.0", target, ".address_size 64", *b.module.definitions, b.text(), ""])
 
 
-def generate(seed: str, cpus: list[str]) -> Case:
+def generate(seed: str, cpus: list[str], hopper_theme: str | None = None) -> Case:
     """A case that is very likely free of races; the reference has the last word."""
     rng = random.Random(seed)
     environment = draw_environment(rng, cpus)
     theme = rng.choices(list(THEMES), list(THEMES.values()))[0] if rng.random() < 0.45 else None
     many_gangs = rng.random() < (0.8 if theme else 0.15)
-    launches = draw_launches(rng, environment["PTXJIT_OPT"] == "2", many_gangs)
+    if hopper_theme or random.Random(f"{seed} hopper").random() < HOPPER_SHARE:
+        theme, blocks, cluster_chance = HOPPER_THEMES[hopper_theme or rng.choice(list(HOPPER_THEMES))]
+        if theme is cluster_exchanges and rng.random() < 0.3:
+            environment["PTXJIT_OPT"] = "2"
+        changes_tier = environment["PTXJIT_OPT"] == "2"
+        launches = draw_hopper_launches(rng, changes_tier, rng.choice(blocks), rng.random() < cluster_chance)
+    else:
+        launches = draw_launches(rng, environment["PTXJIT_OPT"] == "2", many_gangs)
     mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.8 else None
     # At -O0 and this width, even a small kernel calls routines, and a huge one is cut into functions.
     as_if_large = environment["PTXJIT_OPT"] in "02" and rng.random() < 0.6

@@ -6,6 +6,7 @@
 
 #include "Block.h"
 #include "Arithmetic.h"
+#include "Products.h"
 
 #include <algorithm>
 #include <bit>
@@ -26,9 +27,8 @@ public:
       : lanes(lanes), present(~0U >> (kWarpSize - lanes.size())),
         live(present) {}
 
-  /// Runs until each lane has exited or is at a barrier, and adds the latter to
-  /// `arrived`.
-  void run(bool backwards, std::vector<Thread *> &arrived);
+  /// Runs until each lane has exited or waits.
+  void run(bool backwards);
 
 private:
   uint32_t getMask(unsigned lane) {
@@ -132,27 +132,29 @@ void Warp::tryRelease(unsigned lane) {
               [&](unsigned member) { lanes[member][0] = results[member]; });
 }
 
-void Warp::run(bool backwards, std::vector<Thread *> &arrived) {
-  for (ready = live; ready;) {
+void Warp::run(bool backwards) {
+  forEachLane(live & ~waiting, [&](unsigned lane) {
+    ready |= uint32_t(lanes[lane].state == Thread::Running) << lane;
+  });
+  while (ready) {
     unsigned lane =
         backwards ? std::bit_width(ready) - 1 : std::countr_zero(ready);
     ready &= ~(1U << lane);
     const Instruction *wait = lanes[lane].run();
     if (!wait) {
+      lanes[lane].state = Thread::Exited;
       live &= ~(1U << lane);
       forEachLane(waiting, [&](unsigned other) {
         if (waiting >> other & 1)
           tryRelease(other);
       });
-    } else if (wait->op == Op::Barrier) {
-      arrived.push_back(&lanes[lane]);
+    } else if (wait->op < Op::WarpSync) {
+      lanes[lane].state = Thread::Held;
     } else {
       waiting |= 1U << lane;
       tryRelease(lane);
     }
   }
-  if (waiting)
-    throw Invalid("a warp deadlocks");
 }
 
 /// The operands are `barrier`, or for a reduction `result, barrier, vote`.
@@ -179,19 +181,151 @@ static void passBarrier(std::span<Thread *> threads) {
                     true};
 }
 
-void reference::runBlock(std::span<Thread> threads, bool backwards) {
+static bool isHeldAt(const Thread &thread, Op op) {
+  return thread.state == Thread::Held && thread.getInstruction().op == op;
+}
+
+namespace {
+
+class Block {
+public:
+  Block(Machine &machine, std::span<Thread> threads, bool backwards);
+
+  /// Runs until the block has ended or needs another. `arrivals` is how often
+  /// the whole cluster has arrived. Returns whether any wait ended.
+  bool run(uint32_t arrivals);
+
+private:
+  void release(Thread &thread) {
+    thread.state = Thread::Running;
+    ++released;
+  }
+  void passBarriers();
+  void passProducts();
+  void passLoneWaits(uint32_t arrivals);
+
+  Machine &machine;
+  std::span<Thread> threads;
+  bool backwards;
   std::vector<Warp> warps;
+  size_t released = 0;
+};
+
+} // namespace
+
+Block::Block(Machine &machine, std::span<Thread> threads, bool backwards)
+    : machine(machine), threads(threads), backwards(backwards) {
   for (size_t first = 0; first < threads.size(); first += kWarpSize)
     warps.emplace_back(threads.subspan(
         first, std::min<size_t>(kWarpSize, threads.size() - first)));
   if (backwards)
     std::ranges::reverse(warps);
-  while (true) {
-    std::vector<Thread *> arrived;
-    for (Warp &warp : warps)
-      warp.run(backwards, arrived);
-    if (arrived.empty())
-      return;
-    passBarrier(arrived);
+}
+
+void Block::passBarriers() {
+  std::vector<Thread *> arrived;
+  // By number and count.
+  std::map<std::pair<uint64_t, uint64_t>, std::vector<Thread *>> teams;
+  size_t live = 0;
+  for (Thread &thread : threads) {
+    live += thread.state != Thread::Exited;
+    if (isHeldAt(thread, Op::Barrier))
+      arrived.push_back(&thread);
+    else if (isHeldAt(thread, Op::CountedBarrier))
+      teams[{thread.require(0), thread.require(1)}].push_back(&thread);
   }
+  if (live && arrived.size() == live) {
+    passBarrier(arrived);
+    for (Thread *thread : arrived)
+      release(*thread);
+  }
+  for (auto &[barrier, team] : teams) {
+    if (team.size() > barrier.second)
+      throw Invalid("a barrier has too many arrivals");
+    if (team.size() < barrier.second)
+      continue;
+    Signals signals;
+    for (Thread *thread : team)
+      thread->accessor.signal(signals);
+    for (Thread *thread : team) {
+      thread->accessor.known = signals;
+      release(*thread);
+    }
+  }
+}
+
+void Block::passProducts() {
+  for (size_t first = 0; first + kWarpgroupSize <= threads.size();
+       first += kWarpgroupSize) {
+    std::span<Thread> group = threads.subspan(first, kWarpgroupSize);
+    if (!std::ranges::all_of(group, [&](const Thread &thread) {
+          return isHeldAt(thread, Op::Wgmma) &&
+                 &thread.getInstruction() == &group[0].getInstruction();
+        }))
+      continue;
+    multiply(machine, group);
+    for (Thread &thread : group)
+      release(thread);
+  }
+}
+
+void Block::passLoneWaits(uint32_t arrivals) {
+  for (Thread &thread : threads) {
+    if (isHeldAt(thread, Op::ClusterWait) && thread.accessor.waits < arrivals) {
+      ++thread.accessor.waits;
+      release(thread);
+    } else if (isHeldAt(thread, Op::MbarrierWait) &&
+               thread.getMbarrier(1).test(thread.accessor,
+                                          uint32_t(thread.require(2)))) {
+      thread[0] = {1, true};
+      release(thread);
+    }
+  }
+}
+
+bool Block::run(uint32_t arrivals) {
+  size_t atFirst = released, before = 0;
+  do {
+    before = released;
+    for (Warp &warp : warps)
+      warp.run(backwards);
+    passBarriers();
+    passProducts();
+    passLoneWaits(arrivals);
+  } while (released != before);
+  return released != atFirst;
+}
+
+/// The barriers of the cluster at which all threads that are left have arrived.
+static uint32_t countArrivals(std::span<Thread> threads) {
+  uint32_t least = UINT32_MAX;
+  for (const Thread &thread : threads)
+    if (thread.state != Thread::Exited)
+      least = std::min(least, thread.accessor.arrivals);
+  return least;
+}
+
+void reference::runCluster(Machine &machine, std::span<Thread> threads,
+                           bool backwards) {
+  size_t ranks = machine.shared.size(), size = threads.size() / ranks;
+  std::vector<Block> blocks;
+  for (size_t i = 0; i < ranks; ++i)
+    blocks.emplace_back(
+        machine, threads.subspan((backwards ? ranks - 1 - i : i) * size, size),
+        backwards);
+  for (Block &block : blocks)
+    block.run(0);
+  while (countArrivals(threads) != UINT32_MAX) {
+    bool advanced = false;
+    for (Block &block : blocks)
+      advanced |= block.run(countArrivals(threads));
+    if (!advanced)
+      throw Invalid("threads deadlock");
+  }
+  for (size_t rank = 0; rank < ranks; ++rank)
+    if (std::ranges::all_of(
+            threads.subspan(rank * size, size), [&](const Thread &thread) {
+              return thread.accessor.waits < machine.shared[rank].waitsDue;
+            }))
+      throw Invalid("a block may exit while another uses its memory");
 }

@@ -13,9 +13,10 @@
 
 namespace reference {
 
-/// Runs threads that have been started until all have exited. Of those that can
-/// run, the first always does, or the last if `backwards`.
-void runBlock(std::span<Thread> threads, bool backwards);
+/// Runs the started threads of a cluster, which lie block by block, until all
+/// have exited. Of those that can run, the first always does, or the last if
+/// `backwards`.
+void runCluster(Machine &machine, std::span<Thread> threads, bool backwards);
 
 } // namespace reference
 

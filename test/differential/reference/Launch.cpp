@@ -13,7 +13,7 @@ using namespace reference;
 /// As `Request` in expectation.py.
 struct Launch {
   const char *ptx;
-  std::array<uint32_t, 3> grid, block;
+  std::array<uint32_t, 3> grid, block, cluster;
   /// A number, or the number of a buffer where `isPointer` says so.
   const uint64_t *arguments;
   const bool *isPointer;
@@ -52,24 +52,42 @@ static std::vector<Object> run(Launch &launch, bool backwards) {
   }
 
   auto getVolume = [](auto shape) { return shape[0] * shape[1] * shape[2]; };
-  std::vector<Thread> threads(getVolume(launch.block), Thread(machine));
+  std::array<uint32_t, 3> clusters = {};
+  for (unsigned axis = 0; axis < clusters.size(); ++axis) {
+    if (launch.grid[axis] % launch.cluster[axis])
+      throw Invalid("the clusters do not divide the grid");
+    clusters[axis] = launch.grid[axis] / launch.cluster[axis];
+  }
+  uint32_t size = getVolume(launch.block), ranks = getVolume(launch.cluster);
+  std::vector<Thread> threads(size_t(size) * ranks, Thread(machine));
   std::array<uint32_t, kSpecials> specials = {};
   auto set = [&](Special first, std::array<uint32_t, 3> values) {
     std::ranges::copy(values, &specials[first]);
   };
   set(kNtid, launch.block);
   set(kNctaid, launch.grid);
-  for (uint32_t i = 0, blocks = getVolume(launch.grid); i < blocks; ++i) {
-    uint32_t block = backwards ? blocks - 1 - i : i;
-    set(kCtaid, getPosition(block, launch.grid));
-    machine.shared = createVariables(machine.program, Space::Shared);
-    for (uint32_t number = 0; number < threads.size(); ++number) {
+  specials[kRanks] = ranks;
+  for (uint32_t i = 0, count = getVolume(clusters); i < count; ++i) {
+    uint32_t cluster = backwards ? count - 1 - i : i;
+    set(kClusterId, getPosition(cluster, clusters));
+    machine.shared.assign(ranks,
+                          {createVariables(machine.program, Space::Shared)});
+    machine.mbarriers.clear();
+    for (uint32_t member = 0; member < threads.size(); ++member) {
+      uint32_t rank = member / size, number = member % size;
+      set(kClusterCtaid, getPosition(rank, launch.cluster));
+      for (unsigned axis = 0; axis < clusters.size(); ++axis)
+        specials[kCtaid + axis] =
+            specials[kClusterId + axis] * launch.cluster[axis] +
+            specials[kClusterCtaid + axis];
       set(kTid, getPosition(number, launch.block));
       specials[kLaneId] = number % kWarpSize;
-      threads[number].accessor = {block, uint16_t(number)};
-      threads[number].start(specials);
+      specials[kRank] = rank;
+      threads[member].accessor = {cluster, uint16_t(rank), uint16_t(number),
+                                  uint16_t(member)};
+      threads[member].start(specials);
     }
-    runBlock(threads, backwards);
+    runCluster(machine, threads, backwards);
   }
   launch.isMisaligned = machine.isMisaligned;
   return std::move(machine.buffers);

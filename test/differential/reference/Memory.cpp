@@ -6,14 +6,33 @@
 
 #include "Memory.h"
 
+#include <algorithm>
 #include <cstring>
 
 using namespace reference;
 
+void reference::merge(Signals &into, const Signals &from) {
+  into.resize(std::max(into.size(), from.size()));
+  for (size_t i = 0; i < from.size(); ++i)
+    into[i] = std::max(into[i], from[i]);
+}
+
+void Accessor::signal(Signals &signals) {
+  merge(signals, known);
+  signals.resize(std::max<size_t>(signals.size(), member + 1));
+  signals[member] = ++sent;
+}
+
 bool Object::Write::precedes(const Accessor &access) const {
   if (writers == Nobody)
     return true;
-  if (writers == Grid || block != access.block)
+  if (writers == Grid || cluster != access.cluster)
+    return false;
+  if (arrivals < access.waits ||
+      (writers == Thread && member < access.known.size() &&
+       sent < access.known[member]))
+    return true;
+  if (writers == Cluster || rank != access.rank)
     return false;
   if (epoch < access.epoch)
     return true;
@@ -63,17 +82,20 @@ void Object::store(const Accessor &by, uint64_t offset, unsigned size,
   for (uint64_t at = offset; at < offset + size; ++at, value.bits >>= 8) {
     Write &last = writes[at];
     Write::Writers writers = Write::Thread;
+    uint32_t arrivals = by.arrivals;
     if (!last.precedes(by)) {
       // Threads may store the same bits, or apply the same atomic.
       if (last.atomic != atomic || atomic == Op::Copy ||
           (atomic == Op::None && bytes[at] != char(value.bits)))
         throw Invalid("stores race");
-      writers = last.writers == Write::Grid || last.block != by.block
-                    ? Write::Grid
-                    : Write::Block;
+      writers = std::max(last.writers, last.cluster != by.cluster ? Write::Grid
+                                       : last.rank != by.rank ? Write::Cluster
+                                                              : Write::Block);
+      arrivals = std::max(arrivals, last.arrivals);
     }
-    last = {by.block,  by.epoch, by.clocks[by.thread % kWarpSize],
-            by.thread, writers,  atomic};
+    last = {by.cluster, arrivals, by.epoch,  by.clocks[by.thread % kWarpSize],
+            by.sent,    by.rank,  by.thread, by.member,
+            writers,    atomic};
     bytes[at] = char(value.bits);
   }
 }

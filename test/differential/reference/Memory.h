@@ -18,10 +18,25 @@ namespace reference {
 
 constexpr unsigned kWarpSize = 32;
 
+/// For each thread of a cluster, how many of its signals are known of. A signal
+/// is an arrival at an mbarrier, or at a barrier for part of a block.
+using Signals = std::vector<uint32_t>;
+
+void merge(Signals &into, const Signals &from);
+
 /// Who makes an access, and what they have waited for.
 struct Accessor {
-  uint32_t block = 0;
-  uint16_t thread = 0;
+  /// Adds all that the thread has done or knows of to `signals`.
+  void signal(Signals &signals);
+
+  uint32_t cluster = 0;
+  uint16_t rank = 0, thread = 0;
+  /// The thread's number in its cluster.
+  uint16_t member = 0;
+  /// The steps of `barrier.cluster` so far.
+  uint32_t arrivals = 0, waits = 0;
+  uint32_t sent = 0;
+  Signals known = {};
   /// The block's barriers so far.
   uint32_t epoch = 0;
   /// For each lane of the warp, the `bar.warp.sync` that it is known to have
@@ -52,11 +67,11 @@ public:
 
 private:
   struct Write {
-    enum Writers : uint8_t { Nobody, Thread, Block, Grid };
+    enum Writers : uint8_t { Nobody, Thread, Block, Cluster, Grid };
     bool precedes(const Accessor &access) const;
 
-    uint32_t block = 0, epoch = 0, clock = 0;
-    uint16_t thread = 0;
+    uint32_t cluster = 0, arrivals = 0, epoch = 0, clock = 0, sent = 0;
+    uint16_t rank = 0, thread = 0, member = 0;
     Writers writers = Nobody;
     Op atomic = Op::None;
   };

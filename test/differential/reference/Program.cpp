@@ -11,6 +11,7 @@
 
 #include "Program.h"
 
+#include <algorithm>
 #include <cfenv>
 #include <map>
 #include <set>
@@ -38,6 +39,17 @@ static const Table<Op> kOps = {
     {"vote", Op::Vote}, {"match", Op::Match}, {"redux", Op::Redux},
     {"dp4a", Op::Dp4a}, {"prmt", Op::Prmt}, {"vabsdiff4", Op::AbsDiff4},
     {"ex2", Op::Ex2}};
+/// Instructions that are known by how they start. The first match counts.
+static const std::pair<const char *, Op> kPrefixes[] = {
+    {"wgmma.mma_async", Op::Wgmma}, {"wgmma.", Op::Fence}, {"fence.", Op::Fence},
+    {"barrier.cluster.arrive", Op::ClusterArrive},
+    {"barrier.cluster.wait", Op::ClusterWait}, {"mapa", Op::Map},
+    {"mbarrier.init", Op::MbarrierInit}, {"mbarrier.arrive", Op::MbarrierArrive},
+    {"mbarrier.try_wait.parity", Op::MbarrierWait},
+    {"mbarrier.test_wait.parity", Op::MbarrierWait},
+    {"cp.async.bulk.shared::cluster.global", Op::BulkLoad},
+    {"cp.async.bulk.shared::cluster.shared::cta", Op::BulkForward},
+    {"cp.async.bulk.global", Op::BulkStore}, {"cp.async.bulk.", Op::Fence}};
 /// Modifiers that make another instruction of the one that they follow.
 static const Table<Op> kVariants = {
     {"warp", Op::WarpSync}, {"commit_group", Op::Commit},
@@ -51,6 +63,7 @@ static const Table<Mode> kModes = {
     {"nc", Mode::ReadOnly}, {"approx", Mode::Approx}};
 static const Table<Space> kSpaces = {
     {"global", Space::Global}, {"shared", Space::Shared},
+    {"shared::cluster", Space::Shared},
     {"local", Space::Local}, {"param", Space::Param}};
 static const Table<int> kRoundings = {
     {"rn", FE_TONEAREST}, {"rz", FE_TOWARDZERO}, {"rm", FE_DOWNWARD},
@@ -103,6 +116,30 @@ static void addModifier(Instruction &inst, const std::string &name) {
     inst.type = inst.source;
 }
 
+static void setOpcode(Instruction &inst, const std::string &opcode) {
+  Words parts = split(opcode, ".");
+  const auto *known = std::ranges::find_if(
+      kPrefixes, [&](auto entry) { return opcode.starts_with(entry.first); });
+  if (known != std::end(kPrefixes)) {
+    inst.op = known->second;
+    if (inst.op != Op::Wgmma)
+      return;
+    // As in `wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16`.
+    inst.sums = std::stoul(parts.at(4).substr(4)) / 2;
+    addModifier(inst, parts.at(5));
+    addModifier(inst, parts.at(6));
+    return;
+  }
+  if (!lookUp(kOps, parts[0], inst.op))
+    throw Invalid("unknown instruction " + opcode);
+  if (parts[0] == "bar")
+    inst.mode = Mode::Aligned;
+  if (opcode == "mul.f32" || opcode == "mul.f64")
+    inst.mode = Mode::MayFuse;
+  for (size_t i = 1; i < parts.size(); ++i)
+    addModifier(inst, parts[i]);
+}
+
 namespace {
 
 class Parser {
@@ -146,9 +183,12 @@ unsigned Parser::getRegister(const std::string &name) {
 
 void Parser::startFunction(const Words &words) {
   Function &function = program.functions.emplace_back();
-  registers = {{"%laneid", kLaneId}};
+  registers = {{"%laneid", kLaneId},
+               {"%cluster_ctarank", kRank},
+               {"%cluster_nctarank", kRanks}};
   unsigned next = 0;
-  for (std::string name : {"%tid", "%ntid", "%ctaid", "%nctaid"})
+  for (std::string name :
+       {"%tid", "%ntid", "%ctaid", "%nctaid", "%clusterid", "%cluster_ctaid"})
     for (const char *axis : {".x", ".y", ".z"})
       registers[name + axis] = next++;
   for (size_t i = 1; i < words.size(); ++i) {
@@ -177,15 +217,9 @@ void Parser::addInstruction(Words words) {
     inst.guard = int(getRegister(words[0].substr(inst.guardWants ? 1 : 2)));
     words.erase(words.begin());
   }
-  Words parts = split(words.at(0), ".");
-  if (!lookUp(kOps, parts[0], inst.op))
-    throw Invalid("unknown instruction " + words[0]);
-  if (parts[0] == "bar")
-    inst.mode = Mode::Aligned;
-  if (words[0] == "mul.f32" || words[0] == "mul.f64")
-    inst.mode = Mode::MayFuse;
-  for (size_t i = 1; i < parts.size(); ++i)
-    addModifier(inst, parts[i]);
+  setOpcode(inst, words.at(0));
+  if (inst.op == Op::Barrier && inst.combine == Op::None && words.size() == 3)
+    inst.op = Op::CountedBarrier;
 
   std::vector<Instruction> &code = program.functions.back().code;
   if (inst.op == Op::Bra)
@@ -209,6 +243,8 @@ void Parser::addStatement(Words words) {
   if (first == ".shared" || first == ".local") {
     // As in `.shared .align 16 .b8 name[bytes]`.
     symbols[words.at(4)] = getObjectAddress(program.variables.size(), skew);
+    if (words[4] == "matrices")
+      program.matrices = program.variables.size();
     program.variables.push_back(
         {kSpaces.at(first.substr(1)), std::stoul(words.at(5))});
   } else if (first == ".const") {

@@ -48,8 +48,11 @@ enum class Op : uint8_t {
   Ex2,
   // These touch memory.
   Cvta, IsSpace, Load, Store, Atom, Red, Copy, Commit, WaitGroup, WaitAll, Fence,
+  Map, BulkLoad, BulkStore, BulkForward, MbarrierInit, MbarrierArrive,
+  ClusterArrive,
   // These change where a thread is, or make it wait.
-  Bra, Call, Ret, Exit, Barrier, WarpSync, Shfl, Vote, Match, Redux,
+  Bra, Call, Ret, Exit, Barrier, CountedBarrier, MbarrierWait, ClusterWait,
+  Wgmma, WarpSync, Shfl, Vote, Match, Redux,
 };
 
 enum class Mode : uint8_t {
@@ -71,6 +74,8 @@ struct Instruction {
   bool flushes = false;
   /// Whether it runs under `--exact`.
   bool isExact = false;
+  /// The registers that a `wgmma` adds to.
+  unsigned sums = 0;
   int guard = -1;
   bool guardWants = true;
   /// Registers, with vectors and lists flattened.
@@ -87,7 +92,11 @@ enum Special : uint8_t {
   kNtid = 3,
   kCtaid = 6,
   kNctaid = 9,
-  kLaneId = 12,
+  kClusterId = 12,
+  kClusterCtaid = 15,
+  kLaneId = 18,
+  kRank,
+  kRanks,
   kSpecials
 };
 
@@ -108,10 +117,15 @@ struct Program {
   /// The kernel is the last.
   std::vector<Function> functions;
   std::vector<Variable> variables;
+  /// The number of the variable `matrices`. A descriptor has too few bits to
+  /// name an object, so all point into that one.
+  size_t matrices = SIZE_MAX;
 };
 
 /// The objects of a space lie this far apart, so an address names its object.
 constexpr unsigned kObjectBits = 24;
+/// From here up to those bits, an address that `mapa` gives has 1 + the rank.
+constexpr unsigned kRankBits = 20;
 
 /// Where the object of a given number starts. `skew` moves all objects, which
 /// shows up a result that depends on an address.

@@ -35,12 +35,29 @@ void Thread::start(const std::array<uint32_t, kSpecials> &specials) {
     frame.registers[kernel.params[i]] = machine.arguments.at(i);
   locals = createVariables(machine.program, Space::Local);
   groups = 0;
+  state = Running;
 }
 
 uint64_t Thread::require(size_t index) {
   if (!(*this)[index].defined)
     throw Invalid("an operand is undefined");
   return (*this)[index].bits;
+}
+
+/// Takes the rank out of `address`.
+std::vector<Object> &Thread::getShared(uint64_t &address) {
+  uint64_t tag = address % (1 << kObjectBits) >> kRankBits;
+  address -= tag << kRankBits;
+  uint64_t rank = tag ? tag - 1 : accessor.rank;
+  if (rank >= machine.shared.size())
+    throw Invalid("an access out of bounds");
+  SharedMemory &memory = machine.shared[rank];
+  if (rank != accessor.rank) {
+    if (!accessor.waits)
+      throw Invalid("a block may not have started");
+    memory.waitsDue = std::max(memory.waitsDue, accessor.arrivals + 1);
+  }
+  return memory.variables;
 }
 
 Thread::Place Thread::locate(size_t index, Space space, unsigned alignment) {
@@ -56,7 +73,7 @@ Thread::Place Thread::locate(size_t index, Space space, unsigned alignment) {
   }
   address = uint32_t(address - machine.skew);
   std::vector<Object> &objects = space == Space::Global   ? machine.buffers
-                                 : space == Space::Shared ? machine.shared
+                                 : space == Space::Shared ? getShared(address)
                                                           : locals;
   uint64_t number = (address >> kObjectBits) - 1;
   if (number >= objects.size())
@@ -99,6 +116,29 @@ void Thread::update(const Instruction &inst) {
                 inst.combine);
   if (inst.op == Op::Atom)
     (*this)[0] = old;
+}
+
+Mbarrier &Thread::getMbarrier(size_t index) {
+  auto [object, offset] = locate(index, Space::Shared, 8);
+  auto found = machine.mbarriers.find({object, offset});
+  if (found == machine.mbarriers.end() ||
+      !object->load(accessor, offset, 8).defined)
+    throw Invalid("an mbarrier may not have been initialized");
+  return found->second;
+}
+
+/// The operands are `target, source, bytes`, and an mbarrier for a target in
+/// shared memory. The copy counts as the thread's own accesses.
+void Thread::copyInBulk(Space to, Space from) {
+  Place target = locate(0, to, 16), source = locate(1, from, 16);
+  uint32_t bytes = require(2);
+  if (bytes % 16)
+    throw Invalid("a misaligned access");
+  for (uint32_t at = 0; at < bytes; at += 8)
+    target.object->store(accessor, target.offset + at, 8,
+                         source.object->load(accessor, source.offset + at, 8));
+  if (to == Space::Shared)
+    getMbarrier(3).update(accessor, 0, -int64_t(bytes));
 }
 
 void Thread::startCopy() {
@@ -187,6 +227,44 @@ const Instruction *Thread::runUnchecked() {
       break;
     case Op::WaitAll:
       finishCopies(++groups);
+      break;
+    case Op::Map: {
+      constexpr uint64_t kTag = (1 << kObjectBits) - (1 << kRankBits);
+      (*this)[0] = {
+          (require(1) & ~kTag) | ((require(2) + 1) << kRankBits & kTag), true};
+      break;
+    }
+    case Op::BulkLoad:
+      copyInBulk(Space::Shared, Space::Global);
+      break;
+    case Op::BulkStore:
+      copyInBulk(Space::Global, Space::Shared);
+      break;
+    case Op::BulkForward:
+      copyInBulk(Space::Shared, Space::Shared);
+      break;
+    case Op::MbarrierInit: {
+      auto [object, offset] = locate(0, Space::Shared, 8);
+      object->store(accessor, offset, 8, kZero);
+      machine.mbarriers.insert_or_assign({object, offset},
+                                         Mbarrier(uint32_t(require(1))));
+      break;
+    }
+    case Op::MbarrierArrive: // `_, mbarrier`, and bytes for `expect_tx`
+      getMbarrier(1).update(
+          accessor, 1, inst.operands.size() > 2 ? uint32_t(require(2)) : 0);
+      break;
+    case Op::MbarrierWait: {
+      // Such a test may be put off until it succeeds.
+      const Instruction &next = frame.function->code[frame.next];
+      if (next.op != Op::Bra || next.target != frame.next - 1 ||
+          next.guard != int(inst.operands[0]) || next.guardWants)
+        throw Invalid("an mbarrier is not tested in a loop");
+      return &inst;
+    }
+    case Op::ClusterArrive:
+      if (accessor.arrivals++ != accessor.waits)
+        throw Invalid("a thread arrives twice");
       break;
     case Op::Fence:
       break;

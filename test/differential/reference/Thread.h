@@ -7,11 +7,21 @@
 #ifndef PTXJIT_TEST_DIFFERENTIAL_THREAD_H
 #define PTXJIT_TEST_DIFFERENTIAL_THREAD_H
 
-#include "Memory.h"
+#include "Mbarrier.h"
 
 #include <deque>
+#include <map>
 
 namespace reference {
+
+/// The shared memory of a block.
+struct SharedMemory {
+  /// By the variable's number.
+  std::vector<Object> variables;
+  /// The barriers of the cluster that the block must wait for, so that it
+  /// outlasts the accesses of other blocks.
+  uint32_t waitsDue = 0;
+};
 
 /// What the threads of a launch have in common.
 struct Machine {
@@ -21,8 +31,9 @@ struct Machine {
   uint64_t skew = 0;
   std::vector<Value> arguments;
   std::vector<Object> buffers;
-  /// By the variable's number, for the block that is running.
-  std::vector<Object> shared;
+  /// By rank, for the cluster that is running.
+  std::vector<SharedMemory> shared;
+  std::map<std::pair<Object *, uint64_t>, Mbarrier> mbarriers;
   /// The instructions that may still run.
   int64_t fuel = 0;
   /// Whether the launch must fault. It goes on, to see how large buffers are.
@@ -51,8 +62,12 @@ public:
   /// The same, where it must be defined.
   uint64_t require(size_t index);
   const Instruction &getInstruction() const { return *current; }
+  /// The mbarrier that an operand points at.
+  Mbarrier &getMbarrier(size_t index);
 
   Accessor accessor;
+  /// A held thread waits for more than its warp.
+  enum State : uint8_t { Running, Held, Exited } state = Running;
 
 private:
   struct Frame {
@@ -75,6 +90,8 @@ private:
   Place locate(size_t index, Space space, unsigned alignment);
   void accessMemory(const Instruction &inst);
   void update(const Instruction &inst);
+  std::vector<Object> &getShared(uint64_t &address);
+  void copyInBulk(Space to, Space from);
   void startCopy();
   void finishCopies(int64_t groupsBefore);
   void call();

@@ -46,9 +46,12 @@ Steps::Steps(func::FuncOp kernel, WaitMap &waits, ShapeAnalysis &shapes) {
   for (auto [block, wait] : waits)
     if (!isMeeting(wait))
       noteEntry(block);
-  for (Block *block : order.getBlocks())
-    if (isInStep(block) && isMeeting(waits.lookup(block)))
+  for (Block *block : order.getBlocks()) {
+    if (isInStep(block) && isMeeting(waits.lookup(block))) {
       waits.erase(block);
+      ptx::count(kernel, ptx::Optimization::MeetingsInStep);
+    }
+  }
 }
 
 void Steps::noteEntry(Block *block) {

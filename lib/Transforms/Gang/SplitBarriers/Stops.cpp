@@ -231,7 +231,9 @@ std::optional<Stops> StopPlacer::run(ShapeAnalysis &shapes) {
 
   for (auto [place, latch] : polls) {
     waits[place] = Wait::Poll;
-    if (latch && !spinsInVain(order.getLoop(latch)))
+    if (!latch)
+      ptx::count(kernel, ptx::Optimization::ClusterStops);
+    else if (!spinsInVain(order.getLoop(latch)))
       stops.places[place].rounds = countRounds(latch);
   }
   for (Block *block : order.getBlocks())

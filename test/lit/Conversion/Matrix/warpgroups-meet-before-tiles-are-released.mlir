@@ -41,6 +41,18 @@ func.func @barrier_of_the_warpgroup(%t: i32, %b: i64, %p: i1) {
   return
 }
 
+// One warp may pass the wait of the cluster before another has multiplied.
+// CHECK-LABEL: @wait_of_the_cluster
+// CHECK: ptx.barrier %{{.*}} count %c128
+// CHECK: ptx.barrier %c25_i32
+func.func @wait_of_the_cluster(%t: i32, %b: i64, %p: i1) {
+  %wait = arith.constant 25 : i32
+  %d:2 = ptx.wgmma plain f16(%t, %t, %t, %t) f16 [%t, %b] + %p(%t, %t) : i32, i32
+  ptx.barrier %wait
+  ptx.store weak shared[%t], %t : i32, i32
+  return
+}
+
 // CHECK-LABEL: @flag
 // CHECK: ptx.barrier
 func.func @flag(%t: i32, %b: i64, %p: i1) {
