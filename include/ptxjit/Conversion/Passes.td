@@ -78,6 +78,10 @@ def OrderWarpgroups : PTX_Pass<"ptx-order-warpgroups",
     that may overwrite shared memory or tell another thread to, before the next
     `ptx.wgmma` or a barrier at which the four meet anyway. The pass also drops
     the ops that commit products and wait for them.
+
+    Programs also let a product read what the other three warps have just
+    stored. So a `ptx.wgmma_fence` becomes such a barrier if a store to shared
+    memory can come before it with no barrier between them.
   }];
 }
 

@@ -1,11 +1,11 @@
-//===- OrderWarpgroups.cpp - Barriers after wgmma -------------------------===//
+//===- OrderWarpgroups.cpp - Barriers round wgmma -------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// All four warps must execute a `wgmma`, so a barrier of theirs behind it holds
-// up no valid program. It is left out only where no warp could tell.
+// All four warps must execute a `wgmma`, so a barrier of theirs next to it
+// holds up no valid program. It is left out only where no warp could tell.
 //
 //===----------------------------------------------------------------------===//
 
@@ -70,8 +70,49 @@ static bool needsBarrier(ptx::WgmmaOp product) {
   return false;
 }
 
-static void addBarrier(ptx::WgmmaOp product) {
-  ptx::IntBuilder b(product.getLoc(), product->getNextNode());
+/// Whether the stores in front of `op` need no barrier at a later fence.
+static bool publishes(Operation *op) {
+  using ptx::IntBuilder;
+  if (auto fence = dyn_cast<ptx::WgmmaFenceOp>(op))
+    return fence->getNumOperands() == 0;
+  auto barrier = dyn_cast<ptx::BarrierOp>(op);
+  return barrier && !barrier.getArrive() &&
+         IntBuilder::asConstant(barrier.getId()) != abi::kClusterWait &&
+         (!barrier.getCount() ||
+          IntBuilder::asConstant(barrier.getCount()) >= abi::kWarpgroupSize);
+}
+
+static bool mayFillTile(Operation *op) {
+  return isa<ptx::StoreOp, ptx::StoreTilesOp>(op) &&
+         llvm::any_of(ptx::getAccesses(op), [](const ptx::Access &access) {
+           return access.mayAlias(ptx::Space::Shared);
+         });
+}
+
+/// Whether the products behind `fence` may read what another warp of the
+/// warpgroup has yet to store.
+static bool followsStore(ptx::WgmmaFenceOp fence) {
+  // A barrier cannot share a guard.
+  if (!publishes(fence))
+    return false;
+  DenseSet<Block *> seen;
+  for (SmallVector<Operation *> work{fence}; !work.empty();) {
+    Operation *op = work.pop_back_val();
+    for (Operation *before = op->getPrevNode(); before && !publishes(before);
+         op = before, before = op->getPrevNode())
+      if (mayFillTile(before))
+        return true;
+    if (op->getPrevNode())
+      continue;
+    for (Block *previous : op->getBlock()->getPredecessors())
+      if (seen.insert(previous).second)
+        work.push_back(previous->getTerminator());
+  }
+  return false;
+}
+
+static void addBarrier(Operation *after) {
+  ptx::IntBuilder b(after->getLoc(), after->getNextNode());
   Value group = b.div(ptx::ThreadIdOp::create(b), abi::kWarpgroupSize);
   Value id = b.add(group, abi::kFirstWarpgroupBarrier);
   ptx::BarrierOp::create(b, Type(), id, b.i32(abi::kWarpgroupSize),
@@ -83,6 +124,9 @@ struct OrderWarpgroupsPass
     : ptxjit::impl::OrderWarpgroupsBase<OrderWarpgroupsPass> {
   void transform() override {
     func::FuncOp kernel = getOperation();
+    llvm::for_each(llvm::filter_to_vector(kernel.getOps<ptx::WgmmaFenceOp>(),
+                                          followsStore),
+                   addBarrier);
     for (Operation &op : llvm::make_early_inc_range(kernel.getOps()))
       if (isa<ptx::WgmmaFenceOp, ptx::WgmmaCommitOp, ptx::WgmmaWaitOp>(op))
         op.erase();
