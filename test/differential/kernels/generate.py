@@ -100,9 +100,9 @@ def draw_launches(rng: random.Random, changes_tier: bool, many_gangs: bool) -> l
     return launches
 
 
-def draw_hopper_launches(rng: random.Random, changes_tier: bool, block: Shape, has_clusters: bool) -> list[Launch]:
+def draw_hopper_launches(rng: random.Random, are_large: list[bool], block: Shape, has_clusters: bool) -> list[Launch]:
     launches: list[Launch] = []
-    for is_large in (False, True) if changes_tier else (False,) * rng.choice((1, 1, 1, 2)):
+    for is_large in are_large:
         x, y, z = cluster = rng.choice(CLUSTERS) if has_clusters else (1, 1, 1)
         across, down, deep = draw_grid(rng, (math.prod(block + cluster) // 2, 1, 1), rng.choice((1, 1, 2, 3)))
         if is_large:
@@ -176,12 +176,14 @@ def generate(seed: str, cpus: list[str], hopper_theme: str | None = None) -> Cas
     environment = draw_environment(rng, cpus)
     theme = rng.choices(list(THEMES), list(THEMES.values()))[0] if rng.random() < 0.45 else None
     many_gangs = rng.random() < (0.8 if theme else 0.15)
-    if hopper_theme or random.Random(f"{seed} hopper").random() < HOPPER_SHARE:
+    if hopper_theme or random.Random(f"{seed} sm_90").random() < HOPPER_SHARE:
         theme, blocks, cluster_chance = HOPPER_THEMES[hopper_theme or rng.choice(list(HOPPER_THEMES))]
-        if theme is cluster_exchanges and rng.random() < 0.3:
+        if rng.random() < (0.3 if theme is cluster_exchanges else 0.1):
             environment["PTXJIT_OPT"] = "2"
-        changes_tier = environment["PTXJIT_OPT"] == "2"
-        launches = draw_hopper_launches(rng, changes_tier, rng.choice(blocks), rng.random() < cluster_chance)
+        are_large = [False] * rng.choice((1, 1, 1, 2))
+        if environment["PTXJIT_OPT"] == "2":  # products take the reference too long for a large launch
+            are_large = [False, theme is cluster_exchanges and rng.random() < 0.5]
+        launches = draw_hopper_launches(rng, are_large, rng.choice(blocks), rng.random() < cluster_chance)
     else:
         launches = draw_launches(rng, environment["PTXJIT_OPT"] == "2", many_gangs)
     mxcsr = rng.choice(FLOAT_MODES) if rng.random() < 0.8 else None
