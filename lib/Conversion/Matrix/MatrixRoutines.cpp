@@ -7,6 +7,7 @@
 #include "MatrixRoutines.h"
 #include "Conversion/Lanes/Outline.h"
 #include "Tiles.h"
+#include "ptxjit/Dialect/PTX/Utils/SharedFactor.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -13,6 +13,7 @@
 #include "ptxjit/Conversion/Passes.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
 #include "ptxjit/Dialect/PTX/Statistics.h"
+#include "ptxjit/Dialect/PTX/Utils/IntBuilder.h"
 
 namespace ptxjit {
 #define GEN_PASS_DEF_ORDERWARPGROUPS

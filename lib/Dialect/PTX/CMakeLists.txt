@@ -13,4 +13,5 @@ ptxjit_add_component(PtxJitDialect MLIR
   Utils/IntBuilder.cpp
   Utils/LoopDepth.cpp
   Utils/Names.cpp
-  Utils/Registers.cpp)
+  Utils/Registers.cpp
+  Utils/SharedFactor.cpp)

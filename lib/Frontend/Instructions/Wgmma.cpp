@@ -12,6 +12,7 @@
 
 #include "Matrix.h"
 #include "ptxjit/ABI/Barriers.h"
+#include "ptxjit/Dialect/PTX/Utils/SharedFactor.h"
 
 using namespace mlir;
 using namespace ptxjit;

@@ -15,6 +15,7 @@
 #include "ptxjit/ABI/Bulk.h"
 #include "ptxjit/Dialect/PTX/Kernel.h"
 #include "ptxjit/Dialect/PTX/PTXMatrixOps.h"
+#include "ptxjit/Dialect/PTX/Utils/SharedFactor.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -184,7 +185,7 @@ void AccessProber::probeTiles() {
 
 void AccessProber::probeProduct(ptx::WgmmaOp product) {
   Access access = describe(op, ProbeSite::Reads);
-  for (Value row : product.buildRows(b)) {
+  for (Value row : ptx::buildRows(b, product)) {
     access.address = row;
     probe(access);
   }

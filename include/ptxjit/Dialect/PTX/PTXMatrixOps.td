@@ -82,7 +82,7 @@ def PTX_WgmmaOp : PTX_GuardedOp<"wgmma",
     B lies from `start` on, with the strides and the swizzle that `descriptor`
     gives in the format of the PTX manual. Its rows of 16 bytes run along K, or
     with `transposed` along N. The op's one `Access` is the row at `start`, and
-    stands for all that `buildRows` gives. `start`, `descriptor`, `adds` and the
+    stands for all the rows of B. `start`, `descriptor`, `adds` and the
     guard are the same in all lanes.
   }];
   let results = (outs Variadic<AnyTypeOf<[I32, F32]>>:$d);
@@ -91,8 +91,6 @@ def PTX_WgmmaOp : PTX_GuardedOp<"wgmma",
     /// The tiles of B along K and along N.
     unsigned getDepth() { return getA().size() / 2; }
     unsigned getWidth() { return getC().size() / (hasPackedSums() ? 2 : 4); }
-    /// Builds addresses, such that the lanes of a warp name every row of B.
-    ::llvm::SmallVector<::mlir::Value> buildRows(IntBuilder &b);
   }];
   let hasVerifier = 1;
 }
