@@ -6,8 +6,10 @@ constexpr unsigned kStride = 997, kCount = 0xffffffffu / kStride;
 #define FORMS(X)                                                               \
   X(0, "ex2.approx.ftz")                                                       \
   X(1, "lg2.approx.ftz")                                                       \
-  X(2, "rcp.approx.ftz") X(3, "rsqrt.approx.ftz") X(4, "sqrt.approx.ftz")      \
-      X(5, "sin.approx.ftz") X(6, "cos.approx.ftz") X(7, "tanh.approx")
+  X(2, "rcp.approx.ftz")                                                       \
+  X(3, "rsqrt.approx.ftz")                                                     \
+  X(4, "sqrt.approx.ftz")                                                      \
+  X(5, "sin.approx.ftz") X(6, "cos.approx.ftz") X(7, "tanh.approx")
 __global__ void sweep(unsigned long long *sums) {
   unsigned long long mine[8] = {};
   for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < kCount;

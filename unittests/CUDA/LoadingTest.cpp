@@ -53,9 +53,9 @@ TEST_F(LargeModuleTest, TextIsCheckedWhenItIsLoaded) {
   CUmodule module = nullptr;
   // The second time, the cache may know of the text.
   for (unsigned digit : {1, 2}) {
-    EXPECT_EQ(
-        cuModuleLoadData(&module, (text + ".entry bad() { bra oops; }").c_str()),
-        CUDA_ERROR_INVALID_PTX);
+    EXPECT_EQ(cuModuleLoadData(&module,
+                               (text + ".entry bad() { bra oops; }").c_str()),
+              CUDA_ERROR_INVALID_PTX);
     ASSERT_OK(cuModuleLoadData(&module, (text + ".entry good() {}").c_str()));
     unsigned count = 0;
     ASSERT_OK(cuModuleGetFunctionCount(&count, module));

@@ -153,7 +153,7 @@ static constexpr Row copy(llvm::StringLiteral syntax, void (*emit)(Emitter &)) {
 #define LOAD(FORM, OPERANDS, EMIT)                                             \
   copy("cp.async.bulk" FORM ".$to.global.$done{.$hint} " OPERANDS              \
        "{, c:u64} @sm_90 @8.0",                                                \
-       EMIT),                                                     \
+       EMIT),                                                                  \
       copy("cp.async.bulk" FORM ".shared::cluster.global.$done.multicast::"    \
            "cluster{.$hint} " OPERANDS ", r:b16{, c:u64} @sm_90 @8.0",         \
            EMIT)

@@ -102,7 +102,8 @@ static bool setCorners(TensorMap &map, const int *lower, const int *upper) {
   for (unsigned axis = 0; axis < axes; ++axis) {
     if (std::min(lower[axis], upper[axis]) < -limit ||
         std::max(lower[axis], upper[axis]) >= limit ||
-        lower[axis] > int64_t{map.lastIndex[map.getPixelAxis(axis)]} + upper[axis])
+        lower[axis] >
+            int64_t{map.lastIndex[map.getPixelAxis(axis)]} + upper[axis])
       return false;
     map.lowerCorner[axis] = static_cast<int16_t>(lower[axis]);
     map.upperCorner[axis] = static_cast<int16_t>(upper[axis]);
