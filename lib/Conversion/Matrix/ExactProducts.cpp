@@ -86,12 +86,7 @@ private:
 
 static Expr largerOf(Expr x, Expr y) { return x.build<arith::MaxSIOp>(x, y); }
 
-/// 2^n, for an n that gives a normal f32.
-static Expr powerOfTwo(Expr n) {
-  return ((n + kBias) << kFractionBits).asFloat();
-}
-
-/// The same for a factor of a term. A low n only has to make it vanish, and
+/// 2^n as a factor of a term. A low n only has to make it vanish, and
 /// must leave an infinity as it is.
 static Expr scaleBy(Expr n) { return powerOfTwo(largerOf(n, n.splat(-64))); }
 

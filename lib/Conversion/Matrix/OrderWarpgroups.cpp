@@ -23,20 +23,26 @@ namespace ptxjit {
 using namespace mlir;
 using namespace ptxjit;
 
+/// Whether threads wait at `barrier` for each other, and it has room for a
+/// warpgroup.
+static bool mayHoldWarpgroup(ptx::BarrierOp barrier) {
+  using ptx::IntBuilder;
+  // The cluster's wait is only for arrivals, which may have come much earlier.
+  return !barrier.getArrive() &&
+         IntBuilder::asConstant(barrier.getId()) != abi::kClusterWait &&
+         (!barrier.getCount() ||
+          IntBuilder::asConstant(barrier.getCount()) >= abi::kWarpgroupSize);
+}
+
 /// Whether all warps of the warpgroup meet at `barrier`. One for fewer threads
 /// than the block's is taken to be theirs if all four go straight to it, and it
 /// has room for them: which others it took instead would depend on timing.
 static bool holdsWarpgroup(ptx::BarrierOp barrier, ptx::WgmmaOp product) {
-  using ptx::IntBuilder;
-  // The cluster's wait is only for arrivals, which may precede the product.
-  if (barrier.getArrive() ||
-      IntBuilder::asConstant(barrier.getId()) == abi::kClusterWait)
+  if (!mayHoldWarpgroup(barrier))
     return false;
-  return !barrier.getCount() ||
-         (barrier->getBlock() == product->getBlock() &&
-          product->isBeforeInBlock(barrier) &&
-          IntBuilder::asConstant(barrier.getId()) &&
-          IntBuilder::asConstant(barrier.getCount()) >= abi::kWarpgroupSize);
+  return !barrier.getCount() || (barrier->getBlock() == product->getBlock() &&
+                                 product->isBeforeInBlock(barrier) &&
+                                 ptx::IntBuilder::asConstant(barrier.getId()));
 }
 
 /// Whether `op` sees to all that follows it.
@@ -73,14 +79,10 @@ static bool needsBarrier(ptx::WgmmaOp product) {
 
 /// Whether the stores in front of `op` need no barrier at a later fence.
 static bool publishes(Operation *op) {
-  using ptx::IntBuilder;
   if (auto fence = dyn_cast<ptx::WgmmaFenceOp>(op))
     return fence->getNumOperands() == 0;
   auto barrier = dyn_cast<ptx::BarrierOp>(op);
-  return barrier && !barrier.getArrive() &&
-         IntBuilder::asConstant(barrier.getId()) != abi::kClusterWait &&
-         (!barrier.getCount() ||
-          IntBuilder::asConstant(barrier.getCount()) >= abi::kWarpgroupSize);
+  return barrier && mayHoldWarpgroup(barrier);
 }
 
 static bool mayFillTile(Operation *op) {

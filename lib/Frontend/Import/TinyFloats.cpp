@@ -63,10 +63,6 @@ static Format getFormat(DataType type) {
   }
 }
 
-static Expr powerOfTwo(Expr exponent) {
-  return ((exponent + kSingleBias) << kSingleFractionBits).asFloat();
-}
-
 /// A ue8m0 is the exponent of an f32, except that 0 stands for 2^-127.
 static Expr decodeExponent(Expr code) {
   Expr bits = atLeast(code << kSingleFractionBits, kSingleUnderflow);

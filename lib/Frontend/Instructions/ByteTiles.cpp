@@ -14,8 +14,8 @@
 using namespace mlir;
 using namespace ptxjit;
 using ptx::kLanesPerRow;
+using ptx::kTileRows;
 
-static constexpr unsigned kTileRows = 8;
 static constexpr unsigned kBytesPerLane = 4;
 
 namespace {
@@ -32,8 +32,7 @@ struct Place {
 } // namespace
 
 static Value takeWord(Emitter &e, Value tile, Value row, Value word) {
-  return ptx::ShuffleOp::create(e, e.i32(-1), tile,
-                                e.add(e.mul(row, kLanesPerRow), word), nullptr);
+  return takeFrom(e, tile, e.add(e.mul(row, kLanesPerRow), word));
 }
 
 /// Byte `index` of `word`.
@@ -112,8 +111,7 @@ static void emitLoadSigned(Emitter &e) {
   Place place(e);
   Registers tiles;
   for (unsigned index = 0; index < countTiles(e.opcode()); ++index) {
-    Value row = ptx::ShuffleOp::create(
-        e, e.i32(-1), start, e.add(place.row, index * kTileRows), nullptr);
+    Value row = takeFrom(e, start, e.add(place.row, index * kTileRows));
     Value fields = e.load(ptx::Space::Shared, e.add(row, e.mul(place.word, 2)),
                           e.getI16Type());
     tiles.push_back(

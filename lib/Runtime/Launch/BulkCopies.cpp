@@ -101,16 +101,21 @@ char *Copy::locate(int64_t offset, uint64_t bytes) const {
   return block.shared + offset;
 }
 
+/// A swizzle flips bits 4 and up of an address by bits 7 and up.
+static auto makeSwizzle(unsigned bytes) {
+  return [mask = uintptr_t{bytes - kPieceBytes}](uintptr_t address) {
+    return reinterpret_cast<char *>(address ^ (address >> 3 & mask));
+  };
+}
+
 /// Calls `visit(shared, at, bytes)` for the parts of `run` that the swizzle
-/// leaves whole. That flips bits 4 and up of an address by bits 7 and up.
+/// leaves whole.
 template <typename Visit>
 void Copy::forEachPiece(char *tile, CopyRun run, Visit visit) const {
   if (!swizzleBytes)
     return visit(tile + run.offset, 0, run.bytes);
   uintptr_t start = reinterpret_cast<uintptr_t>(tile) + run.offset;
-  auto place = [mask = swizzleBytes - kPieceBytes](uintptr_t address) {
-    return reinterpret_cast<char *>(address ^ (address >> 3 & mask));
-  };
+  auto place = makeSwizzle(swizzleBytes);
   // A run starts on a piece, unless it is the fill behind a row's end.
   uint32_t at = std::min<uint32_t>(-start % kPieceBytes, run.bytes);
   if (at)
@@ -142,9 +147,9 @@ inline void Copy::load(char *tile, CopyRun run) const {
     return loadInGeneral(tile, run);
   auto copyPieces = [&](auto copy) {
     uintptr_t to = reinterpret_cast<uintptr_t>(tile) + run.offset;
-    uintptr_t mask = swizzleBytes - kPieceBytes;
+    auto place = makeSwizzle(swizzleBytes);
     for (uint32_t at = 0; at < run.bytes; at += kPieceBytes, to += kPieceBytes)
-      copy(reinterpret_cast<char *>(to ^ (to >> 3 & mask)), run.other + at);
+      copy(place(to), run.other + at);
   };
   if (type >= ElementType::TF32)
     return copyPieces(

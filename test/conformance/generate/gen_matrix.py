@@ -298,11 +298,15 @@ def add(writer: SuiteWriter, case: Case) -> None:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("out", type=Path, help="the suite file to write")
     parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = parse_arguments(__doc__)
     rng, writer = random.Random(args.seed), SuiteWriter()
     for cases in (dense_cases, sparse_cases, wmma_cases, flow_cases, async_cases):
         for case in cases(rng):

@@ -6,7 +6,6 @@ These are sparse products, `mma` of 8-bit floats and of shape `m8n8k4`, and `wmm
 
 from __future__ import annotations
 
-import argparse
 import functools
 import itertools
 import random
@@ -17,7 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import gen_matrix
 import gen_wgmma
-from gen_matrix import BITS, SLOT, THREADS, Case
+from gen_matrix import BITS, SLOT, THREADS, Case, parse_arguments
 from suite import SuiteWriter
 
 EXPONENT_BITS = {"e4m3": 4, "e5m2": 5, "f16": 5, "bf16": 8, "tf32": 8, "f32": 8}
@@ -68,10 +67,7 @@ def warp_cases(rng: random.Random) -> Iterator[tuple[Case, list[str]]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, help="the suite file to write")
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
+    args = parse_arguments(__doc__)
     writer = SuiteWriter()
     for flavour in FLAVOURS:
         filler = functools.partial(fill, args.seed, flavour)

@@ -7,7 +7,6 @@ assumes a layout. Floating-point elements are small integers, whose sums are exa
 
 from __future__ import annotations
 
-import argparse
 import itertools
 import random
 import sys
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from gen_matrix import BITS, FLOATS, fill
+from gen_matrix import BITS, FLOATS, fill, parse_arguments
 from suite import SuiteWriter
 
 TILE = 32768  # bytes of shared memory; A starts in the first half, and B in the second
@@ -192,10 +191,7 @@ def flow_cases() -> Iterator[tuple[str, Product]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, help="the suite file to write")
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
+    args = parse_arguments(__doc__)
     writer = SuiteWriter()
 
     def filler(letter: str, kind: str, size: int) -> bytes:

@@ -178,6 +178,11 @@ Expr expand::floor(Expr x) { return x.build<math::FloorOp>(x); }
 
 Expr expand::sqrt(Expr x) { return x.build<math::SqrtOp>(x); }
 
+Expr expand::powerOfTwo(Expr n) {
+  constexpr int kBias = 127, kFractionBits = 23;
+  return ((n + kBias) << kFractionBits).asFloat();
+}
+
 Expr expand::copySign(Expr magnitude, Expr sign) {
   return sign.build<math::CopySignOp>(magnitude, sign);
 }

@@ -128,6 +128,8 @@ Expr fma(Expr a, Term auto b, Term auto c) {
 Expr abs(Expr x);
 Expr floor(Expr x);
 Expr sqrt(Expr x);
+/// 2^n, for an i32 that gives a normal f32.
+Expr powerOfTwo(Expr n);
 Expr copySign(Expr magnitude, Expr sign);
 Expr isNaN(Expr x);
 Expr isSignSet(Expr x);
